@@ -1,0 +1,60 @@
+"""Train and evaluate gradient-boosted trees. Every model in liftdb is made of these."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xgboost
+
+from liftdb.udfs.features import Feature
+
+LARGEST = np.finfo(np.float32).max
+
+
+class Forest:
+    """One XGBoost model, held as its own UBJSON."""
+
+    def __init__(self, ubjson: bytes) -> None:
+        self.ubjson = ubjson
+
+    @cached_property
+    def booster(self) -> xgboost.Booster:
+        return xgboost.Booster(model_file=bytearray(self.ubjson))
+
+    def margin(self, values: np.ndarray) -> np.ndarray:
+        """Return each row's output before the link function: log-odds for a classifier."""
+        return self.booster.inplace_predict(values, predict_type="margin")
+
+    def gains(self) -> dict[int, float]:
+        """Return the total gain of each feature that the trees use, by its position."""
+        gains: dict[str, Any] = self.booster.get_score(importance_type="total_gain")
+        return {int(name[1:]): gain for name, gain in gains.items()}
+
+
+def dataset(
+    features: Sequence[Feature], values: np.ndarray, target: np.ndarray, weight: np.ndarray | None = None
+) -> xgboost.DMatrix:
+    """Return training data. XGBoost refuses infinities, so they become the largest finite numbers."""
+    kinds = ["q" if feature.levels is None else "c" for feature in features]
+    finite = np.clip(values, -LARGEST, LARGEST)
+    return xgboost.DMatrix(finite, target, weight=weight, feature_types=kinds, enable_categorical=True)
+
+
+def grow(
+    parameters: Mapping[str, Any],
+    rounds: int,
+    training: xgboost.DMatrix,
+    stopping: xgboost.DMatrix | None = None,
+    patience: int = 30,
+) -> Forest:
+    """Train a forest. With `stopping` rows, keep the number of trees that did best on them."""
+    if stopping is None:
+        booster = xgboost.train(dict(parameters), training, rounds)
+    else:
+        evals = [(stopping, "stopping")]
+        booster = xgboost.train(
+            dict(parameters), training, rounds, evals=evals, early_stopping_rounds=patience, verbose_eval=False
+        )
+        booster = booster[: booster.best_iteration + 1]
+    return Forest(bytes(booster.save_raw("ubj")))
