@@ -1,0 +1,64 @@
+"""Register the UDFs, and hold the models and curves that they use.
+
+DuckDB calls an Arrow UDF with up to 2,048 rows, from several threads. A UDF never queries: its connection
+is busy, so whatever it needs is put here before the statement runs. To add a UDF, write a method that takes
+and returns arrays, and list it in `__init__`.
+"""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Protocol
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from liftdb.udfs.features import ModelError
+
+KINDS = {"uplift": "liftdb.udfs.uplift_model:UpliftModel", "score": "liftdb.udfs.score_model:ScoreModel"}
+
+
+class Model(Protocol):
+    """What can be stored. Its class also has `restore(description, forests)`, the inverse of `dump`."""
+
+    kind: ClassVar[str]
+
+    def dump(self) -> tuple[dict[str, Any], list[bytes]]:
+        """Return a description made of JSON types, and each forest's UBJSON."""
+
+
+class Registry:
+    def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
+        self.models: dict[str, Any] = {}
+        self.curves: dict[str, Any] = {}
+        for function in ():
+            options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+            con.create_function(function.__name__, function, None, duckdb.sqltype("double"), **options)
+
+    def restore(self, name: str, kind: str, description: dict[str, Any], forests: list[bytes]) -> None:
+        self.models[name] = pkgutil.resolve_name(KINDS[kind]).restore(description, forests)
+
+
+def as_rows(row: pa.ChunkedArray) -> pa.RecordBatch:
+    """Return a STRUCT argument, which is what a table alias becomes, as columns."""
+    if not pa.types.is_struct(row.type):
+        raise ModelError("Pass the whole row by its table's alias, as in `predict_score('scores', t) from mytable t`.")
+    return pa.RecordBatch.from_struct_array(row.combine_chunks())
+
+
+def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, Any], np.ndarray]) -> np.ndarray:
+    """Return `compute(key, its rows)` for each distinct key, in row order. A batch usually has one key."""
+    coded = (keys.combine_chunks() if isinstance(keys, pa.ChunkedArray) else keys).dictionary_encode("encode")
+    if len(coded.dictionary) == 1:
+        return compute(coded.dictionary[0].as_py(), rows)
+    codes, result = coded.indices.to_numpy(), np.empty(len(keys))
+    for code, key in enumerate(coded.dictionary.to_pylist()):
+        chosen = np.flatnonzero(codes == code)
+        result[chosen] = compute(key, rows.take(chosen))
+    return result
+
+
+def find(known: Mapping[str, Any], name: str, what: str) -> Any:
+    if name not in known:
+        raise ModelError(f"There is no {what} {name!r}. Found: {', '.join(map(repr, sorted(known)[:8])) or 'none'}.")
+    return known[name]

@@ -1,0 +1,74 @@
+"""The Python API. Each job is imported when first used, which keeps `liftdb --help` instant."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from liftdb.scores import Scores
+    from liftdb.store.sources import Data
+    from liftdb.uplift import Uplift
+
+
+class Warehouse:
+    """One DuckDB file. It is held open only during a call, so every call sees the newest data."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        threads: int | None = None,
+        memory_limit: str | None = None,
+        wait: float = 60,
+    ) -> None:
+        from liftdb.store import Store
+
+        self.store = Store(path, threads, memory_limit, wait)
+
+    def __enter__(self) -> Warehouse:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """There is nothing to close."""
+
+    @property
+    def uplift(self) -> Uplift:
+        """Find whose behaviour a contact changes."""
+        from liftdb.uplift import Uplift
+
+        return Uplift(self.store)
+
+    @property
+    def scores(self) -> Scores:
+        """Rank customers by how likely they are to buy, month after month."""
+        from liftdb.scores import Scores
+
+        return Scores(self.store)
+
+    def load(self, table: str, data: Data, **options: Any) -> pd.DataFrame:
+        """Load files or a data frame into a table, and return the columns read. See `liftdb.loading.load`."""
+        from liftdb.loading import load
+
+        return load(self.store, table, data, **options)
+
+    def sql(self, script: str, /) -> pd.DataFrame:
+        """Run SQL and return the last result."""
+        with self.store.read() as session:
+            from liftdb.store.models import load_models
+
+            load_models(session)
+            return session.con.execute(script).df()
+
+
+def connect(
+    path: str | os.PathLike[str], *, threads: int | None = None, memory_limit: str | None = None, wait: float = 60
+) -> Warehouse:
+    """Return the warehouse at `path`. The first call that writes creates it.
+
+    `memory_limit` (such as "2GB") bounds DuckDB, which spills to disk beyond it.
+    A call that writes waits up to `wait` seconds for another writer to finish.
+    """
+    return Warehouse(path, threads=threads, memory_limit=memory_limit, wait=wait)

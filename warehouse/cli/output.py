@@ -1,0 +1,33 @@
+"""Print a result as a table."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def show(frame: pd.DataFrame, title: str | None = None) -> None:
+    """Print every row and column whole: a cut id or number would mislead."""
+    import pandas as pd
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: object) -> Text:
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return Text("")
+        if isinstance(value, float):
+            return Text(f"{value:.2f}" if 1000 <= abs(value) < 1e15 else f"{value:.6g}")
+        return Text(str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value))
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, kind in frame.dtypes.items():
+        table.add_column(Text(str(name)), justify="right" if pd.api.types.is_numeric_dtype(kind) else "left")
+    for row in frame.itertuples(index=False):
+        table.add_row(*map(cell, row))
+    if title:
+        print(f"\n{title}")
+    Console(width=100_000).print(table)

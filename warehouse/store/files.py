@@ -1,0 +1,146 @@
+"""Lock, copy and swap the file.
+
+DuckDB allows one writer or many readers, never both. So a writer builds on a copy in a folder beside
+the file and renames it into place: readers keep the old file until they reconnect, and never wait.
+"""
+
+import contextlib
+import logging
+import os
+import shutil
+import socket
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import filelock
+
+from liftdb.sql import InputError, literal
+
+log = logging.getLogger(__name__)
+STORAGE_VERSION = "v1.0.0"  # BI drivers lag, and no 1.x driver opens DuckDB 2's default format.
+
+
+def attach(con: duckdb.DuckDBPyConnection, path: Path, *, read_only: bool) -> None:
+    """Attach the file as `warehouse`. A direct connection could return this process's cached, older file."""
+    options = "read_only" if read_only else "read_write" if path.exists() else f"storage_version '{STORAGE_VERSION}'"
+    try:
+        con.execute(f"attach {literal(path)} as warehouse (type duckdb, {options}); use warehouse")
+    except duckdb.Error as error:
+        if "lock" in str(error).replace(str(path), "").split() or "file handle conflict" in str(error):
+            raise InputError(
+                f"Another program has {path} open for writing. Close it, or have it connect read-only, "
+                f"and run this again. Nothing was changed. ({error})"
+            ) from error
+        raise InputError(f"Cannot open {path} as a DuckDB file. {error}") from error
+
+
+def is_portable(con: duckdb.DuckDBPyConnection) -> bool:
+    """Return whether the attached file is in the storage version that old drivers read."""
+    query = "select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'"
+    return con.execute(query).fetchall()[0][0].startswith(STORAGE_VERSION)
+
+
+def rewrite(con: duckdb.DuckDBPyConnection, target: Path) -> None:
+    """Write the attached file's live content to a new one: no deleted rows, no free blocks."""
+    con.execute(f"attach {literal(target)} as rewritten (storage_version '{STORAGE_VERSION}')")
+    con.execute("copy from database warehouse to rewritten; checkpoint rewritten")
+
+
+def fold_in_log(path: Path) -> None:
+    """Move changes that a crashed program left in the write-ahead log into the file, so a copy has them."""
+    if _log_of(path).exists():
+        with duckdb.connect() as con:
+            try:
+                attach(con, path, read_only=False)
+            except InputError as error:
+                raise InputError(
+                    f"{_log_of(path)} holds another program's unsaved changes, which cannot be saved while {path} "
+                    "is open. Close every connection to it once, and run this again."
+                ) from error
+            con.execute("checkpoint warehouse")
+
+
+@contextlib.contextmanager
+def writer_lock(path: Path, command: str, wait: float) -> Iterator[Path]:
+    """Be the only writer, and yield an empty folder to work in. The system frees the lock if we are killed."""
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist. Create it first.")
+    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"Changing {path} needs permission to write both the file and its folder.")
+    folder = Path(f"{path}.work")
+    lock = filelock.FileLock(f"{path}.lock")
+    try:
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            log.info("Waiting up to %g s for %s.", wait, _holder(folder))
+            lock.acquire(timeout=wait)
+    except filelock.Timeout:
+        raise InputError(
+            f"{path} is being changed by {_holder(folder)}. Gave up after {wait:g} s; try later or raise --wait."
+        ) from None
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        holder = f"`{command}` (process {os.getpid()} on {socket.gethostname()}, since {time.strftime('%F %T')})"
+        (folder / "holder").write_text(holder)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.release()
+
+
+@contextlib.contextmanager
+def replacing(path: Path, folder: Path) -> Iterator[Path]:
+    """Yield the path of a copy, and put the copy in the file's place unless the block fails."""
+    copy, before = folder / "copy.duckdb", _version(path)
+    for leftover in folder.glob("*.duckdb*"):
+        leftover.unlink()
+    if before:
+        shutil.copy(path, copy)
+    yield copy
+    if before:
+        _copy_permissions(path, copy)
+    with copy.open("r+b") as file:
+        os.fsync(file.fileno())
+    with duckdb.connect() as guard:
+        if before:  # A read lock fails if a program has the file open for writing, and keeps such programs out.
+            attach(guard, path, read_only=True)
+        if _version(path) != before or _log_of(path).exists():
+            raise InputError(f"Another program wrote to {path} or its .wal meanwhile. That is kept; run this again.")
+        if os.name == "nt":
+            guard.close()  # Windows replaces no open file, which is guard enough.
+        try:
+            copy.replace(path)
+        except OSError as error:
+            raise InputError(
+                f"The system would not replace {path} ({error.strerror}), so it is unchanged. On Windows, close "
+                "the programs that have it open. In a container, mount its folder instead of the file."
+            ) from error
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    shutil.copystat(source, target)  # The mode and, on Linux, access control lists.
+    os.utime(target)
+    if os.name != "nt":
+        for owner in (-1, source.stat().st_uid):  # A member may keep the group; only root may keep the owner.
+            with contextlib.suppress(PermissionError):
+                os.chown(target, owner, source.stat().st_gid)
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
+    stat = path.stat() if path.exists() else None
+    return stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns)
+
+
+def _log_of(path: Path) -> Path:
+    return Path(f"{path}.wal")
+
+
+def _holder(folder: Path) -> str:
+    try:
+        return (folder / "holder").read_text()
+    except OSError:
+        return "another liftdb command"

@@ -1,0 +1,61 @@
+"""Create and upgrade the stored schema.
+
+sql/tables/ is the current format. Changing it takes a file in sql/migrations/, named for the format it
+leads to (0002_reason.sql), and a sample warehouse in tests/formats/. Macros and views hold no data, so
+they need no migration: every write leaves this release's definitions in the file.
+"""
+
+import logging
+
+from liftdb.sql import InputError, templates
+from liftdb.store.session import Session
+
+log = logging.getLogger(__name__)
+
+
+def current_format() -> int:
+    return 1 + len(templates("migrations"))
+
+
+def public_objects() -> dict[str, str]:
+    """Return the template of each public macro and view, by the object's name, which is the file's."""
+    return {template.split("/")[1]: template for template in templates("macros") + templates("views")}
+
+
+def stored_format(session: Session) -> int:
+    """Return the file's format, which is 0 if it is not a warehouse yet. Refuse a newer one."""
+    version = session.setting("format") if session.value("store/is_warehouse") else 0
+    if version > current_format():
+        raise InputError(
+            f"This warehouse has format {version}, and this liftdb reads up to {current_format()}. Upgrade liftdb."
+        )
+    return version
+
+
+def upgrade(session: Session) -> None:
+    """Bring a new file, a user's own file or an older warehouse to the current format."""
+    version = stored_format(session)
+    if version == current_format():
+        return
+    session.con.execute("create schema if not exists _liftdb")
+    for template in templates("migrations")[version - 1 :] if version else templates("tables"):
+        session.run(template)
+    session.save_setting("format", current_format())
+    install_views(session)
+
+
+def install_views(session: Session) -> None:
+    """Create the public macros and views, except where the user had taken the name first."""
+    ours = set(session.setting("public_objects") or [])
+    is_new = ours != set(public_objects())  # Listing macros is slow, and only a new name can clash with one.
+    existing = {name.casefold(): is_table for name, is_table in session.rows("store/names", macros=is_new)}
+    session.con.execute("begin")
+    installed = []
+    for name, template in public_objects().items():
+        if name.casefold() in existing and (name not in ours or existing[name.casefold()]):
+            log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
+            continue
+        session.run(template, setting=session.setting)
+        installed.append(name)
+    session.save_setting("public_objects", installed)
+    session.con.execute("commit")

@@ -1,0 +1,70 @@
+"""An open warehouse, with shorthand for running templates."""
+
+from __future__ import annotations
+
+import json
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from liftdb.sql import render
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from liftdb.udfs.registry import Registry
+
+
+class Session:
+    """Templates are named by their path under sql/, and keyword arguments fill them."""
+
+    def __init__(self, con: duckdb.DuckDBPyConnection, threads: int | None = None) -> None:
+        self.con, self.threads = con, threads
+        self.compact = False
+
+    def run(self, template: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
+        return self.con.execute(render(template, **parameters))
+
+    def rows(self, template: str, /, **parameters: object) -> list[tuple[Any, ...]]:
+        return self.run(template, **parameters).fetchall()
+
+    def value(self, template: str, /, **parameters: object) -> Any:
+        """Return the first value of the first row, or None."""
+        rows = self.rows(template, **parameters)
+        return rows[0][0] if rows else None
+
+    def frame(self, template: str, /, **parameters: object) -> pd.DataFrame:
+        return self.run(template, **parameters).df()
+
+    def arrow(self, template: str, /, **parameters: object) -> pa.Table:
+        return self.run(template, **parameters).to_arrow_table()
+
+    def columns(self, relation: str) -> dict[str, str]:
+        """Return each column's type, for a quoted table name or a bracketed query."""
+        return {row[0]: row[1] for row in self.con.execute(f"describe from {relation}").fetchall()}
+
+    def setting(self, name: str) -> Any:
+        rows = self.con.execute("select value from _liftdb.settings where name = ?", [name]).fetchall()
+        return json.loads(rows[0][0]) if rows else None
+
+    def save_setting(self, name: str, value: object) -> None:
+        self.run("store/save_setting", name=name, value=json.dumps(value))
+
+    @cached_property
+    def registry(self) -> Registry:
+        """The models and curves that the UDFs can use. Asking for it registers the UDFs."""
+        from liftdb.udfs.registry import Registry
+
+        return Registry(self.con)
+
+
+def explain(error: Exception) -> str:
+    """Return DuckDB's or the system's message, without the stack that DuckDB adds to a UDF's."""
+    if found := re.search(r"ModelError: (.*)", str(error)):
+        return found[1]
+    if "No space left" in str(error):
+        return f"The disk is full, so nothing was changed. A write needs room for a second copy of the file. ({error})"
+    return str(error)
