@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import liftdb
+from liftdb.cli import main
+
+# Tests run in parallel, and OpenMP threads that spin while they wait would starve each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
+@pytest.fixture
+def db(tmp_path):
+    """A warehouse that does not exist yet."""
+    return liftdb.connect(tmp_path / "test.duckdb")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets. Tests that need it skip when it is absent."""
+    folder = Path(os.environ.get("LIFTDB_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("Set LIFTDB_DATA to the folder of public data sets.")
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process, and return its exit code and what it printed."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return run
