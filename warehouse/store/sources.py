@@ -1,6 +1,7 @@
 """Resolve a SOURCE: a table, a view, a file or a data frame."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,6 +28,16 @@ class Source:
             if column.casefold() == name.strip().casefold():
                 return column
         raise InputError(f"{self.name} has no column {name!r}. Its columns: {listing(self.columns, 40)}.")
+
+    def require_numbers(self, session: Session, columns: Iterable[str]) -> None:
+        """Refuse features or amounts that a few stray cells turned from numbers into text. True text passes."""
+        for column in map(self.column, columns):
+            if self.columns[column] == "VARCHAR":
+                for stray, count in session.rows("load/stray", rows=self.sql, column=column):
+                    raise InputError(
+                        f"Column {column!r} of {self.name} holds numbers, except for {count:,} of its cells, such as "
+                        f"{stray!r}. Correct or empty those cells, or leave the column out."
+                    )
 
 
 def open_source(session: Session, data: Data, *, keep_as: str | None = None) -> Source:
