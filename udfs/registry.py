@@ -31,12 +31,18 @@ class Registry:
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self.models: dict[str, Any] = {}
         self.curves: dict[str, Any] = {}
-        for function in ():
+        for function in (self.predict_uplift,):
             options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
             con.create_function(function.__name__, function, None, duckdb.sqltype("double"), **options)
 
     def restore(self, name: str, kind: str, description: dict[str, Any], forests: list[bytes]) -> None:
         self.models[name] = pkgutil.resolve_name(KINDS[kind]).restore(description, forests)
+
+    def predict_uplift(self, *arguments: pa.ChunkedArray) -> np.ndarray:
+        """predict_uplift(experiment, row [, arm])"""
+        from liftdb.udfs.uplift_model import predict_uplift
+
+        return predict_uplift(self.models.values(), *arguments)
 
 
 def as_rows(row: pa.ChunkedArray) -> pa.RecordBatch:
