@@ -1,16 +1,20 @@
 """Resolve a SOURCE: a table, a view, a file or a data frame."""
 
+import itertools
+import logging
 import os
+import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
-import pandas as pd
-import pyarrow as pa
-
-from liftdb.sql import InputError, ident, listing, literal
+from liftdb import loader
+from liftdb.loader import Data
+from liftdb.sql import InputError, ident, listing
 from liftdb.store.session import Session
 
-Data = str | os.PathLike[str] | pd.DataFrame | pa.Table
+log = logging.getLogger(__name__)
+KEPT = "Read by liftdb for later runs, and replaced when it is given new data."  # Loading into the table removes this.
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,36 @@ class Source:
                     )
 
 
+def stored_source(session: Session, name: str) -> Source | None:
+    """Return the table or view of that name, given in any letter case, if there is one."""
+    for stored, _ in session.rows("store/names"):
+        if stored.casefold() == name.casefold():
+            return Source(stored, ident(stored), session.columns(ident(stored)), stored)
+    return None
+
+
 def open_source(session: Session, data: Data, *, keep_as: str | None = None) -> Source:
     """Return the rows of a stored table or view, or read a file or a frame into a table.
 
-    That table is temporary unless later runs need it, in which case `keep_as` names it.
+    That table is temporary unless later runs need it, in which case `keep_as` names it. If the user has a table
+    of that name, a number is added.
     """
-    if isinstance(data, str) and data.casefold() in {name.casefold() for name, _ in session.rows("store/names")}:
-        return Source(data, ident(data), session.columns(ident(data)), data)
-    table = keep_as or f"source_{id(data)}"
     if isinstance(data, str | os.PathLike):
-        rows = literal(data)
-    else:
-        session.con.register(rows := "frame", data)
-    session.con.execute(f"create or replace {'' if keep_as else 'temp'} table {ident(table)} as from {rows}")
-    return Source(table, ident(table), session.columns(ident(table)), keep_as)
+        if source := stored_source(session, str(data)):
+            return source
+        if not Path(data).suffix and not Path(data).expanduser().exists() and "*" not in str(data):
+            tables = sorted(name for name, is_table in session.rows("store/names") if is_table)
+            raise InputError(f"There is no table, view or file {str(data)!r}. Tables: {listing(tables)}.")
+    table = _free_name(session, keep_as) if keep_as else f"source_{uuid.uuid4().hex}"
+    loader.read(session.con, data, table, temporary=not keep_as)
+    if keep_as:
+        session.run("load/comment", table=table, comment=KEPT)
+        log.info("Kept %s in the table %s.", loader.describe(data), table)
+    return Source(loader.describe(data), ident(table), session.columns(ident(table)), keep_as and table)
+
+
+def _free_name(session: Session, wanted: str) -> str:
+    kept = {name for (name,) in session.rows("load/kept", comment=KEPT)}
+    taken = {name.casefold() for name, _ in session.rows("store/names") if name not in kept}
+    names = itertools.chain([wanted], (f"{wanted}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name.casefold() not in taken)

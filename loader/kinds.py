@@ -1,0 +1,138 @@
+"""Decide how to read each column of text. sql/load/cells.sql says which cells each kind takes, and as what."""
+
+import logging
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import duckdb
+
+from liftdb.loader.options import Options
+from liftdb.loader.rows import Rows
+from liftdb.sql import InputError, render
+
+log = logging.getLogger(__name__)
+DATE_NAME = re.compile(r"date|datum|fecha|day|time", re.IGNORECASE)
+ID_NAME = re.compile(r"(id|no|nr|number|code|key|sku)\W*$", re.IGNORECASE)
+FLOATS = ("FLOAT", "DOUBLE")
+WHOLE = ("INTEGER", "BIGINT")
+ORDERS = ("dmy", "mdy", "ymd")
+MARKS = {"point": ".", "comma": ","}
+
+
+class Reader:
+    """`kinds` starts as a guess from the first rows. Where a later cell does not fit, all the rows decide."""
+
+    def __init__(
+        self,
+        con: duckdb.DuckDBPyConnection,
+        rows: str,
+        types: dict[str, str],
+        parts: Sequence[Rows],
+        name: str,
+        options: Options,
+    ) -> None:
+        self.con, self.rows, self.types, self.parts, self.name, self.options = con, rows, types, parts, name, options
+        self.is_typed = all(part.is_typed for part in parts)
+        self.text = {column.casefold() for column in options.text}
+        self.codes = {column.casefold() for column in options.codes}
+        self.profiles: dict[str, dict[str, Any]] = {}
+        self.kinds: dict[str, str] = {}
+
+    def guess(self, sample: int) -> None:
+        columns = [c for c, kind in self.types.items() if kind == "VARCHAR" or (kind in WHOLE and DATE_NAME.search(c))]
+        self._profile(columns, sample)
+        self._profile([column for column in columns if len(self._candidates(column)) > 1], None)
+        self._decide()
+
+    def revise(self) -> None:
+        guessed = {column: kind for column, kind in self.kinds.items() if column in self.profiles}
+        (misfits,) = self.con.execute(render("load/misfits", rows=self.rows, columns=guessed)).fetchall()
+        self._profile([column for column, cell in zip(guessed, misfits, strict=True) if cell is not None], None)
+        self._decide()
+
+    def _profile(self, columns: list[str], limit: int | None) -> None:
+        if columns:
+            found = self.con.sql(render("load/profile", rows=self.rows, columns=columns, limit=limit))
+            self.profiles |= {column: {"cells": 0} for column in columns}
+            self.profiles |= {columns[row["position"]]: row for row in found.to_arrow_table().to_pylist()}
+
+    def _candidates(self, column: str) -> list[str]:
+        """Return the kinds that fit every cell. More than one means that they give different values."""
+        profile, key = self.profiles[column], column.casefold()
+        if key in self.text:
+            return ["verbatim"]
+        if not profile["cells"]:
+            return ["empty"]
+        fits = [kind for kind, count in profile["fits"].items() if count == profile["cells"]]
+        if key in self.codes:
+            return ["code" if "code" in fits else "text"]
+        if self.is_typed:  # A frame or a Parquet file could have held numbers, but dates often come as text.
+            fits = [kind for kind in fits if kind in ("date", "timestamp", *ORDERS) or kind == "compact"]
+        if "compact" in fits and (DATE_NAME.search(column) or not (self.is_typed or ID_NAME.search(column))):
+            return ["compact"]
+        for kind in ("integer", "code", "boolean", "date", "timestamp"):
+            if kind in fits:
+                return [kind]
+        if orders := [order for order in ORDERS if order in fits]:
+            if self.options.date_order in orders:
+                return [self.options.date_order]
+            if len(orders) > 1 and not profile["ymd_is_closer"]:  # 08-11-16 is seldom a day in 2008.
+                orders = [order for order in orders if order != "ymd"]
+            return orders if profile["order_matters"] else orders[:1]
+        if marks := [mark for mark in MARKS if mark in fits]:
+            if asked := [mark for mark in marks if MARKS[mark] == self.options.decimal]:
+                return asked
+            if "number" in fits and (len(marks) == 1 or not profile["mark_matters"]):
+                return ["number"]
+            return marks if profile["mark_matters"] else marks[:1]
+        return ["text"]
+
+    def _decide(self) -> None:
+        candidates = {column: self._candidates(column) for column in self.profiles}
+        telling = {  # The conventions that some column of the file is sure to follow.
+            "point" if kinds == ["number"] else kinds[0]
+            for column, kinds in candidates.items()
+            if len(kinds) == 1 and self.profiles[column].get("order_matters" if kinds[0] in ORDERS else "mark_matters")
+        }
+        for column, stored in self.types.items():
+            kinds, profile = candidates.get(column, ["text"]), self.profiles.get(column, {})
+            kind = kinds[0] if len(kinds) == 1 else self._settle(column, kinds, telling)
+            if kind in MARKS and profile["whole"][kind]:
+                kind += "_whole"
+            elif kind in ORDERS and profile["has_time"]:
+                kind += "_time"
+            elif kind in ("text", "empty") and stored != "VARCHAR":
+                kind = "float" if stored in FLOATS else "zoned" if stored == "TIMESTAMP WITH TIME ZONE" else "stored"
+            elif kind == "text" and self.is_typed:
+                kind = "trimmed"
+            elif kind == "text" and self.kinds.get(column) != kind and column.casefold() not in self.codes:
+                self._warn_of_strays(column)
+            self.kinds[column] = "verbatim" if column.casefold() in self.text else kind
+
+    def _settle(self, column: str, kinds: list[str], telling: set[str]) -> str:
+        """Choose by the file's other columns, or ask."""
+        profile, shown = self.profiles[column], [kind for kind in kinds if kind in telling]
+        if len(shown) == 1:
+            return shown[0]
+        if kinds[0] in ORDERS:
+            question = f"the order of day, month and year in {profile['order_matters']!r}"
+            answers = " or ".join(f"--date-order {kind}" for kind in kinds)
+        elif "," not in profile["mark_matters"] and all(part.decimal == "." for part in self.parts):
+            return "point"
+        else:
+            question = f"whether the mark in {profile['mark_matters']!r} is for decimals or for thousands"
+            answers = "--decimal . or --decimal ,"
+        raise InputError(
+            f"Nothing in column {column!r} of {self.name} tells {question}. Use `liftdb load` with {answers} first, "
+            "or with --text to keep the column as written."
+        )
+
+    def _warn_of_strays(self, column: str) -> None:
+        profile = self.profiles[column]
+        kind = max(("point", "comma", *ORDERS), key=profile["fits"].get)
+        if profile["fits"][kind] >= 0.9 * profile["cells"] and not profile["has_zeros"]:
+            what = "a date" if kind in ORDERS else "a number"
+            log.warning(
+                "Column %r of %s is text, because %r is not %s.", column, self.name, profile["strays"][kind], what
+            )

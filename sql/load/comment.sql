@@ -1,0 +1,1 @@
+comment on table {{ table | ident }} is {{ comment | literal }}

@@ -1,0 +1,1 @@
+alter table {{ table | ident }} drop column {{ column | ident }}

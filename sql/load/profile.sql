@@ -1,0 +1,34 @@
+{% import "load/cells.sql" as cells %}
+{% set plain = ["integer", "number", "code", "boolean", "compact", "date", "timestamp"] %}
+{% set spelled = ["point", "comma", "dmy", "mdy", "ymd"] %}
+-- One row per column that holds a value: how many of its cells each kind fits, and what tells kinds apart.
+with stacked as (
+    select unnest(range({{ columns | length }})) as position,
+        unnest([{% for column in columns %}{{ column | ident }}::varchar, {% endfor %}]) as written
+    from (from {{ rows }} {% if limit %}limit {{ limit }}{% endif %})
+),
+counted as (
+    select position, {{ cells.trimmed("written") }} as cell, count(*) as cells
+    from stacked
+    group by position, written
+),
+readings as materialized (
+    select position, cell, cells,
+        {% for kind in plain + spelled[:2] %}{{ cells.value(kind, "cell") }} as "{{ kind }}", {% endfor %}
+        {% for order in spelled[2:] -%}
+        case when "number" is null and regexp_matches(cell, '\d\d') then {{ cells.moment("cell", order) }} end as {{ order }},
+        {% endfor %}
+    from counted
+    where not {{ cells.missing("cell") }}
+)
+select position, sum(cells)::bigint as cells,
+    { {% for kind in plain + spelled %}'{{ kind }}': sum(if("{{ kind }}" is null, 0, cells))::bigint, {% endfor %} } as fits,
+    { {% for kind in spelled %}'{{ kind }}': min(cell) filter ("{{ kind }}" is null), {% endfor %} } as strays,
+    { {% for kind in spelled[:2] %}'{{ kind }}': bool_and("{{ kind }}" % 1 = 0 and abs("{{ kind }}") < 1e15), {% endfor %} } as whole,
+    bool_or(regexp_full_match(cell, '0\d+')) as has_zeros,
+    bool_or(contains(cell, ':')) as has_time,
+    max(cell) filter ("point" is distinct from comma and regexp_matches(cell, '[.,]')) as mark_matters,
+    min(cell) filter (dmy is distinct from mdy or ymd <> dmy) as order_matters,
+    max(ymd) - min(ymd) < least(max(dmy) - min(dmy), max(mdy) - min(mdy)) as ymd_is_closer
+from readings
+group by position

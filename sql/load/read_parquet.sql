@@ -1,0 +1,1 @@
+read_parquet({{ path | literal }}, hive_partitioning = false)
