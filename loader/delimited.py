@@ -20,6 +20,8 @@ SEPARATORS = "\t;|, "  # On a tie the earlier wins: a comma may be a decimal mar
 HEAD_ROWS = 200
 BLANK_LINE = re.compile(r"\n[ \t\x1a]+(?=\n|\Z)")
 VALUE = re.compile(r"[-+]?\d[\d.,]*|\d+[-/]\d+[-/]\d+.*")  # A number or a date, which a column's name rarely is.
+UNIT = re.compile(r"[$€£¥%]?|-{2,}|[(\[]\D*[)\]]")  # A cell of a row of units, or of a rule under the header.
+TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d")
 
 Table = list[list[str]]
@@ -37,7 +39,10 @@ def open_rows(path: Path, name: str, separator: str | None = None) -> Rows:
     if not any(map(any, table)):
         raise InputError(f"{name} is empty.")
     start = _header_row(table)
-    header, body = table[start], [row for row in table[start + 1 :] if any(row)]
+    header, skip = table[start], start + 1
+    if skip < len(table) and all(map(UNIT.fullmatch, table[skip])):
+        skip += 1
+    body = [row for row in table[skip:] if any(row)]
     if not body:
         raise InputError(f"{name} has a header but no rows.")
     values = [cell for cell, below in zip(header, body[0], strict=False) if VALUE.fullmatch(below)]
@@ -52,8 +57,9 @@ def open_rows(path: Path, name: str, separator: str | None = None) -> Rows:
         header = ["", *header] if any(row[-1] for row in body) else [*header, ""]
     while not header[-1] and all(len(row) < len(header) for row in body):
         header = header[:-1]
+    _cut_total(path, name, separator)
     rows = Rows(name, header)
-    options = {"separator": separator, "skip": start + 1, "header": header, "longest": MOST_LINE_BYTES}
+    options = {"separator": separator, "skip": skip, "header": header, "longest": MOST_LINE_BYTES}
     rows.sql = render("load/read_csv", path=path.rename(path.with_name(rows.key)), **options)
     rows.decimal = None if separator == ";" else "."
     return rows
@@ -106,6 +112,19 @@ def _header_row(table: Table) -> int:
         if 3 * (names + unnamed_first) > 2 * len(used) or is_short:
             return number
     return table.index(filled[0])
+
+
+def _cut_total(path: Path, name: str, separator: str) -> None:
+    """Remove a last row of totals, which would count every amount twice. Unlike a customer, it has empty cells."""
+    with path.open("r+b") as file:
+        start = file.seek(max(0, path.stat().st_size - 65_536))
+        before, _, line = file.read().rstrip(b"\n " + separator.encode()).rpartition(b"\n")
+        file.seek(end := start + len(before) + 1)
+        cells = next(iter(_split(file.read().decode(errors="replace"), separator)), [])
+        words = [cell for cell in cells if cell and not re.search(r"\d", cell)]
+        if "" in cells and len(words) == 1 and TOTAL.fullmatch(words[0]) and next(filter(None, cells)) == words[0]:
+            log.warning("Left out the last row of %s, which holds totals: %s", name, line.decode(errors="replace"))
+            file.truncate(end)
 
 
 def _respace(path: Path) -> Path:

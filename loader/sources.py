@@ -8,7 +8,6 @@ import os
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
 
 import chardet
 import duckdb
@@ -83,7 +82,7 @@ def _open(con: duckdb.DuckDBPyConnection, path: Path, options: Options, scratch:
         raise InputError(f"{path.name} is cut short or damaged. Fetch or compress it again. ({error})") from error
     except (UnicodeError, LookupError) as error:
         raise InputError(f"Cannot decode {path.name}. Give `liftdb load` its --encoding. ({error})") from error
-    if typed.is_json(scratch):
+    if typed.is_json(scratch) or {".json", ".jsonl", ".ndjson"} & set(path.suffixes[-2:]):
         return typed.json(con, scratch, path.name)
     return delimited.open_rows(scratch, path.name)
 
@@ -99,10 +98,10 @@ def _write_utf8(path: Path, is_gzip: bool, encoding: str | None, target: Path) -
             raise InputError(f"{path.name} is not text, JSON, Parquet or a workbook. Save it as one of those.")
         if not encoding.lower().startswith(("ascii", "utf")):
             log.info("Read %s as %s. If letters look wrong, set --encoding.", path.name, encoding)
-    source: IO[str]
     with (
-        opener(path, "rt", encoding=encoding, errors="surrogateescape") as source,  # type: ignore[assignment]
+        opener(path, "rt", encoding=encoding, errors="surrogateescape") as source,
         target.open("w", encoding="utf-8", errors="surrogateescape", newline="") as copy,
     ):
         while chunk := source.read(CHUNK) + source.readline(CHUNK):
             copy.write(delimited.BLANK_LINE.sub("\n", chunk))
+        copy.write("\n")  # Without one, DuckDB puts the last line of JSON first.

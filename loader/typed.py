@@ -68,7 +68,8 @@ def json(con: duckdb.DuckDBPyConnection, path: Path, name: str) -> Rows:
     try:
         found = con.execute(render("load/json_keys", path=path, most=MOST_COLUMNS)).fetchall()
     except duckdb.Error as error:
-        raise InputError(f"{name} is not valid JSON. {str(error).replace(str(path), name)}") from error
+        reason = str(error).replace(str(path), name).splitlines()[0]
+        raise InputError(f"{name} is not valid JSON. {reason}") from error
     if not found or all(is_nested for _, is_nested in found):
         raise InputError(f"{name} must hold one object per row, as a list or one to a line, and at least one row.")
     keys = [key for key, _ in found]
