@@ -115,7 +115,7 @@ _depths as (
 _weighted as (
     select cohort, cutoff, people, mean_surprise, surprise_squares, depth, depth_before,
         (reached * depth - (reached - people) * depth_before) / people as rank_weight
-        {{- caller() if caller }}
+        {{- caller() if caller is defined }}
     from _depths
 ),
 _influence as (
@@ -129,3 +129,11 @@ _influence as (
 {% macro outcome(column) -%}
 coalesce(try_cast({{ column }} as double), {{ lib.flag(column) }})
 {%- endmacro %}
+
+{# The named columns as one STRUCT, so that only they are handed to a UDF. #}
+{% macro row(features) -%}
+struct_pack({% for name in features %}{{ name | ident }} := {{ name | ident }}{{ ", " if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+{# How many contacts a budget pays for. NULL is no limit. #}
+{% macro contacts(budget, cost) %}floor({{ lib.ratio(budget, cost) }} + 1e-9){% endmacro %}

@@ -1,0 +1,1 @@
+select value, cost, budget from _liftdb.uplift_policies where experiment = {{ name | literal }} and chosen

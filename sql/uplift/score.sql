@@ -1,0 +1,26 @@
+{#- Replace an arm's scores. Without an id, a customer is known by their row's number. -#}
+{% import "lib/uplift.sql" as uplift -%}
+delete from _liftdb.uplift_scores where experiment = {{ name | literal }} and arm = {{ arm | literal }};
+
+insert into _liftdb.uplift_scores
+with customers as (
+    select {{ lib.text(id | ident) if id else "(row_number() over ())::varchar" }} as customer_id,
+        {{ uplift.row(features) }} as features
+    from {{ rows }}
+),
+scored as (
+    select customer_id, predict_uplift({{ name | literal }}, features, {{ arm | literal }}) as uplift,
+        _predict_baseline(features) as baseline
+    from customers
+),
+ranked as (
+    select *, row_number() over (order by uplift desc, customer_id) as rank,
+        100 * rank() over (order by uplift) / {{ customers | literal }} as percentile
+    from scored
+)
+select experiment, arm, customer_id, uplift, baseline, rank, percentile,
+    case when uplift > uplift_cutoff then 'persuadable' when uplift < -uplift_cutoff then 'sleeping dog'
+        when baseline > baseline_cutoff then 'sure thing' else 'lost cause' end
+from ranked, _liftdb.uplift_arms
+where experiment = {{ name | literal }} and arm = {{ arm | literal }}
+order by rank

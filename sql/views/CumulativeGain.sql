@@ -1,0 +1,10 @@
+{% import "lib/uplift_comments.sql" as shared -%}
+create or replace view CumulativeGain as
+select experiment as Experiment, arm as Arm, model as Model, score as Score, customers as Customers,
+    fraction as Fraction, gain as Gain, low as Low, high as High, normalized_gain as NormalizedGain, qini as Qini
+from _liftdb.uplift_gains
+where held_out;
+
+{{ lib.comments("CumulativeGain",
+    "One row per experiment, arm, model and point of the held-out gain curve, thinned to at most 200 points.",
+    dict(shared.model, **shared.gain)) }}

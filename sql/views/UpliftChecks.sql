@@ -1,0 +1,13 @@
+{% import "lib/uplift_comments.sql" as shared -%}
+create or replace view UpliftChecks as
+select experiment as Experiment, arm as Arm, month as Month, bin as Bin, treated as Treated, control as Control,
+    predicted as PredictedUplift, actual as ActualUplift, low as Low, high as High,
+    case when low is null or low = high then 'too little data' when predicted > high then 'below prediction'
+        when predicted < low then 'above prediction' else 'as predicted' end as Verdict
+from _liftdb.uplift_checks;
+
+{{ lib.comments("UpliftChecks", "One row per experiment, arm, month and decile of a later campaign.", dict(shared.arm,
+    Month="The first day of the campaign's month.",
+    Verdict="as predicted, below prediction, above prediction or too little data. Chance flags one decile in twenty.",
+    **shared.bin
+)) }}

@@ -1,0 +1,71 @@
+"""A lasso on the effect: what finds a gentle trend in data too noisy for trees."""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lasso_path
+
+from liftdb.udfs.trial import FOLDS, Trial
+from liftdb.udfs.uplift_model import Curve, Predictor
+
+LEVELS = 12  # A text feature's commonest levels get a term each.
+
+
+def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predictor, np.ndarray]:
+    """Return a sparse linear model of the target, with the penalty that the folds chose, and their predictions."""
+    basis, target = _basis(trial), target - np.average(target, weights=weight)
+    if not basis or not target.any():
+        return Predictor(), np.zeros(len(target))
+    products = np.zeros((FOLDS, len(basis) + 1, len(basis) + 1))  # Each fold's X'X, X'y and y'y.
+    for fold in range(FOLDS):
+        inside = np.flatnonzero(trial.fold == fold)
+        for rows in np.array_split(inside, 1 + len(inside) * len(basis) // 5_000_000):
+            values = trial.values[rows]
+            block = np.column_stack([*(curve(values) for curve in basis), target[rows]]) * np.sqrt(weight[rows, None])
+            products[fold] += np.einsum("ij,ik->jk", block, block)
+    whole = products.sum(axis=0)
+    penalties = np.abs(whole[-1, :-1]).max() / len(target) * np.geomspace(1, 0.01, 25) + 1e-30
+    paths = [_path(whole - own, len(target) * (1 - 1 / FOLDS), penalties) for own in products]
+    losses = sum(
+        np.einsum("ia,ij,ja->a", path, own[:-1, :-1], path) - 2 * own[-1, :-1] @ path
+        for path, own in zip(paths, products, strict=True)
+    )
+    best, predictions = np.argmin(losses), np.empty(len(target))
+    for fold, path in enumerate(paths):
+        predictions[trial.fold == fold] = _combine(basis, path[:, best])(trial.values[trial.fold == fold])
+    return _combine(basis, _path(whole, len(target), penalties)[:, best]), predictions
+
+
+def _basis(trial: Trial) -> list[Curve]:
+    """Return the model's terms, each with mean 0 and variance 1. Numbers are capped, to tame outliers."""
+    basis = []
+    for index, feature in enumerate(trial.features):
+        column = trial.values[:, index]
+        known = column[np.isfinite(column)].astype(np.float64)
+        if len(known) == 0:
+            continue
+        if feature.levels is None:
+            ends = np.quantile(known, [0.005, 0.995]).tolist()
+            shapes = [(ends, [0.0, 1.0])] if ends[0] < ends[1] else []
+        else:
+            levels = range(min(len(feature.levels), LEVELS))
+            shapes = [([level - 1.0, level + 0.0, level + 1.0], [0.0, 1.0, 0.0]) for level in levels]
+        for knots, heights in shapes:
+            seen = np.interp(known, knots, heights)
+            if np.ptp(seen) > 0:
+                basis.append(Curve(index, knots, ((heights - seen.mean()) / seen.std()).tolist()))
+    return basis
+
+
+def _path(products: np.ndarray, rows: float, penalties: np.ndarray) -> np.ndarray:
+    """Return the coefficients for each penalty, from a small square system that has the same sums of products."""
+    sizes, directions = np.linalg.eigh(products * len(products) / rows)
+    root = np.sqrt(sizes.clip(0))[:, None] * directions.T
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return lasso_path(root[:, :-1], root[:, -1], alphas=penalties)[1]
+
+
+def _combine(basis: list[Curve], coefficients: np.ndarray) -> Predictor:
+    used = zip(basis, coefficients.tolist(), strict=True)
+    return sum((Predictor(curves=(curve,)) * size for curve, size in used if size), Predictor())

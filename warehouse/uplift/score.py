@@ -1,0 +1,66 @@
+"""Score customers with an experiment's models. The rows stream through the UDF."""
+
+import logging
+from collections.abc import Sequence
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from liftdb.sql import InputError, listing
+from liftdb.store.models import load_models
+from liftdb.store.session import Session
+from liftdb.store.sources import Source
+from liftdb.udfs.features import Feature, matrix
+from liftdb.udfs.registry import as_rows
+from liftdb.udfs.uplift_model import UpliftModel
+from liftdb.uplift.campaign import if_present, require_ids
+from liftdb.uplift.experiment import Experiment
+
+log = logging.getLogger(__name__)
+
+
+def score(session: Session, experiment: Experiment, source: Source, id: str | None) -> None:
+    models = open_models(session, experiment)
+    require_features(session, source, features_of(models))
+    customers = session.value("uplift/count", rows=source.sql)
+    if customers == 0:
+        raise InputError(f"{source.name} has no rows.")
+    if id := source.column(id) if id else if_present(source, experiment.roles.id):
+        require_ids(session, source, id)
+    else:
+        log.info("No --id was given, so each CustomerId is the row's number, from 1.")
+    for model in models:
+        log.info("Scoring %s customers for %r.", f"{customers:,}", model.arm)
+        _score_arm(session, model, rows=source.sql, id=id, customers=customers)
+
+
+def open_models(session: Session, experiment: Experiment) -> list[UpliftModel]:
+    load_models(session, experiment.model_names)
+    return [session.registry.models[name] for name in experiment.model_names]
+
+
+def features_of(models: Sequence[UpliftModel]) -> dict[str, Feature]:
+    return {feature.name: feature for model in models for feature in model.features}
+
+
+def require_features(session: Session, source: Source, features: dict[str, Feature]) -> None:
+    """Name any feature that is absent or spoiled, and report levels that the model does not know."""
+    if missing := [name for name in features if not if_present(source, name)]:
+        raise InputError(f"The model needs {listing(missing, 40)}, which {source.name} lacks.")
+    source.require_numbers(session, [name for name, feature in features.items() if feature.levels is None])
+    for name, feature in features.items():
+        if feature.levels and (unseen := dict(session.rows("uplift/unseen_levels", rows=source.sql, feature=feature))):
+            log.warning("%r has values unseen in training, which count as missing: %s.", name, listing(unseen))
+
+
+def _score_arm(session: Session, model: UpliftModel, **source: object) -> None:
+    def baseline(row: pa.ChunkedArray) -> np.ndarray:
+        return model.baseline(matrix(model.features, as_rows(row)))
+
+    options: dict = {"type": "arrow", "null_handling": "special"}
+    session.con.create_function("_predict_baseline", baseline, None, duckdb.sqltype("double"), **options)
+    try:
+        session.run("uplift/score", name=model.experiment, arm=model.arm, features=features_of([model]), **source)
+    finally:
+        session.con.remove_function("_predict_baseline")
