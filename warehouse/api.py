@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -54,13 +55,29 @@ class Warehouse:
 
         return load(self.store, table, data, **options)
 
-    def sql(self, script: str, /) -> pd.DataFrame:
-        """Run SQL and return the last result."""
-        with self.store.read() as session:
-            from liftdb.store.models import load_models
+    def sql(self, script: str, /, **variables: object) -> pd.DataFrame:
+        """Run a query or a script and return its last result. With variables, the script is a Jinja template.
 
-            load_models(session)
-            return session.con.execute(script).df()
+        If the script checks the scores, the result's `attrs["alerts"]` is as for `check`.
+        """
+        import pandas as pd
+
+        from liftdb.scripts import run_script
+
+        last = deque([pd.DataFrame()], maxlen=1)
+        alerts = run_script(self, script, variables or None, lambda result, _: last.append(result.df()))
+        last[0].attrs["alerts"] = alerts
+        return last[0]
+
+    def check(self, *, as_of: str | None = None) -> pd.DataFrame:
+        """Return ScoreHealth for the last month checked.
+
+        Its `attrs["alerts"]` has a message under "broken" if a promise was broken, and under "stale" if the
+        scores are out of date today, or on the day `as_of`.
+        """
+        from liftdb.scores.health import check
+
+        return check(self.store, as_of)
 
 
 def connect(

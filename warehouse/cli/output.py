@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+EXIT_CODES = {"broken": 3, "stale": 4}
 
 
 def show(frame: pd.DataFrame, title: str | None = None) -> None:
@@ -31,3 +34,11 @@ def show(frame: pd.DataFrame, title: str | None = None) -> None:
     if title:
         print(f"\n{title}")
     Console(width=100_000).print(table)
+
+
+def exit_on_alerts(alerts: dict[str, str]) -> None:
+    """End with the code of the worst alert from a health check, so that a scheduler can tell it from a failure."""
+    for message in alerts.values():
+        print(f"Alert: {message}", file=sys.stderr)
+    if alerts:
+        sys.exit(min(EXIT_CODES[kind] for kind in alerts))

@@ -98,9 +98,11 @@ class Store:
         limits = {"threads": self.threads, "memory_limit": self.memory_limit, "temp_directory": str(folder / "spill")}
         config: dict = {name: value for name, value in limits.items() if value is not None}
         with duckdb.connect(config=config) as con:
-            con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false")
+            con.execute("set python_enable_replacements = false; attach ':memory:' as _scratch")
             files.attach(con, path, read_only=read_only)
-            yield Session(con, self.threads)
+            session = Session(con, self.threads)
+            session.reset()
+            yield session
 
 
 @contextlib.contextmanager

@@ -25,6 +25,10 @@ class Session:
         self.con, self.threads = con, threads
         self.compact = False
 
+    def reset(self) -> None:
+        """Set what liftdb's own SQL relies on, which a user's statement may have changed."""
+        self.con.execute("use warehouse; set TimeZone = 'UTC'; set enable_progress_bar = false")
+
     def run(self, template: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         return self.con.execute(render(template, **parameters))
 
@@ -40,7 +44,7 @@ class Session:
         return self.run(template, **parameters).df()
 
     def arrow(self, template: str, /, **parameters: object) -> pa.Table:
-        return self.run(template, **parameters).to_arrow_table()
+        return self.con.sql(render(template, **parameters)).to_arrow_table()
 
     def columns(self, relation: str) -> dict[str, str]:
         """Return each column's type, for a quoted table name or a bracketed query."""
