@@ -31,7 +31,8 @@ class Registry:
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self.models: dict[str, Any] = {}
         self.curves: dict[str, Any] = {}
-        for function in (self.predict_uplift,):
+        public = (self.predict_uplift, self.predict_score, self.predict_probability, self.lift_score)
+        for function in (*public, self._liftdb_calibrate):
             options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
             con.create_function(function.__name__, function, None, duckdb.sqltype("double"), **options)
 
@@ -43,6 +44,33 @@ class Registry:
         from liftdb.udfs.uplift_model import predict_uplift
 
         return predict_uplift(self.models.values(), *arguments)
+
+    def predict_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> np.ndarray:
+        return by_key(model, as_rows(row), lambda name, rows: self._classifier(name).score(rows))
+
+    def predict_probability(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> np.ndarray:
+        def compute(name: str, rows: pa.RecordBatch) -> np.ndarray:
+            classifier = self._classifier(name)
+            return classifier.probability(classifier.keys(rows), classifier.score(rows))
+
+        return by_key(model, as_rows(row), compute)
+
+    def lift_score(self, curve: pa.ChunkedArray, percentile: pa.ChunkedArray) -> pa.Array:
+        percentiles = percentile.cast(pa.float64()).to_numpy()
+        return _nullable(by_key(curve, percentiles, lambda name, at: find(self.curves, name, "curve")(at)))
+
+    def _liftdb_calibrate(self, model: pa.ChunkedArray, key: pa.ChunkedArray, score: pa.ChunkedArray) -> pa.Array:
+        """The probability of a raw score already computed, so that a refresh walks the trees once."""
+        return _nullable(self.models[model[0].as_py()].probability(key, score.to_numpy()))
+
+    def _classifier(self, name: str) -> Any:
+        if name in self.models and self.models[name].kind == "score":
+            return self.models[name]
+        return find({key: model for key, model in self.models.items() if model.kind == "score"}, name, "score model")
+
+
+def _nullable(values: np.ndarray) -> pa.Array:
+    return pa.array(values, from_pandas=True)  # NaN becomes NULL.
 
 
 def as_rows(row: pa.ChunkedArray) -> pa.RecordBatch:

@@ -1,0 +1,1 @@
+select category, count(*) from _scratch.candidates group by category order by category

@@ -1,0 +1,5 @@
+select *,
+    (row_number() over (partition by market, category order by raw_score desc, customer_id))::integer as rank,
+    (count(*) over (partition by market, category order by raw_score desc))::integer as reached,
+    (count(*) over (partition by market, category))::integer as size
+from ({{ rows }})

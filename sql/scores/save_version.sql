@@ -1,0 +1,1 @@
+insert into _liftdb.score_versions values ({{ values | map("literal") | join(", ") }})

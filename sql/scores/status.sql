@@ -1,0 +1,1 @@
+select Month, CheckedThrough, StaleAfter, DataThrough from Status

@@ -1,0 +1,1 @@
+select model from _liftdb.table_curves order by model

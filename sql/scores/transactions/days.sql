@@ -1,0 +1,1 @@
+select day, count(*) as purchases from _scratch.purchases group by day

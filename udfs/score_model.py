@@ -1,0 +1,76 @@
+"""A classifier of who will convert, with its calibration."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from liftdb.udfs.calibration import Calibration
+from liftdb.udfs.features import Feature, columns_named, matrix
+from liftdb.udfs.forest import Forest
+from liftdb.udfs.registry import by_key
+
+ANY = ""  # The key of the forest or calibration that serves every category without its own.
+DECIMALS = 9  # Finer than the trees' own arithmetic, and rounded scores are stored in a quarter of the space.
+
+
+@dataclass
+class ScoreModel:
+    """Forests and calibrations are keyed by category. A model of the user's own scores has calibrations alone."""
+
+    kind: ClassVar[str] = "score"
+    features: list[Feature]
+    forests: dict[str, Forest]
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
+    scores_are_chances: bool = True
+
+    def score(self, rows: pa.RecordBatch) -> np.ndarray:
+        """Return each row's raw score."""
+
+        def compute(key: str, rows: pa.RecordBatch) -> np.ndarray:
+            margin = self.forests.get(key, self.forests[ANY]).margin(matrix(self.features, rows))
+            return np.round(1 / (1 + np.exp(-margin.astype(np.float64))), DECIMALS)
+
+        return compute(ANY, rows) if len(self.forests) == 1 else by_key(self.keys(rows), rows, compute)
+
+    def probability(self, keys: pa.Array, scores: np.ndarray) -> np.ndarray:
+        """Return the calibrated chance of converting, or NaN where there was nothing to calibrate on."""
+
+        def compute(key: str, scores: np.ndarray) -> np.ndarray:
+            calibration = self.calibrations.get(key) or self.calibrations.get(ANY)
+            return np.round(calibration(self.margins(scores)), 6) if calibration else np.full(len(scores), np.nan)
+
+        return compute(ANY, scores) if self.calibrations.keys() <= {ANY} else by_key(keys, scores, compute)
+
+    def margins(self, scores: np.ndarray) -> np.ndarray:
+        """Return scores on the scale that a calibration reads: log-odds, if they are chances."""
+        if not self.scores_are_chances:
+            return scores
+        chances = np.clip(scores, 1e-9, 1 - 1e-9)
+        return np.log(chances / (1 - chances))
+
+    def keys(self, rows: pa.RecordBatch) -> pa.Array | None:
+        return columns_named(rows, ["CategoryCode"])[0].cast(pa.string()) if len(self.forests) > 1 else None
+
+    def importance(self) -> dict[str, float]:
+        gains = [forest.gains() for forest in self.forests.values()]
+        return {feature.name: sum(g.get(index, 0.0) for g in gains) for index, feature in enumerate(self.features)}
+
+    def dump(self) -> tuple[dict[str, Any], list[bytes]]:
+        description = {
+            "features": [asdict(feature) for feature in self.features],
+            "forests": list(self.forests),
+            "calibrations": {key: asdict(calibration) for key, calibration in self.calibrations.items()},
+            "scores_are_chances": self.scores_are_chances,
+        }
+        return description, [forest.ubjson for forest in self.forests.values()]
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], forests: list[bytes]) -> "ScoreModel":
+        return cls(
+            [Feature(**feature) for feature in description["features"]],
+            dict(zip(description["forests"], map(Forest, forests), strict=True)),
+            {key: Calibration(**calibration) for key, calibration in description["calibrations"].items()},
+            description["scores_are_chances"],
+        )

@@ -1,0 +1,118 @@
+"""The steps of a refresh that touch every customer, run by the warehouse's own DuckDB.
+
+Each step leaves only a sample or counts for the rest of the refresh, in the `_scratch` database.
+"""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from liftdb.scores.months import Feed, Month
+from liftdb.scores.setup import Setup, open_inputs
+from liftdb.sql import InputError, literal, render
+from liftdb.store.session import Session
+from liftdb.store.sources import Source
+
+BATCH_ROWS = 3_000_000  # Categories are ranked a few at a time, so that the sort seldom spills.
+
+
+class Engine:
+    def __init__(self, session: Session, setup: Setup, rows: Source | None = None) -> None:
+        self.session, self.setup = session, setup
+        self.prepared: Month | None = None
+        self.sizes: dict[str, int] = {}  # The most rows that each category has in the prepared month.
+        self.open(rows)
+        self.feeds = {month: Feed(*feed) for month, *feed in session.rows(f"{setup.templates}/calendar")}
+        if not self.feeds:
+            raise InputError(f"{setup.source or 'The table'} has no usable rows.")
+
+    def open(self, rows: Source | None) -> None:
+        open_inputs(self.session, self.setup, rows)
+        if self.setup.kind == "transactions":
+            self.keep("days", render("scores/transactions/days"))
+
+    def prepare(self, month: Month) -> None:
+        """Step 4: assemble the candidates for a month, from the data before it."""
+        if month == self.prepared:
+            return
+        about = {"setup": self.setup, "cutoff": month}
+        if self.setup.kind == "transactions":
+            self.total_features(month)
+            history_days = (month - self.feeds[min(self.feeds)].first_day).days
+            self.session.run("scores/transactions/categories", **about, history_days=history_days)
+        self.define_candidates(month)
+        self.sizes, self.prepared = dict(self.session.rows(f"{self.setup.templates}/sizes")), month
+
+    def total_features(self, month: Month) -> None:
+        self.session.run("scores/transactions/features", setup=self.setup, cutoff=month)
+        self.keep("totals", render("scores/transactions/totals"))
+
+    def define_candidates(self, month: Month) -> None:
+        self.session.run(f"{self.setup.templates}/candidates", setup=self.setup, cutoff=month)
+
+    def sample(self, month: Month, converters: int, others: int) -> pa.Table:
+        """Return up to about so many labelled rows of each class."""
+        self.prepare(month)
+        self.find_outcomes(month)
+        found = self.session.value("scores/count_converters", categories=list(self.sizes))
+        return self.session.arrow("scores/sample", **self.sampling(month, converters / max(found, 1), others))
+
+    def sampling(self, month: Month, converter_rate: float, others: int) -> dict[str, object]:
+        return {
+            "month": month,
+            "seed": self.setup.seed,
+            "categories": list(self.sizes),
+            "customers": "_scratch.customer_features" if self.setup.kind == "transactions" else "_scratch.candidates",
+            "converter_rate": min(converter_rate, 1.0),
+            "other_rate": min(others / max(sum(self.sizes.values()), 1), 1.0),
+        }
+
+    def rehearse(self, month: Month, model: str) -> None:
+        """Score a past month without publishing it, and tally the ranking against what happened."""
+        self.prepare(month)
+        self.find_outcomes(month)
+        self.keep("tallies", *(render("scores/tally", rows=rows, lift_scores=False) for rows in self.ranked(model)))
+        self.keep("counting", render("scores/counting", rows="from _scratch.candidates"))
+
+    def score(self, month: Month, model: str | None, **standardizing: object) -> str | None:
+        """Steps 5 and 6: store the month's scores, and return where, if not in the warehouse."""
+        self.prepare(month)
+        for rows in self.ranked(model):
+            standardized = render("scores/standardize", rows=rows, month=month, **standardizing)
+            self.session.con.execute(f"insert into _liftdb.scores by name {standardized}")
+        self.keep("sizes", render("scores/sizes", rows=_stored(month)))
+        return None
+
+    def tally(self, month: Month, files: str | None) -> None:
+        """Step 1: record a published month's outcomes, and tally its scores against them."""
+        self.find_outcomes(month)
+        self.session.run("scores/save_outcomes", month=month)
+        self.keep("tallies", render("scores/tally", rows=_stored(month)))
+        self.keep("counting", render("scores/counting", rows=_stored(month)))
+
+    def keep_features(self) -> None:
+        if self.setup.kind == "transactions":
+            self.session.run("scores/keep_features")
+
+    def find_outcomes(self, month: Month) -> None:
+        self.session.run(f"{self.setup.templates}/outcomes", setup=self.setup, month=month)
+
+    def ranked(self, model: str | None) -> Iterator[str]:
+        """Yield the query that scores and ranks each batch of categories."""
+        batches: list[list[str]] = [[]]
+        for category, size in self.sizes.items():
+            if batches[-1] and size + sum(map(self.sizes.__getitem__, batches[-1])) > BATCH_ROWS:
+                batches.append([])
+            batches[-1].append(category)
+        for categories in batches:
+            yield render("scores/rank", rows=render("scores/raw_scores", model=model, categories=categories))
+
+    def keep(self, table: str, first: str, *others: str) -> None:
+        """Put the rows of the queries, run one at a time, in a scratch table."""
+        self.session.con.execute(f"create or replace table _scratch.{table} as {first}")
+        for query in others:
+            self.session.con.execute(f"insert into _scratch.{table} {query}")
+
+
+def _stored(month: Month) -> str:
+    return f"from _liftdb.scores where month = {literal(month)}"

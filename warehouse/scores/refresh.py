@@ -1,0 +1,143 @@
+"""The monthly refresh: check last month's promises, then make this month's."""
+
+import logging
+
+import numpy as np
+
+from liftdb.scores.engine import Engine
+from liftdb.scores.months import Month, doubt, excluded_months, published_months, shift
+from liftdb.scores.promises import DRIFT, calibrate, make_promises, read_evidence
+from liftdb.scores.versions import gather_evidence, model_name, train, usable_versions
+from liftdb.sql import InputError, listing
+from liftdb.store.models import load_models
+from liftdb.udfs.score_model import ScoreModel
+
+log = logging.getLogger(__name__)
+POOLED_MONTHS, DRIFT_MONTHS = 12, 6
+SCORE_COLUMNS = "Month CustomerId Market CategoryCode RawScore Probability Rank Percentile LiftScore LiftFloor BaseRate"
+
+
+def next_month(engine: Engine) -> Month:
+    """Return the month to score by default: the newest of a monthly table, or the one after the last whole month."""
+    if engine.setup.kind != "transactions":
+        return max(engine.feeds)
+    whole = [month for month, feed in engine.feeds.items() if feed.is_complete]
+    return shift(max(whole or engine.feeds), 1)
+
+
+def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool | None = None) -> None:
+    """Publish a month. The current month is replaced; an earlier one that is published stays as it is.
+
+    Unless `retrain` says yes or no, a new model is tried when the checks show decay.
+    """
+    session, setup = engine.session, engine.setup
+    published = published_months(session)
+    if month in published and month < max(published):
+        log.warning("%s stays as published, since %s came after it.", f"{month:%Y-%m}", f"{max(published):%Y-%m}")
+        return
+    if setup.kind != "transactions" and month not in engine.feeds:
+        raise InputError(f"{setup.source} has no rows for {month:%Y-%m}. Its last month is {max(engine.feeds):%Y-%m}.")
+    if setup.kind == "transactions" and (reason := doubt(engine.feeds, excluded_months(session), month)):
+        if not force:
+            raise InputError(f"{reason} Load the right data, or score {month:%Y-%m} anyway with --force.")
+        log.warning(reason)
+
+    session.run("scores/withdraw", first=month, last=month)
+    check_months(engine, before=month)
+    version = 0 if setup.kind == "scores" else _choose_version(engine, month, retrain)
+    earlier = _earlier(engine, month, POOLED_MONTHS)
+    evidence = read_evidence(session.arrow("scores/evidence", version=version, months=earlier))
+    make_promises(session, evidence, setup)
+    if not version:  # The user's own scores may come from a different model in every segment.
+        scores = np.concatenate([[0.5], *(steps.scores for months in evidence.values() for steps in months)])
+        model = ScoreModel([], {}, scores_are_chances=bool(scores.min() >= 0 and scores.max() <= 1))
+        calibrate(model, evidence, setup, lambda market, category: f"{market}\x1f{category}")
+        session.registry.models[model_name(0)] = model
+
+    engine.prepare(month)
+    if missing := sorted(set(setup.only) - set(engine.sizes)):
+        log.warning("Not scored, as there is no data on them before %s: %s.", f"{month:%Y-%m}", listing(missing))
+    log.info("Scoring %s: %s.", f"{month:%Y-%m}", describe_size(engine))
+    files = engine.score(
+        month,
+        model_name(version) if version else None,
+        calibrator=model_name(version),
+        calibration_key="category" if version else "market || chr(31) || category",
+        drift=session.value("scores/drift", months=_earlier(engine, month, DRIFT_MONTHS), **DRIFT),
+    )
+    if not session.con.execute("from _scratch.sizes limit 1").fetchall():
+        raise InputError(f"There is nobody to score in {month:%Y-%m}. Check --only and --audience.")
+    through = max((feed.last_day for earlier, feed in engine.feeds.items() if earlier < month), default=None)
+    session.run(
+        "scores/publish", month=month, version=version, audience=setup.audience, data_through=through, files=files
+    )
+
+
+def finish(engine: Engine) -> None:
+    """Keep the features and the customers' own columns, if the month just scored is the current one."""
+    session, setup = engine.session, engine.setup
+    if engine.prepared != max(published_months(session)):
+        return
+    engine.keep_features()
+    taken = {name.casefold() for name in [*SCORE_COLUMNS.split(), "LastPurchaseDate"]}
+    shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
+    columns = [c for c in session.columns("_liftdb_customers") if c not in shown_already] if setup.customers else []
+    session.run("scores/keep_customers", setup=setup, columns=columns)
+    session.save_setting("customer_columns", [f"Customer {c}" if c.casefold() in taken else c for c in columns])
+
+
+def check_months(engine: Engine, before: Month) -> None:
+    """Steps 1 and 2, for each published month whose data is whole and either new or added to since its check."""
+    for month, published in published_months(engine.session).items():
+        feed = engine.feeds.get(month)
+        if month >= before or not feed or not feed.is_complete:
+            continue
+        # Only last month is checked again on less data: an old month may have been trimmed from the source.
+        if month == shift(before, -1) or feed.volume > (published.checked_volume or 0):
+            log.info("Checking %s against what happened.", f"{month:%Y-%m}")
+            engine.tally(month, published.files)
+            about = {"month": month, "version": published.version}
+            engine.session.run("scores/save_evidence", **about)
+            engine.session.run("scores/judge", **about, volume=feed.volume, earlier=_earlier(engine, month, 120))
+
+
+def describe_size(engine: Engine) -> str:
+    about = "" if engine.setup.audience == "all" else "at most "
+    return f"{about}{sum(engine.sizes.values()):,} rows in {len(engine.sizes):,} categories"
+
+
+def _choose_version(engine: Engine, month: Month, retrain: bool | None) -> int:
+    """Return the version to score with, once there is evidence of how it ranked the last whole month."""
+    session, setup = engine.session, engine.setup
+    excluded = excluded_months(session)
+    # The first month of transactions has no past to compute features from.
+    unusable = excluded | {min(engine.feeds)} if setup.kind == "transactions" else excluded
+    months = [m for m, feed in engine.feeds.items() if m < month and feed.is_complete and m not in unusable]
+    versions = usable_versions(session, setup, month)
+    adopted = [v.number for v in versions if v.status == "adopted" and months and v.trained_on[-1] < months[-1]]
+    incumbent, decayed = adopted[-1] if adopted else None, False
+    if incumbent:
+        load_models(session, [model_name(incumbent)])
+        last = published_months(session).get(months[-1])
+        if not last or last.version != incumbent:
+            gather_evidence(engine, incumbent, months[-1])
+        tried = any(version.month == month for version in versions)
+        decayed = retrain is None and not tried and session.value("scores/has_decayed", month=months[-1])
+        if not (retrain or decayed):
+            return incumbent
+    if len(months) < 2:
+        if incumbent and not retrain:
+            return incumbent
+        needs = "three whole months of purchases" if setup.kind == "transactions" else "two months with outcomes"
+        raise InputError(
+            f"A model for {month:%Y-%m} needs {needs} before it, so that it can be validated on a later month than it "
+            f"learns from. The data runs from {min(engine.feeds):%Y-%m} to {max(engine.feeds):%Y-%m}."
+        )
+    return train(
+        engine, month, months, incumbent, "first model" if not incumbent else "on demand" if retrain else "decay"
+    )
+
+
+def _earlier(engine: Engine, month: Month, count: int) -> list[Month]:
+    excluded = excluded_months(engine.session)
+    return [earlier for back in range(1, count + 1) if (earlier := shift(month, -back)) not in excluded]
