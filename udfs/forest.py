@@ -1,13 +1,19 @@
 """Train and evaluate gradient-boosted trees. Every model in liftdb is made of these."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xgboost
 
 from liftdb.udfs.features import Feature
+
+if TYPE_CHECKING:  # Both are slow to import, and most commands need at most one.
+    import xgboost
+
+    from liftdb.udfs.kernel import Plan
 
 LARGEST = np.finfo(np.float32).max
 
@@ -20,11 +26,25 @@ class Forest:
 
     @cached_property
     def booster(self) -> xgboost.Booster:
+        import xgboost
+
         return xgboost.Booster(model_file=bytearray(self.ubjson))
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        """The model laid out for the kernel, or None if only XGBoost can evaluate it."""
+        from liftdb.udfs.plan import lay_out
+
+        return lay_out(self.ubjson)
 
     def margin(self, values: np.ndarray) -> np.ndarray:
         """Return each row's output before the link function: log-odds for a classifier."""
-        return self.booster.inplace_predict(values, predict_type="margin")
+        if self.plan is not None:
+            return self.plan.margin(values)
+        import xgboost
+
+        rows = xgboost.DMatrix(values.clip(-LARGEST, LARGEST), feature_types=self.booster.feature_types)
+        return self.booster.predict(rows, output_margin=True)  # A linear model has no inplace_predict.
 
     def gains(self) -> dict[int, float]:
         """Return the total gain of each feature that the trees use, by its position."""
@@ -36,6 +56,8 @@ def dataset(
     features: Sequence[Feature], values: np.ndarray, target: np.ndarray, weight: np.ndarray | None = None
 ) -> xgboost.DMatrix:
     """Return training data. XGBoost refuses infinities, so they become the largest finite numbers."""
+    import xgboost
+
     kinds = ["q" if feature.levels is None else "c" for feature in features]
     finite = np.clip(values, -LARGEST, LARGEST)
     return xgboost.DMatrix(finite, target, weight=weight, feature_types=kinds, enable_categorical=True)
@@ -49,6 +71,8 @@ def grow(
     patience: int = 30,
 ) -> Forest:
     """Train a forest. With `stopping` rows, keep the number of trees that did best on them."""
+    import xgboost
+
     if stopping is None:
         booster = xgboost.train(dict(parameters), training, rounds)
     else:

@@ -1,0 +1,152 @@
+"""The kernel gives XGBoost's margins, whatever the model and the rows."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import xgboost
+
+from liftdb.udfs import ubjson
+from liftdb.udfs.features import Feature, ModelError, matrix
+from liftdb.udfs.forest import LARGEST, Forest, dataset, grow
+
+FEATURES = [
+    *map(Feature, ["normal", "count", "gappy", "huge", "constant"]),
+    Feature("few", list("abc")),
+    Feature("many", [str(level) for level in range(300)]),
+]
+
+
+def sample(rng, rows):
+    columns = [
+        rng.normal(size=rows),
+        rng.poisson(2, rows),
+        np.where(rng.random(rows) < 0.3, np.nan, rng.random(rows)),
+        rng.choice([-np.inf, -1e30, 0, 1e-40, 1e30, np.inf], rows),
+        np.ones(rows),
+        rng.choice([0, 1, 2, np.nan], rows),
+        rng.integers(300, size=rows),
+    ]
+    return np.array(columns, np.float32).T
+
+
+def train(seed, rounds=12, **parameters):
+    rng = np.random.default_rng(seed)
+    values = sample(rng, 3000)
+    signal = np.sin(3 * np.nan_to_num(values.clip(-3, 400), nan=5)) @ rng.normal(size=len(FEATURES))
+    target = signal + rng.normal(size=len(values)) > 1
+    return grow({"nthread": 1, "seed": seed, **parameters}, rounds, dataset(FEATURES, values, target))
+
+
+def awkward_rows(forest, seed):
+    """Half of the cells sit on a split, a step to either side of one, or outside all that training saw."""
+    rng = np.random.default_rng(seed + 1)
+    values = sample(rng, 2500)
+    trees = ubjson.loads(forest.ubjson)["learner"]["gradient_booster"]["model"]["trees"]
+    for feature in range(len(FEATURES)):
+        cuts = np.concatenate([tree["split_conditions"][tree["split_indices"] == feature] for tree in trees])
+        near = [cuts, np.nextafter(cuts, -LARGEST), np.nextafter(cuts, LARGEST)]
+        unseen = np.repeat([np.nan, np.inf, -np.inf, -0.0, -1, 3, 300, 1e9], 1 + len(cuts) // 8)
+        chosen = rng.random(len(values)) < 0.5
+        values[chosen, feature] = rng.choice(np.concatenate([*near, unseen]), chosen.sum())
+    return values
+
+
+def expected(forest, values):
+    return forest.booster.inplace_predict(values, predict_type="margin")
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"objective": "binary:logistic"},
+        {"objective": "binary:logistic", "base_score": 0.001, "max_depth": 1},
+        {"objective": "reg:logistic", "max_cat_to_onehot": 500},
+        {"objective": "reg:squarederror", "max_depth": 8, "max_bin": 2000, "rounds": 40},
+        {"objective": "reg:squarederror", "max_depth": 0, "grow_policy": "lossguide", "max_leaves": 256},
+        {"objective": "reg:squarederror", "gamma": 1e9},
+        {"objective": "reg:absoluteerror", "tree_method": "approx", "gamma": 2},
+        {"objective": "reg:pseudohubererror", "num_parallel_tree": 3, "subsample": 0.5},
+        {"objective": "count:poisson"},
+        {"objective": "reg:tweedie"},
+    ],
+    ids=lambda parameters: "-".join(map(str, parameters.values())),
+)
+def test_the_kernel_agrees_with_xgboost(parameters, seed):
+    forest = train(seed, **parameters)
+    values = awkward_rows(forest, seed)
+    assert forest.plan is not None
+    np.testing.assert_allclose(forest.margin(values), expected(forest, values), rtol=0, atol=1e-5)
+
+
+def test_more_split_points_than_a_byte_holds():
+    values = np.arange(2000, dtype=np.float32)[:, None]
+    target = np.random.default_rng(0).normal(size=len(values))
+    forest = grow({"tree_method": "exact", "max_depth": 8, "gamma": 0.1}, 60, dataset([Feature("x")], values, target))
+    assert len(forest.plan.table_starts) > 3
+    np.testing.assert_allclose(forest.margin(values + 0.5), expected(forest, values + 0.5), rtol=0, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"max_depth": 16, "min_child_weight": 0},
+        {"booster": "dart", "rate_drop": 0.5},
+        {"booster": "gblinear"},
+        {"objective": "binary:hinge"},
+    ],
+)
+def test_other_models_go_to_xgboost(parameters):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(3000, 3)).astype(np.float32)
+    rows = dataset([Feature(name) for name in "abc"], values, rng.random(3000) < 0.5)
+    forest = grow({"nthread": 1, **parameters}, 4, rows)
+    assert forest.plan is None
+    reference = forest.booster.predict(xgboost.DMatrix(values), output_margin=True)
+    np.testing.assert_array_equal(forest.margin(values), reference)
+
+
+def test_a_row_scores_the_same_alone_in_any_batch_and_in_any_thread():
+    trained = train(0)
+    values = awkward_rows(trained, 0)
+    batches = np.split(values, [0, 1, 2, 65, 1090, 2114])
+    with ThreadPoolExecutor(4) as pool:
+        apart = np.concatenate(list(pool.map(Forest(trained.ubjson).margin, batches)))
+    np.testing.assert_array_equal(apart, trained.margin(values[::-1])[::-1])
+
+
+def test_scoring_does_not_import_xgboost(tmp_path):
+    (tmp_path / "model").write_bytes(train(0).ubjson)
+    script = (
+        "import sys, numpy; from liftdb.udfs.forest import Forest; "
+        "Forest(open('model', 'rb').read()).margin(numpy.zeros((1, 7))); print('xgboost' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "False"
+
+
+def test_columns_of_any_type_become_the_matrix():
+    columns = {
+        "unused": ["x", "y", "z"],
+        "A": pa.array([1, None, 2**40]),
+        "b": pa.array([True, False, None]),
+        "c": pa.array([1, None, 3]).cast(pa.decimal128(22, 2)),
+        "d": ["b", "new", None],
+        "e": ["1.5", None, "-2"],
+        "f": pa.nulls(3),
+        "g": [1e300, 0.25, None],
+    }
+    features = [Feature(name, ["a", "b"] if name == "d" else None) for name in "gfedcba"]
+    nan = np.nan
+    wanted = [[np.inf, nan, 1.5, 1, 1, 1, 1], [0.25, nan, nan, nan, nan, 0, nan], [nan, nan, -2, nan, 3, nan, 2**40]]
+    batch = pa.record_batch(columns)
+    for rows in (batch, pa.Table.from_batches([batch[:1], batch[:0], batch[1:]])):
+        np.testing.assert_array_equal(matrix(features, rows), wanted)
+    assert matrix(features, batch[:0]).shape == (0, 7)
+    with pytest.raises(ModelError, match="'unused' must be a number"):
+        matrix([Feature("unused")], batch)
+    with pytest.raises(ModelError, match="needs the column 'h'"):
+        matrix([Feature("h")], batch)

@@ -1,0 +1,103 @@
+"""Evaluate trees on blocks of rows, with no branch that depends on a row, so that the loops become vector code.
+
+A value matters only through its bin among the model's own split points, and tables turn that bin into bytes.
+Each row then starts in leaf 0 of a tree, and the splits are replayed in order: split k moves the rows of one leaf
+whose byte passes its test to the new leaf k. A byte holds the leaf, so one instruction serves dozens of rows.
+plan.py lays a model out this way.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+BLOCK = 1024  # Rows at a time, so that their bytes stay in the processor's cache.
+GROUP = 4  # Splits replayed in one pass over a block.
+
+
+class Plan(NamedTuple):
+    """Each `_starts` array says where each item's run begins in another array, and ends with that one's length."""
+
+    base: np.float32
+    cuts: np.ndarray  # Each feature's split points in order, padded with NaN to a power of two.
+    cut_starts: np.ndarray
+    column_starts: np.ndarray  # Each feature's columns of bytes.
+    tables: np.ndarray  # For each column, the byte of each bin and then that of a missing value.
+    table_starts: np.ndarray
+    columns: np.ndarray  # For each split, the column that it reads.
+    tests: np.ndarray  # For each split: a mask, a limit, and the leaves from and to which it moves rows.
+    split_starts: np.ndarray  # Each tree's splits, padded to a whole number of groups.
+    leaves: np.ndarray  # For each tree, 256 values.
+
+    def margin(self, values: np.ndarray) -> np.ndarray:
+        """Return the sum of each row's leaves, added in the order of the trees as XGBoost adds them."""
+        if values.shape[1] != len(self.cut_starts) - 1:
+            raise ValueError(f"The model has {len(self.cut_starts) - 1} features, not {values.shape[1]}.")
+        margins = np.empty(len(values), np.float32)
+        _margins(np.ascontiguousarray(values.T, np.float32), margins, tuple(self))  # A named tuple is slow to pass.
+        return margins
+
+
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    try:
+        return numba.njit(nogil=True, cache=True)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        return numba.njit(nogil=True)(function)
+
+
+@_compiled
+def _bin(values: np.ndarray, cuts: np.ndarray, bins: np.ndarray) -> None:
+    """Count the cuts at or below each value, by a binary search of all rows in step."""
+    for row in range(len(values)):
+        bins[row] = 0
+    step = len(cuts) // 2
+    while step:
+        middles, stride = cuts[step - 1 :], np.uint32(2 * step)
+        for row in range(len(values)):  # One more bit of the count. A choice here would be compiled to a branch.
+            bins[row] += bins[row] + np.uint32(middles[np.uint32(bins[row] * stride)] <= values[row])
+        step //= 2
+    for row in range(len(values)):
+        bins[row] = np.uint32(len(cuts)) if np.isnan(values[row]) else bins[row]
+
+
+@_compiled
+def _moved(leaf: np.uint8, byte: np.uint8, test: tuple[np.uint8, ...]) -> np.uint8:
+    mask, limit, source, target = test
+    return target if (leaf == source) & (np.uint8(byte & mask) > limit) else leaf
+
+
+@_compiled
+def _test(tests: np.ndarray, split: int) -> tuple[np.uint8, ...]:
+    return tests[split, 0], tests[split, 1], tests[split, 2], tests[split, 3]
+
+
+@_compiled
+def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...]) -> None:
+    base, cuts, cut_starts, column_starts, tables, table_starts, columns, tests, split_starts, leaves = plan
+    coded = np.empty((len(table_starts) - 1, BLOCK + 64), np.uint8)  # The slack spreads columns over the cache.
+    bins, leaf = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint8)
+    for start in range(0, len(margins), BLOCK):
+        totals = margins[start : start + BLOCK]
+        rows = len(totals)
+        for feature in range(len(cut_starts) - 1):
+            _bin(by_feature[feature][start : start + rows], cuts[cut_starts[feature] : cut_starts[feature + 1]], bins)
+            for column in range(column_starts[feature], column_starts[feature + 1]):
+                table = tables[table_starts[column] :]
+                for row in range(rows):
+                    coded[column, row] = table[bins[row]]
+        for row in range(rows):
+            totals[row] = base
+        for tree in range(len(leaves)):
+            for row in range(rows):
+                leaf[row] = 0
+            for split in range(split_starts[tree], split_starts[tree + 1], GROUP):
+                a, first = coded[columns[split]], _test(tests, split)
+                b, second = coded[columns[split + 1]], _test(tests, split + 1)
+                c, third = coded[columns[split + 2]], _test(tests, split + 2)
+                d, fourth = coded[columns[split + 3]], _test(tests, split + 3)
+                for row in range(rows):
+                    halfway = _moved(_moved(leaf[row], a[row], first), b[row], second)
+                    leaf[row] = _moved(_moved(halfway, c[row], third), d[row], fourth)
+            for row in range(rows):
+                totals[row] += leaves[tree, leaf[row]]

@@ -1,0 +1,148 @@
+"""Lay an XGBoost model out for the kernel."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from liftdb.udfs import ubjson
+from liftdb.udfs.kernel import GROUP, Plan
+
+MOST_LEAVES = 256
+MOST_COLUMNS = 4096  # Each takes a kilobyte per thread, and a table as long as its feature's bins.
+IDLE = (0, 0, 0, 0)  # A test that no row passes.
+
+
+class Question(NamedTuple):
+    """A split sends a row right if its value is at least `cut`, or else is one of `levels`."""
+
+    cut: float
+    levels: tuple[int, ...] | None
+    missing_goes_left: bool
+
+
+class Split(NamedTuple):
+    feature: int
+    question: Question
+    leaf: int  # The leaf that it divides. Rows that go left stay there.
+
+
+def lay_out(model: bytes) -> Plan | None:
+    """Return the plan of a model, or None if the kernel cannot take it."""
+    learner = ubjson.loads(model)["learner"]
+    booster, base = learner["gradient_booster"], _base_margin(learner)
+    if booster["name"] != "gbtree" or "weight_drop" in booster or base is None:
+        return None
+    trees = booster["model"]["trees"]
+    leaves = np.zeros((len(trees), MOST_LEAVES), np.float32)
+    walks = [_walk(tree) for tree in trees]
+    if any(len(values) > MOST_LEAVES for _, values in walks):
+        return None
+    asked: dict[int, set[Question]] = defaultdict(set)
+    for splits, _ in walks:
+        for split in splits:
+            asked[split.feature].add(split.question)
+
+    cuts, tables, column_starts, reads = [], [], [0], {}
+    for feature in range(int(learner["learner_model_param"]["num_feature"])):
+        cuts.append(_cuts(asked[feature]))
+        for table, answers in _columns(asked[feature], cuts[-1]):
+            reads |= {(feature, question): (len(tables), *test) for question, test in answers.items()}
+            tables.append(table)
+        column_starts.append(len(tables))
+        if len(tables) > MOST_COLUMNS:
+            return None
+
+    steps: list[tuple[int, ...]] = []
+    split_starts = [0]
+    for tree, (splits, values) in enumerate(walks):
+        leaves[tree, : len(values)] = values
+        steps += [(*reads[split.feature, split.question], split.leaf, new) for new, split in enumerate(splits, 1)]
+        steps += [(0, *IDLE)] * (-len(splits) % GROUP)
+        split_starts.append(len(steps))
+    packed = np.array(steps, np.int64).reshape(-1, 5)
+    return Plan(
+        base,
+        *_joined(cuts, np.float32),
+        np.array(column_starts),
+        *_joined(tables, np.uint8),
+        packed[:, 0].copy(),
+        packed[:, 1:].astype(np.uint8),
+        np.array(split_starts),
+        leaves,
+    )
+
+
+def _base_margin(learner: dict[str, Any]) -> np.float32 | None:
+    """Return the margin before any tree. XGBoost stores it as a prediction, after the link function."""
+    parameters = learner["learner_model_param"]
+    if int(parameters["num_class"]) > 1 or int(parameters["num_target"]) > 1:
+        return None
+    score = np.float32(parameters["base_score"].strip("[]"))
+    match learner["objective"]["name"]:
+        case "reg:squarederror" | "reg:absoluteerror" | "reg:pseudohubererror":
+            return score
+        case "binary:logistic" | "reg:logistic" if 1e-6 < score < 1 - 1e-6:
+            return -np.log(1 / score - 1)
+        case "count:poisson" | "reg:gamma" | "reg:tweedie" if score > 0:
+            return np.log(score)
+    return None
+
+
+def _walk(tree: dict[str, Any]) -> tuple[list[Split], list[float]]:
+    """Return a tree's splits, parents first, and the value of each leaf. Split k makes leaf k, counting from 1."""
+    fields = ("left_children", "right_children", "split_indices", "split_conditions", "default_left", "categories")
+    left, right, features, numbers, default_left, categories = (tree[field].tolist() for field in fields)
+    runs = zip(*(tree[f"categories_{field}"].tolist() for field in ("nodes", "segments", "sizes")), strict=True)
+    levels = {node: tuple(categories[start : start + size]) for node, start, size in runs}
+    splits, values, pending = [], [0.0], [(0, 0)]
+    while pending:
+        node, leaf = pending.pop()
+        if left[node] < 0:
+            values[leaf] = numbers[node]
+            continue
+        question = Question(0 if node in levels else numbers[node], levels.get(node), bool(default_left[node]))
+        splits.append(Split(features[node], question, leaf))
+        pending += [(left[node], leaf), (right[node], len(values))]
+        values.append(0.0)
+    return splits, values
+
+
+def _cuts(questions: set[Question]) -> np.ndarray:
+    """Return the points between which a feature's values are all alike, with room for a binary search."""
+    levels = {level for question in questions for level in question.levels or ()}
+    numbers = {question.cut for question in questions if question.levels is None}
+    points = sorted(numbers | levels | {level + 1 for level in levels})
+    return np.array(points + [np.nan] * (2 ** len(points).bit_length() - len(points)), np.float32)
+
+
+def _columns(
+    questions: set[Question], cuts: np.ndarray
+) -> Iterator[tuple[np.ndarray, dict[Question, tuple[int, int]]]]:
+    """Yield columns of bytes: each one's table, and the mask and limit that answer its questions.
+
+    A byte answers 255 questions about a number, as a count of those passed, or 8 about levels, as bits.
+    """
+    floors = np.concatenate([[-np.inf], cuts[:-1]])  # Each bin's lowest value.
+    for missing_goes_left in (True, False):
+        numeric = sorted(q for q in questions if q.levels is None and q.missing_goes_left == missing_goes_left)
+        for batch in _batches(numeric, 255):
+            passed = np.searchsorted([question.cut for question in batch], floors, "right")
+            table = np.append(passed, 0 if missing_goes_left else 255)
+            yield table, {question: (255, rank) for rank, question in enumerate(batch)}
+    for batch in _batches([question for question in questions if question.levels is not None], 8):
+        table = np.zeros(len(cuts) + 1, np.uint8)
+        for bit, question in enumerate(batch):
+            table[np.searchsorted(floors, question.levels or ())] |= 1 << bit
+            table[-1] |= (not question.missing_goes_left) << bit
+        yield table, {question: (1 << bit, 0) for bit, question in enumerate(batch)}
+
+
+def _batches(questions: list[Question], size: int) -> list[list[Question]]:
+    return [questions[start : start + size] for start in range(0, len(questions), size)]
+
+
+def _joined(arrays: Sequence[np.ndarray], kind: type) -> tuple[np.ndarray, np.ndarray]:
+    """Return the arrays end to end, and where each starts."""
+    return np.concatenate([np.empty(0, kind), *arrays]).astype(kind), np.cumsum([0, *map(len, arrays)])
