@@ -6,6 +6,7 @@ Every template sees the shared expressions of lib/common.sql as `lib`.
 
 import datetime
 import functools
+import hashlib
 import numbers
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import jinja2
 
 from liftdb.sql.errors import InputError, listing
 
-__all__ = ["InputError", "ident", "listing", "literal", "render", "templates"]
+__all__ = ["InputError", "ident", "listing", "literal", "render", "templates", "templates_digest"]
 
 
 def ident(name: str) -> str:
@@ -58,3 +59,10 @@ def render(template: str, /, **parameters: object) -> str:
 def templates(folder: str) -> list[str]:
     """Return the names of a folder's templates, in alphabetical order."""
     return sorted(f"{folder}/{path.stem}" for path in (Path(__file__).parent / folder).glob("*.sql"))
+
+
+@functools.cache
+def templates_digest() -> str:
+    """Return a hash that changes with any template."""
+    paths = sorted(Path(__file__).parent.rglob("*.sql"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from liftdb.scores import Scores
-    from liftdb.store.sources import Data
     from liftdb.uplift import Uplift
 
 
@@ -49,11 +50,12 @@ class Warehouse:
 
         return Scores(self.store)
 
-    def load(self, table: str, data: Data, **options: Any) -> pd.DataFrame:
-        """Load files or a data frame into a table, and return the columns read. See `liftdb.loading.load`."""
+    @property
+    def load(self) -> Callable[..., pd.DataFrame]:
+        """`load(table, data, ...)` reads files or a data frame into a table. See `liftdb.loading.load`."""
         from liftdb.loading import load
 
-        return load(self.store, table, data, **options)
+        return partial(load, self.store)
 
     def sql(self, script: str, /, **variables: object) -> pd.DataFrame:
         """Run a query or a script and return its last result. With variables, the script is a Jinja template.

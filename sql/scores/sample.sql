@@ -12,7 +12,7 @@ drawn as (
     select *, xor(customers.digest, categories.digest) / 4294967296 as draw,
         case when outcomes.customer_id is null then 0 else outcomes.outcome end as label,
         case when label = 1 then {{ converter_rate | literal }} else {{ other_rate | literal }} end as rate
-    from _scratch.candidates
+    from _liftdb_candidates
         join customers using (customer_id) join categories using (category)
         left join _scratch.outcomes using (customer_id, category)
 )

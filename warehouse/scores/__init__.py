@@ -1,4 +1,4 @@
-"""Lift scores: `db.scores`. Months are written like "2025-06". Workflows return a summary of the months they touched."""
+"""Lift scores: `db.scores`. A month is written like "2025-06". A workflow returns a summary of its months."""
 
 import logging
 from collections.abc import Sequence

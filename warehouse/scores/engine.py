@@ -62,7 +62,7 @@ class Engine:
             "month": month,
             "seed": self.setup.seed,
             "categories": list(self.sizes),
-            "customers": "_scratch.customer_features" if self.setup.kind == "transactions" else "_scratch.candidates",
+            "customers": "_scratch.customer_features" if self.setup.kind == "transactions" else "_liftdb_candidates",
             "converter_rate": min(converter_rate, 1.0),
             "other_rate": min(others / max(sum(self.sizes.values()), 1), 1.0),
         }
@@ -72,7 +72,7 @@ class Engine:
         self.prepare(month)
         self.find_outcomes(month)
         self.keep("tallies", *(render("scores/tally", rows=rows, lift_scores=False) for rows in self.ranked(model)))
-        self.keep("counting", render("scores/counting", rows="from _scratch.candidates"))
+        self.keep("counting", render("scores/counting", rows="from _liftdb_candidates"))
 
     def score(self, month: Month, model: str | None, **standardizing: object) -> str | None:
         """Steps 5 and 6: store the month's scores, and return where, if not in the warehouse."""

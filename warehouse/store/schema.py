@@ -7,7 +7,7 @@ they need no migration: every write leaves this release's definitions in the fil
 
 import logging
 
-from liftdb.sql import InputError, templates
+from liftdb.sql import InputError, templates, templates_digest
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
@@ -45,17 +45,24 @@ def upgrade(session: Session) -> None:
 
 
 def install_views(session: Session) -> None:
-    """Create the public macros and views, except where the user had taken the name first."""
-    ours = set(session.setting("public_objects") or [])
-    is_new = ours != set(public_objects())  # Listing macros is slow, and only a new name can clash with one.
+    """Create the public macros and views, except where the user had taken the name first.
+
+    They depend on the templates and the settings alone, so this is skipped while neither has changed.
+    """
+    record = session.setting("public_objects") or {"names": [], "fingerprint": None}
+    fingerprint = f"{templates_digest()} {session.value('store/settings_digest')}"
+    is_new = set(record["names"]) != set(public_objects())  # Listing macros is slow; only a new name can clash.
     existing = {name.casefold(): is_table for name, is_table in session.rows("store/names", macros=is_new)}
+    views_are_there = all(existing.get(view.split("/")[1].casefold()) is False for view in templates("views"))
+    if record["fingerprint"] == fingerprint and views_are_there and not is_new:
+        return
     session.con.execute("begin")
     installed = []
     for name, template in public_objects().items():
-        if name.casefold() in existing and (name not in ours or existing[name.casefold()]):
+        if name.casefold() in existing and (name not in record["names"] or existing[name.casefold()]):
             log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
             continue
         session.run(template, setting=session.setting)
         installed.append(name)
-    session.save_setting("public_objects", installed)
+    session.save_setting("public_objects", {"names": installed, "fingerprint": fingerprint})
     session.con.execute("commit")

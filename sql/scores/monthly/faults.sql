@@ -10,9 +10,9 @@ select fault from (
             then format('Customer ''{}'' has an empty or infinite RawScore for ''{}'' in {}.', customer_id, category, month)
         {% endif -%}
         end as fault
-    from _scratch.monthly
+    from _liftdb_monthly
     union all
     select format('Customer ''{}'' has {} rows for ''{}'' in {}. Keep one.', customer_id, count(*), category, month)
-    from _scratch.monthly group by month, customer_id, category having count(*) > 1
+    from _liftdb_monthly group by month, customer_id, category having count(*) > 1
 )
 where fault is not null order by fault limit 1

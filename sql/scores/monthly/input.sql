@@ -1,6 +1,6 @@
 -- The user's monthly features or raw scores, renamed and cast once.
 {% set month = setup.date | ident %}
-create or replace view _scratch.monthly as
+create or replace temp view _liftdb_monthly as
 select date_trunc('month', coalesce(
         try_cast({{ month }} as date), try_strptime({{ lib.text(month) }}, ['%Y-%m', '%Y%m', '%Y/%m'])::date
     ))::date as month,

@@ -1,1 +1,1 @@
-select category, count(*) from _scratch.candidates group by category order by category
+select category, count(*) from _liftdb_candidates group by category order by category

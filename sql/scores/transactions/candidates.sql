@@ -1,6 +1,6 @@
 {% from "lib/features.sql" import features, pairs %}
 -- The rows to score: the audience of each category. `inputs` is what the model reads.
-create or replace view _scratch.candidates as
+create or replace temp view _liftdb_candidates as
 select c.customer_id, c.market, k.category,
     coalesce(p.purchases, 0) as past_purchases, k.month - p.last_age as last_purchase,
     struct_pack(

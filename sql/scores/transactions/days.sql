@@ -1,1 +1,1 @@
-select day, count(*) as purchases from _scratch.purchases group by day
+select day, count(*) as purchases from _liftdb_purchases group by day

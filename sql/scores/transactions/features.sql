@@ -3,7 +3,7 @@
 -- thousandths, fading over 30 and 120 days.
 create or replace table _scratch.pair_features as
 with aged as (
-    select *, ({{ cutoff | literal }} - day)::integer as age from _scratch.purchases where day < {{ cutoff | literal }}
+    select *, ({{ cutoff | literal }} - day)::integer as age from _liftdb_purchases where day < {{ cutoff | literal }}
 ),
 summed as (
     select customer_id, category, count(*)::integer as purchases, min(age) as last_age, max(age) as first_age,
@@ -37,7 +37,7 @@ from summed left join (
     from _liftdb_customers
     {%- else -%}
     select customer_id, max((day, market))[2] as market  -- That of the latest purchase.
-    from _scratch.purchases where day < {{ cutoff | literal }} and market is not null group by customer_id
+    from _liftdb_purchases where day < {{ cutoff | literal }} and market is not null group by customer_id
     {%- endif %}
 ) using (customer_id);
 {%- endif %}

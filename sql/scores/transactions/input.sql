@@ -1,5 +1,5 @@
 -- The transactions, renamed and cast once. Refunds and rows with no customer or date are not purchases.
-create or replace view _scratch.purchases as
+create or replace temp view _liftdb_purchases as
 select * from (
     select {{ lib.text(setup.customer | ident) }} as customer_id,
         {{ lib.text(setup.category | ident) if setup.category else "'all'" }} as category,
