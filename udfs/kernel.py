@@ -20,8 +20,11 @@ class Plan(NamedTuple):
     """Each `_starts` array says where each item's run begins in another array, and ends with that one's length."""
 
     base: np.float32
-    cuts: np.ndarray  # Each feature's split points in order, padded with NaN to a power of two.
+    cuts: np.ndarray  # Each feature's split points in order, then NaN as far as a search can reach.
     cut_starts: np.ndarray
+    grids: np.ndarray  # For each feature, the number of cuts before each cell of its grid.
+    grid_starts: np.ndarray
+    shapes: np.ndarray  # For each feature: its grid's low end and scale, and the steps of a search within a cell.
     column_starts: np.ndarray  # Each feature's columns of bytes.
     tables: np.ndarray  # For each column, the byte of each bin and then that of a missing value.
     table_starts: np.ndarray
@@ -47,18 +50,24 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @_compiled
-def _bin(values: np.ndarray, cuts: np.ndarray, bins: np.ndarray) -> None:
-    """Count the cuts at or below each value, by a binary search of all rows in step."""
+def cell(value: np.float32, low: np.float32, scale: np.float32, cells: int) -> np.uint32:
+    """Return a value's place on an even grid. Missing values have the place after the last."""
+    place = min(max((value - low) * scale, np.float32(0)), np.float32(cells - 1))
+    return np.uint32(np.int32(np.float32(cells) if np.isnan(value) else place))
+
+
+@_compiled
+def _bin(values: np.ndarray, cuts: np.ndarray, grid: np.ndarray, shape: np.ndarray, bins: np.ndarray) -> None:
+    """Count the cuts at or below each value: those before its cell, then a short binary search within the cell."""
+    low, scale, steps = shape
     for row in range(len(values)):
-        bins[row] = 0
-    step = len(cuts) // 2
-    while step:
-        middles, stride = cuts[step - 1 :], np.uint32(2 * step)
-        for row in range(len(values)):  # One more bit of the count. A choice here would be compiled to a branch.
-            bins[row] += bins[row] + np.uint32(middles[np.uint32(bins[row] * stride)] <= values[row])
-        step //= 2
+        bins[row] = cell(values[row], low, scale, len(grid) - 1)
     for row in range(len(values)):
-        bins[row] = np.uint32(len(cuts)) if np.isnan(values[row]) else bins[row]
+        bins[row] = grid[bins[row]]
+    for step in range(int(steps) - 1, -1, -1):
+        ahead, shift = cuts[(1 << step) - 1 :], np.uint32(step)
+        for row in range(len(values)):
+            bins[row] += np.uint32(ahead[bins[row]] <= values[row]) << shift
 
 
 @_compiled
@@ -74,14 +83,16 @@ def _test(tests: np.ndarray, split: int) -> tuple[np.uint8, ...]:
 
 @_compiled
 def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...]) -> None:
-    base, cuts, cut_starts, column_starts, tables, table_starts, columns, tests, split_starts, leaves = plan
+    base, cuts, cut_starts, grids, grid_starts, shapes, column_starts, tables, table_starts = plan[:9]
+    columns, tests, split_starts, leaves = plan[9:]
     coded = np.empty((len(table_starts) - 1, BLOCK + 64), np.uint8)  # The slack spreads columns over the cache.
     bins, leaf = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint8)
     for start in range(0, len(margins), BLOCK):
         totals = margins[start : start + BLOCK]
         rows = len(totals)
         for feature in range(len(cut_starts) - 1):
-            _bin(by_feature[feature][start : start + rows], cuts[cut_starts[feature] : cut_starts[feature + 1]], bins)
+            values, grid = by_feature[feature][start : start + rows], grids[grid_starts[feature] : grid_starts[feature + 1]]
+            _bin(values, cuts[cut_starts[feature] :], grid, shapes[feature], bins)
             for column in range(column_starts[feature], column_starts[feature + 1]):
                 table = tables[table_starts[column] :]
                 for row in range(rows):

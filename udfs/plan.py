@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from liftdb.udfs import ubjson
-from liftdb.udfs.kernel import GROUP, Plan
+from liftdb.udfs.kernel import GROUP, Plan, cell
 
 MOST_LEAVES = 256
 MOST_COLUMNS = 4096  # Each takes a kilobyte per thread, and a table as long as its feature's bins.
+MOST_CELLS = 2048
 IDLE = (0, 0, 0, 0)  # A test that no row passes.
 
 
@@ -44,10 +45,11 @@ def lay_out(model: bytes) -> Plan | None:
         for split in splits:
             asked[split.feature].add(split.question)
 
-    cuts, tables, column_starts, reads = [], [], [0], {}
+    searches, tables, column_starts, reads = [], [], [0], {}
     for feature in range(int(learner["learner_model_param"]["num_feature"])):
-        cuts.append(_cuts(asked[feature]))
-        for table, answers in _columns(asked[feature], cuts[-1]):
+        points = _points(asked[feature])
+        searches.append(_search(points))
+        for table, answers in _columns(asked[feature], points):
             reads |= {(feature, question): (len(tables), *test) for question, test in answers.items()}
             tables.append(table)
         column_starts.append(len(tables))
@@ -62,9 +64,12 @@ def lay_out(model: bytes) -> Plan | None:
         steps += [(0, *IDLE)] * (-len(splits) % GROUP)
         split_starts.append(len(steps))
     packed = np.array(steps, np.int64).reshape(-1, 5)
+    cuts, grids, shapes = zip(*searches, strict=True)
     return Plan(
         base,
         *_joined(cuts, np.float32),
+        *_joined(grids, np.uint32),
+        np.array(shapes, np.float32),
         np.array(column_starts),
         *_joined(tables, np.uint8),
         packed[:, 0].copy(),
@@ -109,22 +114,32 @@ def _walk(tree: dict[str, Any]) -> tuple[list[Split], list[float]]:
     return splits, values
 
 
-def _cuts(questions: set[Question]) -> np.ndarray:
-    """Return the points between which a feature's values are all alike, with room for a binary search."""
+def _points(questions: set[Question]) -> np.ndarray:
+    """Return the points between which a feature's values are all alike."""
     levels = {level for question in questions for level in question.levels or ()}
     numbers = {question.cut for question in questions if question.levels is None}
-    points = sorted(numbers | levels | {level + 1 for level in levels})
-    return np.array(points + [np.nan] * (2 ** len(points).bit_length() - len(points)), np.float32)
+    return np.array(sorted(numbers | levels | {level + 1 for level in levels}), np.float32)
+
+
+def _search(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, tuple[float, float, int]]:
+    """Return a feature's cuts, grid and shape. The grid is so fine that a cell seldom holds two points."""
+    cells = min(16 * len(points) + 1, MOST_CELLS)
+    ends = points[np.abs(points) < 1e30].tolist() or [0.0]
+    low, scale = np.float32(ends[0]), np.float32((cells - 1) / max(ends[-1] - ends[0], 1e-30) or 1)
+    places = np.array([cell(point, low, scale, cells) for point in points], np.int64)
+    steps = int(np.bincount(places, minlength=1).max()).bit_length()
+    grid = np.append(np.searchsorted(places, np.arange(cells)), len(points) + 1)
+    return np.append(points, [np.nan] * (2**steps + 1)), grid, (float(low), float(scale), steps)
 
 
 def _columns(
-    questions: set[Question], cuts: np.ndarray
+    questions: set[Question], points: np.ndarray
 ) -> Iterator[tuple[np.ndarray, dict[Question, tuple[int, int]]]]:
     """Yield columns of bytes: each one's table, and the mask and limit that answer its questions.
 
     A byte answers 255 questions about a number, as a count of those passed, or 8 about levels, as bits.
     """
-    floors = np.concatenate([[-np.inf], cuts[:-1]])  # Each bin's lowest value.
+    floors = np.concatenate([[-np.inf], points])  # Each bin's lowest value.
     for missing_goes_left in (True, False):
         numeric = sorted(q for q in questions if q.levels is None and q.missing_goes_left == missing_goes_left)
         for batch in _batches(numeric, 255):
@@ -132,7 +147,7 @@ def _columns(
             table = np.append(passed, 0 if missing_goes_left else 255)
             yield table, {question: (255, rank) for rank, question in enumerate(batch)}
     for batch in _batches([question for question in questions if question.levels is not None], 8):
-        table = np.zeros(len(cuts) + 1, np.uint8)
+        table = np.zeros(len(floors) + 1, np.uint8)
         for bit, question in enumerate(batch):
             table[np.searchsorted(floors, question.levels or ())] |= 1 << bit
             table[-1] |= (not question.missing_goes_left) << bit
