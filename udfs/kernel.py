@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-BLOCK = 1024  # Rows at a time, so that their bytes stay in the processor's cache.
-GROUP = 4  # Splits replayed in one pass over a block.
+BLOCK = 2048  # Rows at a time, so that their bytes stay in the processor's cache.
+GROUP = 4  # Splits replayed in one pass over a block. `_margins` spells them out.
 
 
 class Plan(NamedTuple):
@@ -29,7 +29,7 @@ class Plan(NamedTuple):
     tables: np.ndarray  # For each column, the byte of each bin and then that of a missing value.
     table_starts: np.ndarray
     columns: np.ndarray  # For each split, the column that it reads.
-    tests: np.ndarray  # For each split: a mask, a limit, and the leaves from and to which it moves rows.
+    tests: np.ndarray  # For each split, four bytes: a mask, a limit, and the leaves from and to which it moves rows.
     split_starts: np.ndarray  # Each tree's splits, padded to a whole number of groups.
     leaves: np.ndarray  # For each tree, 256 values.
 
@@ -77,8 +77,8 @@ def _moved(leaf: np.uint8, byte: np.uint8, test: tuple[np.uint8, ...]) -> np.uin
 
 
 @_compiled
-def _test(tests: np.ndarray, split: int) -> tuple[np.uint8, ...]:
-    return tests[split, 0], tests[split, 1], tests[split, 2], tests[split, 3]
+def _test(packed: np.uint32) -> tuple[np.uint8, ...]:
+    return np.uint8(packed), np.uint8(packed >> 8), np.uint8(packed >> 16), np.uint8(packed >> 24)
 
 
 @_compiled
@@ -91,7 +91,10 @@ def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...])
         totals = margins[start : start + BLOCK]
         rows = len(totals)
         for feature in range(len(cut_starts) - 1):
-            values, grid = by_feature[feature][start : start + rows], grids[grid_starts[feature] : grid_starts[feature + 1]]
+            values, grid = (
+                by_feature[feature][start : start + rows],
+                grids[grid_starts[feature] : grid_starts[feature + 1]],
+            )
             _bin(values, cuts[cut_starts[feature] :], grid, shapes[feature], bins)
             for column in range(column_starts[feature], column_starts[feature + 1]):
                 table = tables[table_starts[column] :]
@@ -103,12 +106,11 @@ def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...])
             for row in range(rows):
                 leaf[row] = 0
             for split in range(split_starts[tree], split_starts[tree + 1], GROUP):
-                a, first = coded[columns[split]], _test(tests, split)
-                b, second = coded[columns[split + 1]], _test(tests, split + 1)
-                c, third = coded[columns[split + 2]], _test(tests, split + 2)
-                d, fourth = coded[columns[split + 3]], _test(tests, split + 3)
+                a, b, c, d = columns[split], columns[split + 1], columns[split + 2], columns[split + 3]
+                first, second = _test(tests[split]), _test(tests[split + 1])
+                third, fourth = _test(tests[split + 2]), _test(tests[split + 3])
                 for row in range(rows):
-                    halfway = _moved(_moved(leaf[row], a[row], first), b[row], second)
-                    leaf[row] = _moved(_moved(halfway, c[row], third), d[row], fourth)
+                    halfway = _moved(_moved(leaf[row], coded[a, row], first), coded[b, row], second)
+                    leaf[row] = _moved(_moved(halfway, coded[c, row], third), coded[d, row], fourth)
             for row in range(rows):
                 totals[row] += leaves[tree, leaf[row]]

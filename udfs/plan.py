@@ -10,7 +10,7 @@ from liftdb.udfs import ubjson
 from liftdb.udfs.kernel import GROUP, Plan, cell
 
 MOST_LEAVES = 256
-MOST_COLUMNS = 4096  # Each takes a kilobyte per thread, and a table as long as its feature's bins.
+MOST_COLUMNS = 4096  # Each takes two kilobytes per thread, and a table as long as its feature's bins.
 MOST_CELLS = 2048
 IDLE = (0, 0, 0, 0)  # A test that no row passes.
 
@@ -72,8 +72,8 @@ def lay_out(model: bytes) -> Plan | None:
         np.array(shapes, np.float32),
         np.array(column_starts),
         *_joined(tables, np.uint8),
-        packed[:, 0].copy(),
-        packed[:, 1:].astype(np.uint8),
+        packed[:, 0].astype(np.uint32),
+        (packed[:, 1:] << [0, 8, 16, 24]).sum(axis=1).astype(np.uint32),
         np.array(split_starts),
         leaves,
     )

@@ -77,7 +77,7 @@ def as_rows(row: pa.ChunkedArray) -> pa.RecordBatch:
     """Return a STRUCT argument, which is what a table alias becomes, as columns."""
     if not pa.types.is_struct(row.type):
         raise ModelError("Pass the whole row by its table's alias, as in `predict_score('scores', t) from mytable t`.")
-    return pa.RecordBatch.from_struct_array(row.combine_chunks())
+    return pa.RecordBatch.from_struct_array(row.chunk(0) if row.num_chunks == 1 else row.combine_chunks())
 
 
 def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, Any], np.ndarray]) -> np.ndarray:

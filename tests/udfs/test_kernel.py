@@ -83,6 +83,14 @@ def test_the_kernel_agrees_with_xgboost(parameters, seed):
     np.testing.assert_allclose(forest.margin(values), expected(forest, values), rtol=0, atol=1e-5)
 
 
+@pytest.mark.parametrize("spread", [1e-38, 1e-3, 1e3, 1e37])
+def test_split_points_crowded_beside_far_ones(spread):
+    rng = np.random.default_rng(0)
+    values = np.concatenate([rng.normal(size=1500) * spread, rng.lognormal(0, 9, 1500)]).astype(np.float32)[:, None]
+    forest = grow({"nthread": 1}, 30, dataset([Feature("x")], values, rng.normal(size=len(values))))
+    np.testing.assert_allclose(forest.margin(values), expected(forest, values), rtol=0, atol=1e-5)
+
+
 def test_more_split_points_than_a_byte_holds():
     values = np.arange(2000, dtype=np.float32)[:, None]
     target = np.random.default_rng(0).normal(size=len(values))
@@ -119,7 +127,8 @@ def test_a_row_scores_the_same_alone_in_any_batch_and_in_any_thread():
     np.testing.assert_array_equal(apart, trained.margin(values[::-1])[::-1])
 
 
-def test_scoring_does_not_import_xgboost(tmp_path):
+def test_scoring_needs_neither_xgboost_nor_a_folder_to_cache_in(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "IPythonCacheLocator")  # It finds no folder for a module.
     (tmp_path / "model").write_bytes(train(0).ubjson)
     script = (
         "import sys, numpy; from liftdb.udfs.forest import Forest; "

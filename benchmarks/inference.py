@@ -1,0 +1,99 @@
+"""Score a million rows from table to table, beside the ways of doing it outside the database.
+
+Every contender has the same model and the same number of threads. Each runs once to warm up, and then they take
+turns, so that a busy moment harms all alike; the best time of each is reported. ONNX Runtime is in the extra `bench`.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import onnxmltools
+import onnxruntime
+import pandas as pd
+import pyarrow as pa
+from onnxmltools.convert.common.data_types import FloatTensorType
+
+from liftdb.udfs.features import Feature
+from liftdb.udfs.forest import Forest, dataset, grow
+from liftdb.udfs.registry import Registry
+from liftdb.udfs.score_model import ANY, ScoreModel
+
+ROWS, FEATURES, TREES, DEPTH = 1_000_000, 36, 100, 6
+THREADS = os.cpu_count() or 1
+TURNS = 5
+NAMES = [f"x{index}" for index in range(FEATURES)]
+
+
+def simulate() -> tuple[np.ndarray, Forest]:
+    """Continuous features that all matter: the trees are full, and have as many split points as they can."""
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((ROWS, FEATURES), np.float32)
+    training = values[:100_000]
+    bought = rng.logistic(size=len(training)) < training @ rng.normal(size=FEATURES) / 3 - 1
+    parameters = {"objective": "binary:logistic", "max_depth": DEPTH, "eta": 0.1, "nthread": THREADS}
+    return values, grow(parameters, TREES, dataset(list(map(Feature, NAMES)), training, bought))
+
+
+def onnx_session(forest: Forest) -> onnxruntime.InferenceSession:
+    model = onnxmltools.convert_xgboost(forest.booster, initial_types=[("rows", FloatTensorType([None, FEATURES]))])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def best_times(contenders: dict[str, Callable[[], object]]) -> dict[str, float]:
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(1 + TURNS):
+        for name, contender in contenders.items():
+            start = time.perf_counter()
+            contender()
+            times[name].append(time.perf_counter() - start)
+    return {name: min(seconds[1:]) for name, seconds in times.items()}
+
+
+def run() -> list[tuple[str, str]]:
+    """Return each figure and its value."""
+    values, forest = simulate()
+    booster, onnx = forest.booster, onnx_session(forest)
+    booster.set_param("nthread", THREADS)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        duckdb.connect(Path(folder) / "benchmark.duckdb", config={"threads": THREADS}) as con,
+    ):
+        con.execute("set enable_progress_bar = false")
+        con.from_arrow(pa.table([np.arange(ROWS), *values.T], names=["id", *NAMES])).create("customers")
+        con.execute("checkpoint")
+        Registry(con).models["model"] = ScoreModel(list(map(Feature, NAMES)), {ANY: forest})
+
+        def inside() -> None:
+            con.execute("create or replace table inside as select id, predict_score('model', t) score from customers t")
+
+        def outside() -> None:
+            frame = con.table("customers").df()
+            scores = booster.inplace_predict(frame[NAMES], validate_features=False)
+            con.register("scored", pd.DataFrame({"id": frame["id"], "score": scores}))
+            con.execute("create or replace table outside as from scored")
+
+        peers = {
+            "export, predict, import": outside,
+            "XGBoost inplace_predict on an array": lambda: booster.inplace_predict(values),
+            "ONNX Runtime on an array": lambda: onnx.run(None, {"rows": values}),
+        }
+        seconds = best_times({"liftdb": inside, **peers})
+        error = con.sql("select max(abs(inside.score - outside.score)) from inside join outside using (id)").fetchall()
+    ours = seconds["liftdb"]
+    return [
+        (f"Scoring {ROWS:,} rows on {THREADS} threads, table to table", f"{ours:.2f} s"),
+        *((f"Speed against {name}", f"{seconds[name] / ours:.1f} times ({seconds[name]:.2f} s)") for name in peers),
+        ("Largest difference from XGBoost", f"{error[0][0]:.1e}"),
+    ]
+
+
+if __name__ == "__main__":
+    for figure, value in run():
+        print(f"{figure}: {value}")
