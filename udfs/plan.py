@@ -45,7 +45,9 @@ def lay_out(model: bytes) -> Plan | None:
         for split in splits:
             asked[split.feature].add(split.question)
 
-    searches, tables, column_starts, reads = [], [], [0], {}
+    searches, column_starts = [], [0]
+    tables: list[np.ndarray] = []
+    reads: dict[tuple[int, Question], tuple[int, ...]] = {}  # The column, mask and limit that answer a question.
     for feature in range(int(learner["learner_model_param"]["num_feature"])):
         points = _points(asked[feature])
         searches.append(_search(points))

@@ -118,6 +118,13 @@ def test_other_models_go_to_xgboost(parameters):
     np.testing.assert_array_equal(forest.margin(values), reference)
 
 
+def test_xgboost_takes_over_with_levels_and_infinities_too():
+    forest = train(0, booster="dart", rate_drop=0.5)
+    values = awkward_rows(forest, 0)
+    finite = values.clip(-LARGEST, LARGEST)
+    np.testing.assert_allclose(forest.margin(values), expected(forest, finite), rtol=0, atol=1e-5)
+
+
 def test_a_row_scores_the_same_alone_in_any_batch_and_in_any_thread():
     trained = train(0)
     values = awkward_rows(trained, 0)
