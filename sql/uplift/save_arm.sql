@@ -15,5 +15,6 @@ select {{ key }}, unnest({{ features.keys() | list | literal }}::varchar[]),
 insert into _liftdb.uplift_rows
 select {{ key }}, position, __id, __held_out, nullif(__arm, {{ control | literal }}), __outcome, chance,
     if(__propensity is null, null, propensity), uplift
-from _uplift_sample join _uplift_unseen on position = __position
+from (select __position as position, __id, __held_out, __arm, __outcome, __propensity from _uplift_sample)
+join _uplift_unseen using (position)
 order by position;

@@ -1,0 +1,82 @@
+"""Bad input is named, and costs nothing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from liftdb import InputError
+from liftdb.demo.experiment import simulate
+
+ROWS = simulate(600).rows[["CustomerId", "Arm", "Outcome", "Recency", "Channel"]]
+
+
+def spoiled(column, value):
+    return ROWS.assign(**{column: [value, *ROWS[column].astype(type(value))[1:]]})
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        (ROWS, {"control": "none"}, "No row has Arm = 'none'. Found: 'Control', 'Email'"),
+        (ROWS, {"outcome": "Bought"}, "no column 'Bought'"),
+        (ROWS, {"outcome": "Arm"}, "each need their own column"),
+        (ROWS, {"outcome": "Channel"}, "holds 'Phone'"),
+        (ROWS, {"treatment": "CustomerId", "id": None}, "over 100 values"),
+        (ROWS, {"exclude": ["Recency", "Channel"]}, "no column left"),
+        (ROWS, {"propensity": "Recency"}, "above 0 and below 1"),
+        (ROWS, {"learner": "forest"}, "no learner 'forest'"),
+        (ROWS, {"holdout": 1}, "between 0 and 1"),
+        (ROWS, {"param": {"max_dept": 2}}, "no parameter 'max_dept'"),
+        (ROWS, {"param": {"max_depth": "deep"}}, "XGBoost refuses"),
+        (ROWS, {"outcome": "Recency", "calibrate": "sigmoid"}, "is an amount"),
+        (ROWS[:0], {}, "no rows"),
+        (ROWS[:30], {}, "too few"),
+        (ROWS.assign(Arm="Control"), {}, "Every row has Arm = 'Control'"),
+        (ROWS.assign(Outcome=0), {}, "nothing to learn"),
+        (pd.concat([ROWS, ROWS[:1]]), {}, "is 'E0-000000' in 2 rows"),
+        (spoiled("CustomerId", ""), {}, "is missing in 1 of the rows"),
+        (spoiled("Outcome", np.inf), {}, "holds 'inf'"),
+        (spoiled("Recency", "C536379"), {}, "'Recency' .* 'C536379'"),
+    ],
+)
+def test_a_fit_refuses(db, fit, rows, options, message):
+    with pytest.raises(InputError, match=message):
+        fit(db, rows, **options)
+
+
+def test_a_failed_refit_keeps_the_experiment(fitted, fit):
+    with pytest.raises(InputError):
+        fit(fitted, ROWS[:30])
+    assert len(fitted.sql("from UpliftScores")) == 10_000
+
+
+@pytest.mark.parametrize(("labels", "control"), [((False, True), "No"), ((0.0, 1.0), "false"), (("No", "Yes"), 0)])
+def test_control_and_outcome_are_understood_in_any_type(db, fit, labels, control):
+    rows = ROWS.assign(Arm=np.take(labels, ROWS.Arm == "Email"), Outcome=np.take(labels, ROWS.Outcome))
+    fit(db, rows, control=control)
+    assert db.sql("from ExperimentEffects").ControlMean[0] == pytest.approx(ROWS.Outcome[ROWS.Arm == "Control"].mean())
+
+
+def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(db, fit, caplog):
+    rows, rng = simulate(3000).rows, np.random.default_rng(0)
+    rows = rows.assign(
+        Opened=(rows.Arm == "Email") & (rng.random(3000) < 0.2),
+        Basket=rows.Outcome * rng.gamma(2, 20, 3000),
+        Line=np.arange(3000) * 3,
+        Country="UK",
+        Joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(rows.Tenure, "D"),
+        Outcome=rows.Outcome.mask(rows.index < 7),
+    )
+    fit(db, rows, id=None)
+    reasons = db.sql("from UpliftFeatures where not Used").set_index("Feature").Reason
+    expected = {"Opened": "the arm", "Basket": "the outcome", "Line": "row number", "CustomerId": "an id"}
+    expected |= {"Country": "never varies", "Joined": "TIMESTAMP"}
+    assert set(reasons.index) == set(expected)
+    assert all(words in reasons[name] and f"Left out {name!r}" in caplog.text for name, words in expected.items())
+    assert "Left out 7 rows" in caplog.text
+
+
+def test_customers_who_never_buy_are_no_leak(db, fit, caplog):
+    rows = simulate(3000).rows
+    fit(db, rows.assign(Outcome=rows.Outcome * (rows.Channel != "Phone")))
+    assert db.sql("from UpliftFeatures").Used.all() and "'Channel' settle the outcome" in caplog.text
