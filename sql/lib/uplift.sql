@@ -1,6 +1,7 @@
 {# What the uplift macros and steps share. Arguments are SQL text.
    A stored macro cannot call another, so they are put together here. Their steps start with an underscore, which
-   keeps them from hiding a caller's table. An arm's sums end in 1 (treated) or 0 (control). #}
+   keeps them from hiding a caller's table. An arm's sums end in 1 (treated) or 0 (control).
+   Write `case`, never `if()`: DuckDB 1.x cannot read the way that 2.0 stores it. #}
 
 {% set sums = {"n": "1", "w": "mass", "wy": "mass * response",
     "ww": "mass * mass", "wwy": "mass * mass * response", "wwyy": "mass * mass * response * response"} %}
@@ -29,7 +30,8 @@ _observed as (
             else error('treated must be 0/1 or boolean, not ' || coalesce(given_arm::varchar, 'NULL')
                 || '. Pass a condition, such as arm = ''Email''.') end::integer as side,
         case when chance is null then 1
-            when chance > 0 and chance < 1 then 1 / if(try_cast(given_arm as double) = 1, chance, 1 - chance)
+            when chance > 0 and chance < 1
+                then 1 / case when try_cast(given_arm as double) = 1 then chance else 1 - chance end
             else error('A propensity must be above 0 and below 1, not ' || chance::varchar || '.') end::double as mass
         {%- endif %}
     from _answered
@@ -79,7 +81,9 @@ _observed as (
 {%- endmacro %}
 
 {# A row's doubly robust score, less the overall effect, from the columns of _totals. #}
-{% macro surprise() %}(mass * if(side = 1, scale1 * (response - mean1), scale0 * (mean0 - response))){% endmacro %}
+{% macro surprise() -%}
+(mass * case when side = 1 then scale1 * (response - mean1) else scale0 * (mean0 - response) end)
+{%- endmacro %}
 
 {# From _observed to _influence, one row per cohort and score. Autoc is the mean of rank_weight * surprise.
    A row's influence on it is that product plus `shift`, which allows for the ranks being estimated too. #}

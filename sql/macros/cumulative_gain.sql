@@ -19,7 +19,7 @@ _effects as (
 select cohort as Cohort, cutoff as Score, reached::bigint as Customers, reached / everyone as Fraction,
     top_effect * reached as Gain, (top_effect - margin) * reached as Low, (top_effect + margin) * reached as High,
     {{ lib.ratio("top_effect * reached", "abs(all_effect) * everyone") }} as NormalizedGain,
-    if(top_n1 = 0, 0, top_effect * top_n1) as Qini
+    case when top_n1 = 0 then 0 else top_effect * top_n1 end as Qini
 from _effects
 order by cohort, cutoff desc;
 

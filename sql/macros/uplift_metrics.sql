@@ -13,7 +13,7 @@ with {{ uplift.observed() }},
 {% call uplift.autoc_steps() %},
         {{ trapezoid(effect ~ " * reached", effect_before ~ " * (reached - people)") }} as gain_area,
         {{ trapezoid(effect ~ " * top_n1",
-            "if(top_n1 = n1 and reached > people, 0, " ~ effect_before ~ " * (top_n1 - n1))") }} as qini_area
+            "case when top_n1 = n1 and reached > people then 0 else " ~ effect_before ~ " * (top_n1 - n1) end") }} as qini_area
 {% endcall %},
 _summed as (
     select cohort, sum(gain_area) as gain_areas, sum(qini_area) as qini_areas,
@@ -30,7 +30,7 @@ _areas as (
     from _summed join _totals on _summed.cohort is not distinct from _totals.cohort
 ),
 _tested as (
-    select *, if(rate = 0, 0, {{ lib.ratio("rate", "noise") }}) as deviate from _areas
+    select *, case when rate = 0 then 0 else {{ lib.ratio("rate", "noise") }} end as deviate from _areas
 )
 select cohort as Cohort, everyone::bigint as Customers, under_gain as Auuc,
     {{ lib.ratio("under_gain", "abs(all_effect) * everyone") }} as NormalizedAuuc,

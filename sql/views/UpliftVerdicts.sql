@@ -13,12 +13,13 @@ select experiment as Experiment, arm as Arm, experiments.control as ControlArm, 
     model as Model, stored_model as StoredModel, coalesce(p_value < 0.05, false) as HasEffect, helps as TargetingHelps,
     balanced as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
     case when p_value < 0.05
-        then printf('%s %s %s by %.4g per customer', arm, if(effect > 0, 'raised', 'lowered'), outcome_column, abs(effect))
+        then printf('%s %s %s by %.4g per customer',
+            arm, case when effect > 0 then 'raised' else 'lowered' end, outcome_column, abs(effect))
         else printf('There is no evidence that %s changed %s on average', arm, outcome_column) end
     || printf(' (95%% interval of the effect: %.4g to %.4g). ', low, high)
-    || if(helps, 'Targeting beats random', 'There is no evidence that targeting beats random')
+    || case when helps then 'Targeting beats random' else 'There is no evidence that targeting beats random' end
     || printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g).', autoc, autoc_low, autoc_high)
-    || if(balanced, '', ' The arms do not look randomized, so none of this can be trusted.') as Verdict
+    || case when balanced then '' else ' The arms do not look randomized, so none of this can be trusted.' end as Verdict
 from judged join _liftdb.experiments using (experiment);
 
 {{ lib.comments("UpliftVerdicts", "One row per experiment and arm: did it work, and does targeting help?", dict(shared.model,
