@@ -20,7 +20,7 @@ SEPARATORS = "\t;|, "  # On a tie the earlier wins: a comma may be a decimal mar
 HEAD_ROWS = 200
 BLANK_LINE = re.compile(r"\n[ \t\x1a]+(?=\n|\Z)")
 VALUE = re.compile(r"[-+]?\d[\d.,]*|\d+[-/]\d+[-/]\d+.*")  # A number or a date, which a column's name rarely is.
-UNIT = re.compile(r"[$€£¥%]?|-{2,}|[(\[]\D*[)\]]")  # A cell of a row of units, or of a rule under the header.
+UNIT = re.compile(r"[$€£¥%]?|-+|[(\[]\D*[)\]]")  # A cell of a row of units, or of a rule under the header.
 TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d")
 

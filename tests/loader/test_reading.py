@@ -56,7 +56,7 @@ SAVED = {
     "row numbers": ",id,name,day,spend\n0,007,José,2024-01-31,1234.5\n1,7,NA,2024-02-01,\n",
     "row names from R": "id,name,day,spend\n1,007,José,2024-01-31,1234.5\n2,7,NA,2024-02-01,NA\n",
     "header repeated": CLEAN.replace("\n7,", "\nid,name,day,spend\n7,"),
-    "units": CLEAN.replace("spend\n", "spend\n,,,(USD)\n"),
+    "units": CLEAN.replace("spend\n", "spend\n-,,,(USD)\n"),
     "totals": CLEAN + "Total,,,1234.5\n,,,\n",
     "json": '[{"id": "007", "name": "José", "day": "2024-01-31", "spend": 1234.5},\n'
     '{"id": 7, "name": "NA", "day": "2024-02-01", "spend": null}]',

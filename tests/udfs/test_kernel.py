@@ -120,7 +120,7 @@ def test_other_models_go_to_xgboost(parameters):
 
 def test_xgboost_takes_over_with_levels_and_infinities_too():
     forest = train(0, booster="dart", rate_drop=0.5)
-    values = awkward_rows(forest, 0)
+    values = awkward_rows(train(0), 0)
     finite = values.clip(-LARGEST, LARGEST)
     np.testing.assert_allclose(forest.margin(values), expected(forest, finite), rtol=0, atol=1e-5)
 
