@@ -40,7 +40,9 @@ def main(seeds: int = 5) -> None:
         means[world] = pd.DataFrame([errors(world, seed) for seed in range(seeds)]).mean()
         print(world, means[world].round(4).to_dict(), file=sys.stderr)
     table = pd.DataFrame(means).T
-    ratios = pd.DataFrame({"/ S": table.auto / table["Klosterman S"], "/ best": table.auto / table[[*PEERS]].min(axis=1)})
+    ratios = pd.DataFrame(
+        {"/ S": table.auto / table["Klosterman S"], "/ best": table.auto / table[[*PEERS]].min(axis=1)}
+    )
     print(f"Mean RMSE over {seeds} seeds\n{table.join(ratios).round(4).to_string()}")
     print("Geometric mean: {:.3f} of the S-learner's, {:.3f} of each world's best peer's".format(*gmean(ratios)))
 

@@ -14,9 +14,10 @@ LEVELS = 12  # A text feature's commonest levels get a term each.
 
 def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predictor, np.ndarray]:
     """Return a sparse linear model of the target, with the penalty that the folds chose, and their predictions."""
-    basis, target = _basis(trial), target - np.average(target, weights=weight)
+    mean = float(np.average(target, weights=weight))
+    basis, target = _basis(trial, weight), target - mean
     if not basis or not target.any():
-        return Predictor(), np.zeros(len(target))
+        return Predictor(constant=mean), np.full(len(target), mean)
     products = np.zeros((FOLDS, len(basis) + 1, len(basis) + 1))  # Each fold's X'X, X'y and y'y.
     for fold in range(FOLDS):
         inside = np.flatnonzero(trial.fold == fold)
@@ -33,11 +34,11 @@ def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predict
     )
     best, predictions = np.argmin(losses), np.empty(len(target))
     for fold, path in enumerate(paths):
-        predictions[trial.fold == fold] = _combine(basis, path[:, best])(trial.values[trial.fold == fold])
-    return _combine(basis, _path(whole, len(target), penalties)[:, best]), predictions
+        predictions[trial.fold == fold] = _combine(basis, path[:, best], mean)(trial.values[trial.fold == fold])
+    return _combine(basis, _path(whole, len(target), penalties)[:, best], mean), predictions
 
 
-def _basis(trial: Trial) -> list[Curve]:
+def _basis(trial: Trial, weight: np.ndarray) -> list[Curve]:
     """Return the model's terms, each with mean 0 and variance 1. Numbers are capped, to tame outliers."""
     basis = []
     for index, feature in enumerate(trial.features):
@@ -54,7 +55,8 @@ def _basis(trial: Trial) -> list[Curve]:
         for knots, heights in shapes:
             seen = np.interp(known, knots, heights)
             if np.ptp(seen) > 0:
-                basis.append(Curve(index, knots, ((heights - seen.mean()) / seen.std()).tolist()))
+                centre = np.average(seen, weights=weight[np.isfinite(column)])
+                basis.append(Curve(index, knots, ((heights - centre) / seen.std()).tolist()))
     return basis
 
 
@@ -66,6 +68,6 @@ def _path(products: np.ndarray, rows: float, penalties: np.ndarray) -> np.ndarra
         return lasso_path(root[:, :-1], root[:, -1], alphas=penalties)[1]
 
 
-def _combine(basis: list[Curve], coefficients: np.ndarray) -> Predictor:
-    used = zip(basis, coefficients.tolist(), strict=True)
-    return sum((Predictor(curves=(curve,)) * size for curve, size in used if size), Predictor())
+def _combine(basis: list[Curve], coefficients: np.ndarray, mean: float) -> Predictor:
+    used = np.flatnonzero(coefficients)
+    return Predictor([basis[index] for index in used], coefficients[used].tolist(), mean)

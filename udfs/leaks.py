@@ -1,11 +1,11 @@
 """Find features that give away the arm or the outcome, as only something recorded after the contact can."""
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from liftdb.udfs.trial import Trial
 
 IMPOSSIBLE = -20  # The log of a probability too small to be chance, however many features are tried.
-COPY = 0.95  # A feature that explains this share of the variance is a copy.
 
 
 def leak(trial: Trial, column: int) -> str | None:
@@ -13,10 +13,10 @@ def leak(trial: Trial, column: int) -> str | None:
     values, treated, chance = trial.values[:, column], trial.treated, trial.propensity
     cell = _cells(values, is_text=trial.features[column].levels is not None)
     weight = 1 / np.where(treated, chance, 1 - chance)
-    if _is_certain(cell, treated, chance) or _explained(cell, treated, weight) > COPY / 2:
+    if _is_certain(cell, treated, chance) or _explained(cell, treated, weight) > 0.5:
         return "it gives away the arm"
     ranks = np.searchsorted(np.sort(trial.outcome), trial.outcome)
-    if _explained(cell, ranks, weight) > (COPY if trial.is_binary else 0.995):
+    if _explained(cell, ranks, weight) > (0.95 if trial.is_binary else 0.995) or _separates(values, trial.outcome != 0):
         return "it gives away the outcome"
     # Some customers truly never buy. But nothing known before the contact can also differ between the arms.
     if settles_outcome(trial, column) and _imbalance(cell, treated, chance) > 3.5:
@@ -46,6 +46,13 @@ def _is_certain(cell: np.ndarray, happened: np.ndarray, chance: np.ndarray) -> b
     share = np.bincount(cell, happened) / np.bincount(cell).clip(1)
     luck = np.bincount(cell, np.log(np.where(happened, chance, 1 - chance)))
     return bool(np.any(np.isin(share, (0, 1)) & (luck < IMPOSSIBLE)))
+
+
+def _separates(values: np.ndarray, responded: np.ndarray) -> bool:
+    """Return whether one threshold finds the responders, however rare they are."""
+    known = np.isfinite(values)
+    is_enough = np.bincount(responded[known], minlength=2).min() >= 10
+    return bool(is_enough and abs(roc_auc_score(responded[known], values[known]) - 0.5) > 0.499)
 
 
 def _explained(cell: np.ndarray, target: np.ndarray, weight: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from liftdb.udfs.features import Feature
 from liftdb.udfs.forest import Forest, dataset, grow
 from liftdb.udfs.trial import ARM, OUTCOME_TREES, Trial
-from liftdb.udfs.uplift_model import Predictor, Term, with_arm
+from liftdb.udfs.uplift_model import Predictor, Trees, with_arm
 
 KLOSTERMAN = {"learning_rate": 0.1, "max_depth": 6, "min_child_weight": 100, "gamma": 0.1, "n_estimators": 100}
 EFFECT_TREES = {"max_depth": 3, "learning_rate": 0.03, "min_child_weight": 100, "reg_lambda": 100, "subsample": 0.5}
@@ -20,16 +20,16 @@ def s_learner(trial: Trial) -> Predictor:
     defaults = KLOSTERMAN | {"max_bin": 256} | ({"eval_metric": "auc"} if can_rank else {})
     values = with_arm(trial.values, trial.treated)
     forest = _grow_and_stop(trial, defaults, [*trial.features, ARM], values)
-    terms = []
-    for arm, sign in ((1, 1.0), (0, -1.0)):
+    models = []
+    for arm in (1, 0):
         unseen = (trial.fold == 0) & (trial.treated == arm)
-        terms.append(Term(forest, sign, trial.link(forest.margin(values[unseen]), trial.outcome[unseen]), arm))
-    return Predictor(tuple(terms))
+        models.append(Trees(forest, trial.link(forest.margin(values[unseen]), trial.outcome[unseen]), arm))
+    return Predictor(models, [1, -1])
 
 
 def t_learner(trial: Trial) -> Predictor:
     """One model of the outcome for each arm."""
-    return arm_outcome(trial, treated=True) - arm_outcome(trial, treated=False)
+    return arm_outcome(trial, treated=True) + arm_outcome(trial, treated=False) * -1
 
 
 def x_learner(trial: Trial) -> Predictor:
@@ -62,7 +62,7 @@ def arm_outcome(trial: Trial, *, treated: bool) -> Predictor:
     """Return a model of the outcome in one arm."""
     arm = trial.take(trial.treated == treated)
     forest, unseen = _grow_and_stop(arm, OUTCOME_TREES, arm.features, arm.values), arm.fold == 0
-    return Predictor((Term(forest, link=arm.link(forest.margin(arm.values[unseen]), arm.outcome[unseen])),))
+    return Predictor([Trees(forest, arm.link(forest.margin(arm.values[unseen]), arm.outcome[unseen]))], [1])
 
 
 def regress(
@@ -70,7 +70,7 @@ def regress(
 ) -> tuple[Predictor, np.ndarray]:
     """Return a model of a noisy stand-in for the effect, and its out-of-fold predictions."""
     folds, forest = trial.cross_fit(EFFECT_TREES | trees, trial.features, trial.values, target, weight)
-    return Predictor((Term(forest),)), trial.out_of_fold(folds, trial.values)
+    return Predictor([Trees(forest)], [1]), trial.out_of_fold(folds, trial.values)
 
 
 def _grow_and_stop(

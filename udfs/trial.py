@@ -16,7 +16,7 @@ import xgboost
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature
 from liftdb.udfs.forest import Forest, dataset, grow
-from liftdb.udfs.uplift_model import Predictor, Term, with_arm
+from liftdb.udfs.uplift_model import Trees, with_arm
 
 FOLDS = 5
 ARM = Feature("arm")
@@ -25,11 +25,11 @@ STEP, PATIENCE = 10, 3  # Cross-fitting looks at the loss every STEP trees, and 
 
 
 class Outcomes(NamedTuple):
-    """Each row's predicted outcome in both arms, from forests that never saw it, and their difference for new rows."""
+    """Each row's predicted outcome in both arms, from forests that never saw it, and the same for new rows."""
 
     treated: np.ndarray
     control: np.ndarray
-    uplift: Predictor
+    models: list[Trees]  # Treated, then control.
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,13 @@ class Trial:
         """Cross-fit one model of the outcome with the arm as a feature."""
         values = with_arm(self.values, self.treated)
         folds, forest = self.cross_fit(OUTCOME_TREES | self.objective(), [*self.features, ARM], values, self.outcome)
-        predictions, terms = [], []
-        for arm, sign in ((1, 1.0), (0, -1.0)):
+        predictions, models = [], []
+        for arm in (1, 0):
             margin = self.out_of_fold(folds, with_arm(self.values, arm))
             link = self.link(margin[self.treated == arm], self.outcome[self.treated == arm])
             predictions.append(link(margin) if link else margin)
-            terms.append(Term(forest, sign, link, arm))
-        return Outcomes(predictions[0], predictions[1], Predictor(tuple(terms)))
+            models.append(Trees(forest, link, arm))
+        return Outcomes(predictions[0], predictions[1], models)
 
     @cached_property
     def robust_score(self) -> np.ndarray:

@@ -1,7 +1,8 @@
-"""A fitted uplift model. Whatever the learner, it is a constant plus weighted forests plus one-feature curves."""
+"""A fitted uplift model. Whatever the learner, it is a constant plus a few parts of three kinds."""
 
+import json
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,18 +21,22 @@ def with_arm(values: np.ndarray, treated: np.ndarray | float) -> np.ndarray:
     return wider
 
 
+def room(mean: np.ndarray, is_binary: bool) -> np.ndarray:
+    """Return how far the outcome moves for a unit change in its log-odds or, for an amount, in its logarithm."""
+    return mean * (1 - mean) if is_binary else np.abs(mean)
+
+
 @dataclass(frozen=True)
-class Term:
-    """A forest's prediction, times a weight."""
+class Trees:
+    """A forest's prediction."""
 
     forest: Forest
-    weight: float = 1.0
     link: Calibration | None = None  # From log-odds to a probability.
     treated: int | None = None  # What to tell a forest that has the arm as a feature.
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         margin = self.forest.margin(values if self.treated is None else with_arm(values, self.treated))
-        return self.weight * (self.link(margin) if self.link else margin.astype(np.float64))
+        return self.link(margin) if self.link else margin.astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -48,47 +53,36 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Predictor:
-    """A sum of parts. It adds them row by row, so that no row's result depends on the rows beside it."""
+class Relative:
+    """A change that is relative to the expected outcome, in the outcome's own units."""
 
-    terms: tuple[Term, ...] = ()
-    curves: tuple[Curve, ...] = ()
+    mean: "Predictor"
+    change: "Predictor"
+    is_binary: bool
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return room(self.mean(values), self.is_binary) * self.change(values)
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A weighted sum of parts. It adds them row by row, so that no row's result depends on the rows beside it."""
+
+    parts: Sequence[Trees | Curve | Relative] = ()
+    weights: Sequence[float] = ()
     constant: float = 0.0
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         total = np.full(len(values), self.constant)
-        for part in self.terms + self.curves:
-            total += part(values)
+        for part, weight in zip(self.parts, self.weights, strict=True):
+            total += weight * part(values)
         return total
 
     def __add__(self, other: "Predictor") -> "Predictor":
-        return Predictor(self.terms + other.terms, self.curves + other.curves, self.constant + other.constant)
-
-    def __sub__(self, other: "Predictor") -> "Predictor":
-        return self + other * -1.0
+        return Predictor([*self.parts, *other.parts], [*self.weights, *other.weights], self.constant + other.constant)
 
     def __mul__(self, factor: float) -> "Predictor":
-        return Predictor(
-            tuple(replace(term, weight=term.weight * factor) for term in self.terms),
-            tuple(replace(curve, heights=[height * factor for height in curve.heights]) for curve in self.curves),
-            self.constant * factor,
-        )
-
-    def dump(self, forests: list[Forest]) -> dict[str, Any]:
-        """Return JSON types, in which a forest is its position in `forests`."""
-        terms = [
-            vars(term) | {"forest": forests.index(term.forest), "link": term.link and asdict(term.link)}
-            for term in self.terms
-        ]
-        return {"terms": terms, "curves": [asdict(curve) for curve in self.curves], "constant": self.constant}
-
-    @classmethod
-    def restore(cls, description: dict[str, Any], forests: list[Forest]) -> "Predictor":
-        terms = tuple(
-            Term(forests[term["forest"]], term["weight"], term["link"] and Calibration(**term["link"]), term["treated"])
-            for term in description["terms"]
-        )
-        return cls(terms, tuple(Curve(**curve) for curve in description["curves"]), description["constant"])
+        return Predictor(self.parts, [weight * factor for weight in self.weights], self.constant * factor)
 
 
 @dataclass(frozen=True)
@@ -107,22 +101,22 @@ class UpliftModel:
         return self.uplift(matrix(self.features, rows))
 
     def dump(self) -> tuple[dict[str, Any], list[bytes]]:
-        forests = list(dict.fromkeys(term.forest for term in self.uplift.terms + self.baseline.terms))
-        description = {
-            "experiment": self.experiment,
-            "arm": self.arm,
-            "features": [asdict(feature) for feature in self.features],
-            "uplift": self.uplift.dump(forests),
-            "baseline": self.baseline.dump(forests),
-        }
-        return description, [forest.ubjson for forest in forests]
+        forests: dict[bytes, int] = {}
+
+        def describe(piece: Any) -> dict[str, Any]:
+            if isinstance(piece, Forest):
+                return {"type": "Forest", "position": forests.setdefault(piece.ubjson, len(forests))}
+            return {"type": type(piece).__name__} | {field.name: getattr(piece, field.name) for field in fields(piece)}
+
+        return json.loads(json.dumps(self, default=describe)), list(forests)
 
     @classmethod
     def restore(cls, description: dict[str, Any], ubjson: list[bytes]) -> "UpliftModel":
         forests = [Forest(content) for content in ubjson]
-        features = [Feature(**feature) for feature in description["features"]]
-        uplift, baseline = (Predictor.restore(description[part], forests) for part in ("uplift", "baseline"))
-        return cls(description["experiment"], description["arm"], features, uplift, baseline)
+        # A file can name these types and no others, so opening one never runs its code.
+        known = (cls, Feature, Predictor, Trees, Curve, Relative, Calibration)
+        types: dict[str, Any] = {kind.__name__: kind for kind in known} | {"Forest": lambda position: forests[position]}
+        return json.loads(json.dumps(description), object_hook=lambda piece: types[piece.pop("type")](**piece))
 
 
 def find_arm(models: Collection[Any], experiment: str, arm: str | None = None) -> UpliftModel:

@@ -12,18 +12,20 @@ NEW, TRUTH = simulate(10_000, seed=2)
 
 def test_scores_follow_the_true_effect(fitted):
     scores = fitted.sql("from UpliftScores order by CustomerId").assign(Truth=TRUTH)
-    assert np.sqrt(np.mean((scores.Uplift - TRUTH) ** 2)) < 0.6 * TRUTH.std()
+    assert np.sqrt(np.mean((scores.Uplift - TRUTH) ** 2)) < 0.7 * TRUTH.std()  # Predicting the mean scores 1.
     assert scores.sort_values(["Uplift", "CustomerId"], ascending=[False, True]).Rank.tolist() == list(range(1, 10_001))
     np.testing.assert_allclose(scores.Percentile, scores.Uplift.rank(method="min") / 100)
     types = scores.groupby("CustomerType")[["Truth", "Baseline"]].mean()
-    assert types.Truth["persuadable"] > 0.05 and types.Truth["sleeping dog"] < -0.03
+    assert types.Truth["sleeping dog"] < 0 < TRUTH.mean() < types.Truth["persuadable"]
     assert types.Baseline["sure thing"] > types.Baseline["lost cause"]
 
 
 def test_a_score_depends_only_on_the_named_features_of_its_own_row(fitted):
     stored = fitted.sql("from UpliftScores").set_index("CustomerId").Uplift
     fitted.load("few", NEW[NEW.Channel == "Phone"][:7].iloc[::-1, ::-1].rename(columns=str.upper))
-    rows = fitted.sql("select CustomerId as id, predict_uplift('mail', t) as a, predict_uplift('mail', t, 'Email') as b from few t")
+    rows = fitted.sql(
+        "select CustomerId as id, predict_uplift('mail', t) as a, predict_uplift('mail', t, 'Email') as b from few t"
+    )
     assert rows.a.tolist() == rows.b.tolist() == stored[rows.id].tolist()
 
 

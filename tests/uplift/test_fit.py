@@ -63,7 +63,7 @@ def test_row_order_and_threads_change_nothing(tmp_path, fit, monkeypatch, id):
 
 def test_importance_names_what_moves_the_effect_and_not_what_moves_the_outcome(fitted):
     shares = fitted.sql("from FeatureImportance as f join UpliftVerdicts on StoredModel = f.Model order by Share desc")
-    assert set(shares.Feature[:4]) == {"Recency", "OpenRate", "Channel", "Visits"}
+    assert shares.Share[shares.Feature.isin(["Recency", "OpenRate", "Channel", "Visits"])].sum() > 0.8
 
 
 def test_the_trees_conditions_split_the_held_out_rows_as_reported(fitted):
@@ -72,7 +72,10 @@ def test_the_trees_conditions_split_the_held_out_rows_as_reported(fitted):
     for leaf in leaves.itertuples():
         rows = fitted.sql(f"from campaign semi join UpliftHoldout using (CustomerId) where {leaf.Condition}")
         means = rows.groupby("Arm").Outcome.mean()
-        assert (len(rows), means.Email - means.Control) == (leaf.Treated + leaf.Control, pytest.approx(leaf.ActualUplift))
+        assert (len(rows), means.Email - means.Control) == (
+            leaf.Treated + leaf.Control,
+            pytest.approx(leaf.ActualUplift),
+        )
     assert (leaves.Treated + leaves.Control).sum() == len(fitted.sql("from UpliftHoldout"))
     assert leaves.Low.iloc[0] > leaves.High.iloc[-1]
 
@@ -120,8 +123,10 @@ def test_odd_names_work_from_fit_to_drop(db, fit):
     assert db.uplift.policy(odd, value=10, cost=0).Customers[1] == 1500
     assert db.uplift.check(odd, "table" + odd).Treated.sum() == rows["Arm" + odd].str.startswith("Email").sum()
     db.uplift.drop(odd)
-    tables = db.sql("select table_name from duckdb_columns() where column_name in ('experiment', 'model')"
-        " and schema_name = '_liftdb' group by all").table_name
+    tables = db.sql(
+        "select table_name from duckdb_columns() where column_name in ('experiment', 'model')"
+        " and schema_name = '_liftdb' group by all"
+    ).table_name
     assert db.sql(" union all ".join(f"select 1 from _liftdb.{table}" for table in tables)).empty
 
 

@@ -76,6 +76,12 @@ def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(db, fit, caplog)
     assert "Left out 7 rows" in caplog.text
 
 
+def test_a_blurred_copy_of_a_rare_outcome_is_left_out(db, fit):
+    rows = simulate(4000, world="rare").rows[ROWS.columns]
+    fit(db, rows.assign(Copy=rows.Outcome + np.random.default_rng(0).normal(0, 0.05, 4000)))
+    assert db.sql("from UpliftFeatures where not Used").Feature.tolist() == ["Copy"]
+
+
 def test_customers_who_never_buy_are_no_leak(db, fit, caplog):
     rows = simulate(3000).rows
     fit(db, rows.assign(Outcome=rows.Outcome * (rows.Channel != "Phone")))

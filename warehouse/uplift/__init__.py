@@ -94,7 +94,7 @@ class Uplift:
                 id=id or campaign.if_present(rows, fitted.roles.id),
                 treatment=treatment or fitted.roles.treatment,
                 outcome=outcome or fitted.roles.outcome,
-                propensity=propensity or fitted.roles.propensity,
+                propensity=propensity or campaign.if_present(rows, fitted.roles.propensity),
             )
             months = check(session, fitted, rows, roles, fitted.control if control is None else control, month, date)
             return session.frame(

@@ -34,6 +34,8 @@ def check(
     later = campaign.read(session, source, roles, control, {*features, *([source.column(date)] if date else [])})
     if source.table and source.table == experiment.table:
         log.warning("The model was fitted on %s. Rows that it trained on will flatter it.", source.name)
+    if experiment.roles.propensity and not roles.propensity:
+        log.warning("%s has no propensity column, so everyone is taken to have had the same chance.", source.name)
     months = []
     for label in later.arms:
         arm = campaign.find_label(session, label, experiment.arms)

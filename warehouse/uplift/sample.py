@@ -22,7 +22,7 @@ MOST_LEVELS = 200  # A rarer level counts as missing.
 FEWEST_TRAINING, FEWEST_HELD_OUT = 20, 5  # In each arm.
 NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|BOOLEAN|DECIMAL\([\d, ]+\)")
 TEXT = re.compile(r"VARCHAR|UUID|ENUM\(.*\)", re.DOTALL)
-ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|key|index|row)|unnamed.*|c(olumn)?_?\d+|\W*)|.*[a-z](Id|ID|Key)")
+ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|key|index|row)|unnamed.*|column_?\d+|\W*)|.*[a-z](Id|ID|Key)")
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,7 @@ def _describe(session: Session, name: str, kind: str) -> Feature | str:
     if is_text and distinct > max(known / 2, 20):
         return "it is an id or free text"
     # Whole numbers that never repeat, though in so narrow a span about ten pairs would by chance.
-    if span and distinct == known and (known * known > 20 * span or ID_NAME.fullmatch(name)):
+    is_serial = span and distinct == known and known * known > 20 * span
+    if is_serial or (span and distinct > max(known / 2, 20) and ID_NAME.fullmatch(name)):
         return "it is a row number or an id"
     return Feature(name, levels)
