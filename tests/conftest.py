@@ -3,6 +3,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import shops
 
 import liftdb
 from liftdb.cli import main
@@ -38,3 +39,14 @@ def cli(capsys):
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """A simulated shop with two months of scores. Do not change it: `shop` is a copy to change."""
+    return shops.build(tmp_path_factory.mktemp("shop") / "shop.duckdb")
+
+
+@pytest.fixture
+def shop(published, tmp_path):
+    return shops.copy(published, tmp_path)

@@ -1,22 +1,28 @@
 """Train the classifiers behind lift scores."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.forest import Forest, dataset, grow
+from liftdb.udfs.forest import dataset, grow
 from liftdb.udfs.score_model import ANY, ScoreModel
 
 # Depth 4 ranked as well as depth 6 on two retail data sets, and scores in a quarter of the time.
 POOLED = {"objective": "binary:logistic", "max_depth": 4, "eta": 0.12, "max_bin": 128, "lambda": 10}
 PER_CATEGORY = {"objective": "binary:logistic"}  # The published recipe: XGBoost's defaults.
-MOST_TREES, MOST_LEVELS, FEWEST_OF_A_CLASS = 150, 250, 10
+FEWEST_TREES, MOST_CORRECTIONS, MOST_TREES = 20, 50, 300
+MOST_LEVELS, FEWEST_OF_A_CLASS = 250, 10
 
 
-def train_ranker(sample: pa.Table, *, per_category: bool = False) -> ScoreModel:
+def train_ranker(sample: pa.Table, *, start: str | None = None, per_category: bool = False) -> ScoreModel:
     """Train on rows of inputs (a struct), label, weight and is_stopping, which are in a canonical order.
+
+    Trees cannot tell apart chances that are all small, nor follow a history longer than they saw. So with
+    `start`, they only correct a logistic line through that feature, which can do both.
 
     With `per_category`, each category with enough rows also gets its own forest, on a balanced downsample:
     the rows of each class with the lowest `draw`.
@@ -24,7 +30,24 @@ def train_ranker(sample: pa.Table, *, per_category: bool = False) -> ScoreModel:
     rows = pa.RecordBatch.from_struct_array(sample["inputs"].combine_chunks())
     features = [_feature(name, rows[name]) for name in rows.schema.names]
     values, label, weight = matrix(features, rows), sample["label"].to_numpy(), sample["weight"].to_numpy()
-    forests = {ANY: _pooled(features, values, label, weight, sample["is_stopping"].to_numpy())}
+    line, offset = None, np.zeros(len(label))
+    if start:
+        fitted = Calibration.fit(values[:, index := rows.schema.names.index(start)], label, weight)
+        line, offset = (index, fitted.slope, fitted.intercept), fitted.slope * values[:, index] + fitted.intercept
+
+    def part(chosen: np.ndarray) -> Any:
+        data = dataset(features, values[chosen], label[chosen], weight[chosen])
+        if start:
+            data.set_base_margin(offset[chosen])
+        return data
+
+    parameters = POOLED | {"min_child_weight": min(20, label.sum() / 100)} | ({"base_score": 0.5} if start else {})
+    stopping = sample["is_stopping"].to_numpy()
+    if min(label[stopping].sum(), label[~stopping].sum()) < FEWEST_OF_A_CLASS:
+        forests = {ANY: grow(parameters, FEWEST_TREES, part(np.arange(len(label))))}
+    else:
+        most = MOST_CORRECTIONS if start else MOST_TREES
+        forests = {ANY: grow(parameters, most, part(~stopping), part(stopping), patience=10)}
     if per_category:
         by_draw = np.argsort(sample["draw"].to_numpy(), kind="stable")
         categories = sample["category"].combine_chunks().dictionary_encode()
@@ -34,17 +57,7 @@ def train_ranker(sample: pa.Table, *, per_category: bool = False) -> ScoreModel:
             if (size := min(map(len, classes))) >= FEWEST_OF_A_CLASS:
                 chosen = np.concatenate([members[:size] for members in classes])
                 forests[category] = grow(PER_CATEGORY, 100, dataset(features, values[chosen], label[chosen]))
-    return ScoreModel(features, forests)
-
-
-def _pooled(
-    features: list[Feature], values: np.ndarray, label: np.ndarray, weight: np.ndarray, stopping: np.ndarray
-) -> Forest:
-    parameters = POOLED | {"min_child_weight": min(20, label.sum() / 100)}
-    if min(label[stopping].sum(), label[~stopping].sum()) < FEWEST_OF_A_CLASS:
-        return grow(parameters, 20, dataset(features, values, label, weight))
-    training, held_out = (dataset(features, values[rows], label[rows], weight[rows]) for rows in (~stopping, stopping))
-    return grow(parameters, MOST_TREES, training, held_out, patience=10)
+    return ScoreModel(features, forests, line)
 
 
 def _feature(name: str, column: pa.Array) -> Feature:

@@ -22,6 +22,7 @@ class ScoreModel:
     kind: ClassVar[str] = "score"
     features: list[Feature]
     forests: dict[str, Forest]
+    start: tuple[int, float, float] | None = None  # A feature, slope and intercept: a line that ANY's trees add to.
     calibrations: dict[str, Calibration] = field(default_factory=dict)
     scores_are_chances: bool = True
 
@@ -29,8 +30,11 @@ class ScoreModel:
         """Return each row's raw score."""
 
         def compute(key: str, rows: pa.RecordBatch) -> np.ndarray:
-            margin = self.forests.get(key, self.forests[ANY]).margin(matrix(self.features, rows))
-            return np.round(1 / (1 + np.exp(-margin.astype(np.float64))), DECIMALS)
+            values, key = matrix(self.features, rows), key if key in self.forests else ANY
+            margin = self.forests[key].margin(values).astype(np.float64)
+            if self.start and key == ANY:
+                margin += self.start[1] * values[:, self.start[0]] + self.start[2]
+            return np.round(1 / (1 + np.exp(-margin)), DECIMALS)
 
         return compute(ANY, rows) if len(self.forests) == 1 else by_key(self.keys(rows), rows, compute)
 
@@ -61,6 +65,7 @@ class ScoreModel:
         description = {
             "features": [asdict(feature) for feature in self.features],
             "forests": list(self.forests),
+            "start": self.start,
             "calibrations": {key: asdict(calibration) for key, calibration in self.calibrations.items()},
             "scores_are_chances": self.scores_are_chances,
         }
@@ -71,6 +76,7 @@ class ScoreModel:
         return cls(
             [Feature(**feature) for feature in description["features"]],
             dict(zip(description["forests"], map(Forest, forests), strict=True)),
+            description["start"],
             {key: Calibration(**calibration) for key, calibration in description["calibrations"].items()},
             description["scores_are_chances"],
         )

@@ -3,7 +3,12 @@
    the months trained on and in the month scored. #}
 {% set seen = "(1 - exp(-k.history_days / 120))::float" %}
 {% set weeks_bought = "coalesce(bit_count(p.weeks), 0)::float" %}
-{% set affinity = "(coalesce(p.recent_weeks, 0) + 100)::float / (k.share * c.recent_weeks + 100)" %}
+{# Taste is the weeks in which the customer bought the category, over the weeks usual for someone so active. Both
+   gain a prior count that is small for a rare category, where one purchase says more. #}
+{% set usual = "(k.share * c.category_weeks)" %}
+{% set prior = "(1.05::float - 1 / (1 + " ~ usual ~ "))" %}
+{% set taste = "(" ~ weeks_bought ~ " + " ~ prior ~ ") / (" ~ usual ~ " + " ~ prior ~ ")" %}
+{% set expected = "k.share * c.recent_weeks / 100 / " ~ seen %}
 {% set features = {
     "Purchases": ["coalesce(p.purchases, 0)", "The customer's purchases of the category so far."],
     "DaysSincePurchase": ["p.last_age", "Days since the last of them."],
@@ -27,9 +32,9 @@
     "CategoryRepeat": ["k.repeat_rate", "The share of its buyers in the 28 days before those who bought it again."],
     "CategoryTrend": ["k.trend", "The category's recent growth, against the shop's."],
     "CategoryLoyalty": ["k.loyalty", "Weeks bought per buyer, against the average category."],
-    "ExpectedWeeks": ["k.share * c.recent_weeks / 100 / " ~ seen, "RecentWeeks for a customer this active with average tastes."],
-    "ExpectedPurchases": [affinity ~ " * k.share * (3 * c.fast + c.slow::float / " ~ seen ~ ") / 1000",
-                          "Activity times the category's share, adjusted for the customer's own taste."],
+    "ExpectedWeeks": [expected, "RecentWeeks for a customer this active with average tastes."],
+    "Habit": ["ln(coalesce(" ~ taste ~ " * " ~ expected ~ ", 0) + 0.0001::float)",
+              "The log of ExpectedWeeks times the customer's own taste. The model starts from this."],
 } %}
 
 {# Every customer beside every category of their market. #}

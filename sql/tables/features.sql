@@ -5,7 +5,7 @@ create table _liftdb.pair_features (
 );
 create table _liftdb.customer_features (
     customer_id varchar, market varchar, last_age integer, first_age integer, weeks bigint,
-    categories integer, fast bigint, slow bigint, spend bigint, recent_weeks integer
+    categories integer, category_weeks integer, fast bigint, slow bigint, spend bigint, recent_weeks integer
 );
 create table _liftdb.category_features (
     market varchar, category varchar, month date, history_days integer,

@@ -23,7 +23,11 @@ def test_a_variable_is_never_read_as_sql(db, text):
         {% macro column(name) %}{{ v }} as {{ name | identifier }}{% endmacro %}
         select {{ column(v) }}, 'in {{ v }}' as "quoted {{ v }}", {{ v ~ '!' }} as joined
     """
-    assert db.sql(script, v=text).iloc[0].to_dict() == {text: text, f"quoted {text}": f"in {text}", "joined": f"{text}!"}
+    assert db.sql(script, v=text).iloc[0].to_dict() == {
+        text: text,
+        f"quoted {text}": f"in {text}",
+        "joined": f"{text}!",
+    }
 
 
 def test_a_query_without_variables_is_no_template(db):

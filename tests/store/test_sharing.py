@@ -38,7 +38,9 @@ def total(db):
 
 
 def test_a_connected_reader_blocks_nothing_and_keeps_its_data(db):
-    reader = "con = duckdb.connect(path, read_only=True); print(flush=True); input(); print(con.sql('from t').fetchall())"
+    reader = (
+        "con = duckdb.connect(path, read_only=True); print(flush=True); input(); print(con.sql('from t').fetchall())"
+    )
     with program(reader, db.store.path) as process:
         db.sql("update t set n = 2")
         assert process.communicate("\n")[0] == "[(1,)]\n"

@@ -72,7 +72,8 @@ def train(engine: Engine, month: Month, months: Sequence[Month], incumbent: int 
             f"There is nothing to learn: from {trained_on[0]:%Y-%m} to {trained_on[-1]:%Y-%m}, either all or none "
             "of the audience converted. Check the customer and category columns, --only and --audience."
         )
-    model = train_ranker(sample, per_category=setup.ranker == "per-category")
+    start = "Habit" if setup.kind == "transactions" else None
+    model = train_ranker(sample, start=start, per_category=setup.ranker == "per-category")
 
     for twin in usable_versions(session, setup, month):
         if incumbent and twin.month == month:

@@ -22,7 +22,8 @@ from summed;
 create or replace table _scratch.customer_features as
 with summed as (
     select customer_id, min(last_age) as last_age, max(first_age) as first_age, bit_or(weeks) as weeks,
-        count(*)::integer as categories, sum(fast)::bigint as fast, sum(slow)::bigint as slow,
+        count(*)::integer as categories, sum(bit_count(weeks))::integer as category_weeks,
+        sum(fast)::bigint as fast, sum(slow)::bigint as slow,
         sum(spend)::bigint as spend, sum(recent_weeks)::integer as recent_weeks
     from _scratch.pair_features
     group by customer_id

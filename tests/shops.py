@@ -1,0 +1,34 @@
+"""Small simulated warehouses that several test modules share."""
+
+import datetime
+import shutil
+
+import liftdb
+from liftdb.demo.shop import simulate_shop
+
+SHOP = simulate_shop(4000, categories=3)
+COLUMNS = {"date": "Date", "category": "CategoryCode", "amount": "Amount"}
+SCORES = "select * exclude (Outcome) from ScoreHistory where Month = '{}-01' order by CategoryCode, CustomerId"
+
+
+def month(number):
+    return datetime.date(2024, number, 1)
+
+
+def scores_of(db, name):
+    return db.sql(SCORES.format(name))
+
+
+def build(path):
+    """Purchases from January to July 2024, with June and July published."""
+    db = liftdb.connect(path)
+    db.load("sales", SHOP.history("2024-01", 7))
+    db.load("people", SHOP.customers)
+    db.scores.setup("sales", customers="people", market="Market", **COLUMNS)
+    db.scores.refresh("2024-06")
+    db.scores.refresh("2024-07")
+    return db
+
+
+def copy(db, folder):
+    return liftdb.connect(shutil.copy(db.store.path, folder / "copy.duckdb"))
