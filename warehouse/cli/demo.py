@@ -1,0 +1,54 @@
+"""`liftdb demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from liftdb import InputError, connect
+from liftdb.cli.app import app
+from liftdb.cli.output import show
+
+LEADS = "from CustomerScores where StateCode = 'FL' and CategoryCode = '3491' order by LiftScore desc"
+RESULTS = {
+    "Lift scores: the best leads in Florida for category 3491": (
+        f"select top 5 CustomerId, Probability, LiftScore, LiftFloor, BaseRate {LEADS}"
+    ),
+    "Last month's promise for them, against what happened": """
+        select MinLiftScore, Customers, PredictedLift, LiftFloor, ActualLift, Verdict from LiftChecks
+        where Month = (select CheckedThrough from Status) and Market = 'South' and CategoryCode = '3491'
+            and MinLiftScore in (2, 5, 10) order by MinLiftScore""",
+    "Uplift: the e-mail's effect by decile, on customers that the model never saw": """
+        select Bin, PredictedUplift, ActualUplift, Low, High
+        from DecileUplift semi join (from UpliftModels where Chosen) using (Experiment, Arm, Model) order by Bin""",
+}
+QUERIES = [
+    f"select top 500 * {LEADS}",
+    "select * from CustomerScores where LiftScore >= 10",
+    "select top 20 * from UpliftScores order by Uplift desc",
+]
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write demo.duckdb.")] = Path("liftdb-demo"),
+) -> None:
+    """Build a warehouse from simulated data, and show it."""
+    from liftdb.demo import build_demo
+
+    folder.mkdir(parents=True, exist_ok=True)
+    db = connect(path := folder / "demo.duckdb")
+    if path.exists():
+        if (
+            db.sql("from duckdb_views() where view_name = 'Runs'").empty
+            or db.sql("from Runs where Command = 'demo'").empty
+        ):
+            raise InputError(f"{path} exists and was not made by `liftdb demo`. Choose another folder.")
+        print(f"Showing the demo already in {path}. Delete that file to build it anew.")
+    else:
+        build_demo(db)
+    print("\nThe shop and the e-mail experiment below are simulated.")
+    for title, query in RESULTS.items():
+        show(db.sql(query).round(3), title)
+    print("", *db.sql("from UpliftVerdicts")["Verdict"], sep="\n")
+    print("\nTry next:", *(f'  liftdb sql {path} "{query}"' for query in QUERIES), f"  liftdb check {path}", sep="\n")
