@@ -34,7 +34,7 @@ def errors(world: str, seed: int) -> dict[str, float]:
     return {name: np.sqrt(np.mean((uplift - truth[~training]) ** 2)) for name, uplift in predictions.items()}
 
 
-def main(seeds: int = 5) -> None:
+def main(seeds: int = 4) -> None:
     means = {}
     for world in WORLDS:
         means[world] = pd.DataFrame([errors(world, seed) for seed in range(seeds)]).mean()

@@ -55,13 +55,13 @@ def coverage(tables: int, slope: float, share: float | None, is_amount: bool = F
 
 def false_claims(fits: int) -> int:
     """Return how many whole fits claim a useful ranking, where the effect is the same for everyone."""
-    claims = 0
-    for seed in range(fits):
-        with tempfile.TemporaryDirectory() as folder:
-            db = liftdb.connect(Path(folder) / "null.duckdb", threads=1)
-            roles = {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
-            rows = simulate(4_000, world="constant", seed=seed).rows
+    claims, roles = 0, {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
+    with tempfile.TemporaryDirectory() as folder:
+        db = liftdb.connect(Path(folder) / "null.duckdb", threads=1)
+        for seed in range(fits):
+            rows = simulate(3_000, world="constant", seed=seed).rows
             claims += db.uplift.fit("null", rows, **roles, compare=()).TargetingHelps.sum()
+            print(f"{claims} of {seed + 1}", end="\r", file=sys.stderr)
     return claims
 
 

@@ -1,6 +1,6 @@
 """The models that liftdb is measured against. Each learns from (x, treated, y) and predicts the effect for `new`.
 
-Their trees are shallow with large leaves, as noisy effects need; the libraries' defaults do far worse.
+Their trees are shallow with large leaves, as noisy effects need.
 """
 
 import logging

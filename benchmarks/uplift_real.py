@@ -46,6 +46,8 @@ def contest(db, name, rows, control, test=None):
 
 
 def profit(contacted):
+    if contacted.empty:
+        return "no contacts"
     arms = contacted.groupby("t").y.agg(["mean", "sem"]).reindex([0, 1])
     earned, margin = VALUE * (arms["mean"][1] - arms["mean"][0]) - COST, 1.96 * VALUE * np.hypot(*arms["sem"])
     return f"{len(contacted):,} contacts earn {len(contacted) * earned:.0f} ± {len(contacted) * margin:.0f}"

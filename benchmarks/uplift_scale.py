@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import duckdb
@@ -16,8 +17,6 @@ import pandas as pd
 
 import liftdb
 
-THREADS = 1
-
 
 def metrics(folder: Path, rows: int = 10_000_000) -> None:
     from causalml.metrics import auuc_score, qini_score
@@ -25,20 +24,15 @@ def metrics(folder: Path, rows: int = 10_000_000) -> None:
     rng = np.random.default_rng(0)
     score, treated = rng.random(rows), rng.integers(2, size=rows)
     frame = pd.DataFrame({"score": score, "w": treated, "y": rng.binomial(1, 0.1 + 0.1 * treated * score)})
-    db = liftdb.connect(folder / "scale.duckdb", threads=THREADS)  # causalml has one thread too.
+    db = liftdb.connect(folder / "scale.duckdb", threads=1)  # causalml has one thread too.
     db.load("scored", frame)
-    seconds = []
-    for run in (
-        lambda: db.sql("from uplift_metrics('scored', score, w, y)"),
-        lambda: (auuc_score(frame), qini_score(frame)),
-    ):
-        started = time.perf_counter(), time.process_time()
-        run()
-        seconds.append(np.subtract((time.perf_counter(), time.process_time()), started))
-    for clock, (ours, theirs) in zip(("elapsed", "CPU"), np.transpose(seconds), strict=True):
-        print(
-            f"{rows:,} rows, {clock}: uplift_metrics {ours:.1f} s, causalml {theirs:.1f} s, ratio {ours / theirs:.2f}"
-        )
+    ours = fastest(lambda: db.sql("from uplift_metrics('scored', score, w, y)"))
+    theirs = fastest(lambda: (auuc_score(frame), qini_score(frame)))
+    print(f"{rows:,} rows: uplift_metrics {ours:.1f} s of CPU, causalml {theirs:.1f} s, ratio {ours / theirs:.2f}")
+
+
+def fastest(run) -> float:
+    return min(timeit.repeat(run, timer=time.process_time, repeat=3, number=1))
 
 
 def fit(folder: Path, rows: int = 14_000_000) -> None:

@@ -28,7 +28,7 @@ _observed as (
         {%- endif %}{% if arms %},
         case try_cast(given_arm as double) when 1 then 1 when 0 then 0
             else error('treated must be 0/1 or boolean, not ' || coalesce(given_arm::varchar, 'NULL')
-                || '. Pass a condition, such as arm = ''Email''.') end::integer as side,
+                || '. Pass a condition, such as arm = ''Email''.') end::tinyint as side,
         case when chance is null then 1
             when chance > 0 and chance < 1
                 then 1 / case when try_cast(given_arm as double) = 1 then chance else 1 - chance end
@@ -85,11 +85,11 @@ _observed as (
 (mass * case when side = 1 then scale1 * (response - mean1) else scale0 * (mean0 - response) end)
 {%- endmacro %}
 
-{# From _observed to _influence, one row per cohort and score. Autoc is the mean of rank_weight * surprise.
+{# From `rows` to _influence, one row per cohort and score. Autoc is the mean of rank_weight * surprise.
    A row's influence on it is that product plus `shift`, which allows for the ranks being estimated too. #}
-{% macro autoc_steps() -%}
+{% macro autoc_steps(rows="_observed") -%}
 _ties as materialized (
-    select cohort, cutoff, count(*)::double as people, {{ pool() }} from _observed group by cohort, cutoff
+    select cohort, cutoff, count(*)::double as people, {{ pool() }} from {{ rows }} group by cohort, cutoff
 ),
 _totals as materialized (
     select cohort, sum(people) as everyone, sum(n1) as everyone1, {{ harmonic("sum(people)") }} as harmonic_all,

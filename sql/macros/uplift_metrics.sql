@@ -10,7 +10,18 @@ coalesce(({{ height }} + {{ before }}) * people, {{ height }} * reached) / 2
 
 create or replace macro uplift_metrics(tbl, score, treated, outcome, grp := 'all', propensity := null) as table
 with {{ uplift.observed() }},
-{% call uplift.autoc_steps() %},
+-- Beyond a million rows, ranks within 0.01% of each other count as tied. That moves a figure by a tiny part of its
+-- standard error, and leaves the running sums under 100,000 rows.
+_ranked as (
+    select cohort, side, response, mass, rank() over (partition by cohort order by cutoff desc) as place
+    from _observed
+),
+_thinned as (
+    select cohort, side, response, mass, case when (select count(*) from query_table(tbl)) > 1000000
+        then -floor(ln(place) * 10000)::bigint else -place end as cutoff
+    from _ranked
+),
+{% call uplift.autoc_steps("_thinned") %},
         {{ trapezoid(effect ~ " * reached", effect_before ~ " * (reached - people)") }} as gain_area,
         {{ trapezoid(effect ~ " * top_n1",
             "case when top_n1 = n1 and reached > people then 0 else " ~ effect_before ~ " * (top_n1 - n1) end") }} as qini_area

@@ -171,3 +171,16 @@ def test_a_campaign_with_no_effect_or_one_arm_gives_nulls(query):
 def test_bad_input_is_named(query, macro, arguments, message):
     with pytest.raises(duckdb.Error, match=message):
         query(f"{macro}('trial', {arguments})", s=[0, 1], t=[True, False], y=[1, 0])
+
+
+def test_pooling_near_ranks_in_a_large_table_moves_nothing_that_matters(query):
+    rng, rows = np.random.default_rng(0), 1_100_000
+    effect, t = np.sort(rng.random(rows))[::-1], rng.random(rows) < 0.5
+    y = rng.normal(t * effect)
+    robust = np.where(t, (y - y[t].mean()) / t.mean(), (y[~t].mean() - y) / (1 - t.mean()))
+    reached = np.arange(1, rows + 1)
+    with np.errstate(invalid="ignore"):
+        gain = ((y * t).cumsum() / t.cumsum() - (y * ~t).cumsum() / (~t).cumsum()) * reached
+    row = query("uplift_metrics('trial', s, t, y)", s=effect, t=t, y=y).iloc[0]
+    assert abs(row.Autoc - np.mean(robust.cumsum() / reached)) < (row.AutocHigh - row.AutocLow) / 1000
+    assert row.Auuc == pytest.approx(area(reached / rows, gain), rel=1e-5)
