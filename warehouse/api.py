@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import altair as alt
     import pandas as pd
 
     from liftdb.scores import Scores
@@ -80,6 +81,30 @@ class Warehouse:
         from liftdb.scores.health import check
 
         return check(self.store, as_of)
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """Write the report, by default beside the warehouse and named like it. Return the file's path and size."""
+        from liftdb.report.page import write_report
+
+        return write_report(self.store, path)
+
+    def charts(
+        self,
+        *,
+        experiment: str | None = None,
+        arm: str | None = None,
+        month: str | None = None,
+        market: str | None = None,
+        category: str | None = None,
+    ) -> dict[str, alt.LayerChart]:
+        """Return the report's charts by name. Each shows in a notebook, and has `.save("x.png")` or `"x.svg"`.
+
+        The arguments are the page's selectors, with the same defaults. A chart with no rows is left out.
+        """
+        from liftdb.report.notebook import charts
+
+        choice = {"Experiment": experiment, "Arm": arm, "Month": month, "Market": market, "CategoryCode": category}
+        return charts(self.store, choice)
 
 
 def connect(

@@ -51,4 +51,5 @@ def demo(
     for title, query in RESULTS.items():
         show(db.sql(query).round(3), title)
     print("", *db.sql("from UpliftVerdicts")["Verdict"], sep="\n")
+    print("\nThe report, with charts of all this:", db.report(folder / "report.html")["Report"][0])
     print("\nTry next:", *(f'  liftdb sql {path} "{query}"' for query in QUERIES), f"  liftdb check {path}", sep="\n")

@@ -31,8 +31,9 @@ WORKFLOWS = {
     "uplift_policy": "uplift.policy",
     "check_uplift": "uplift.check",
     "drop_uplift": "uplift.drop",
+    "write_report": "report",
 }
-READ_ONLY = {"check_scores"}
+READ_ONLY = {"write_report", "check_scores"}
 
 
 def workflow_of(tokens: list[Token]) -> str | None:

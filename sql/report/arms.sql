@@ -1,0 +1,28 @@
+-- One row per experiment and arm, with its findings. IsRate says that the outcome is 0 or 1.
+select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, LooksRandomized,
+    Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue,
+    IsRate, case when IsRate then '.2~%' else ',.3~r' end as NumberFormat,
+    TopUplift, TopLow, TopHigh, TopShare, Checked, coalesce(Contacts, 0) as Contacts,
+    case when not LooksRandomized then 'These customers do not look randomly assigned, so every chart here may mislead.'
+        when not TargetingHelps then 'For this arm, the model did not clearly beat random. The patterns below may be noise.'
+    end as Caution
+from UpliftVerdicts
+    join ExperimentEffects using (Experiment, Arm)
+    join (select Experiment, bool_and(Outcome in (0, 1)) as IsRate from UpliftHoldout group by Experiment) using (Experiment)
+    left join (
+        select Experiment, Arm, Model, ActualUplift as TopUplift, Low as TopLow, High as TopHigh,
+            (Treated + Control) / sum(Treated + Control) over arm as TopShare
+        from DecileUplift
+        window arm as (partition by Experiment, Arm, Model)
+        qualify Bin = min(Bin) over arm
+    ) using (Experiment, Arm, Model)
+    left join (select Experiment, Arm, count(*) as Contacts from ContactList group by Experiment, Arm) using (Experiment, Arm)
+    left join (
+        select Experiment, Arm, {
+            'Month': strftime(Month, '%B %Y'), 'Groups': count(*), 'Matched': count(*) filter (Verdict = 'as predicted'),
+            'Below': count(*) filter (Verdict = 'below prediction')
+        } as Checked
+        from UpliftChecks group by Experiment, Arm, Month
+        qualify Month = max(Month) over (partition by Experiment, Arm)
+    ) using (Experiment, Arm)
+order by Experiment in (select Experiment from TargetingPolicy) desc, Experiment, Arm

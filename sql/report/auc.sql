@@ -1,0 +1,1 @@
+select * from ({% include "report/health.sql" %}) where Auc is not null

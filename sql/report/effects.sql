@@ -1,0 +1,3 @@
+select Experiment, Arm, Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue
+from ExperimentEffects
+order by Experiment, Arm

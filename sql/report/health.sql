@@ -1,0 +1,5 @@
+select strftime(Month, '%Y-%m') as Month, Market, CategoryCode, Customers, Conversions, Auc, CountingAuc,
+    CalibrationError, ScoreDrift, Verdict, case when Retrain then 'yes' else 'no' end as Retrain,
+    case when CurveBasis = 'ok' then 'yes' else 'no: ' || CurveBasis end as PromisesLift
+from ScoreHealth
+order by Market, CategoryCode, Month

@@ -1,0 +1,1 @@
+select Experiment, Arm, Low, High, Customers from UpliftHistogram order by Experiment, Arm, Low

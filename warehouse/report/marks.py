@@ -1,0 +1,54 @@
+"""The look and the layers that charts share. Users' text is only ever data: no field name or expression holds it."""
+
+from typing import Any
+
+import altair as alt
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#777777"
+COUNT, SHARE, RATE, LIFT = ",.0f", ".0%", ".2~%", ".2f"
+STYLE: dict[str, Any] = {
+    "font": "Helvetica, Arial, sans-serif",
+    "view": {"stroke": None, "continuousWidth": 460, "continuousHeight": 240, "discreteWidth": 460},
+    "title": {"anchor": "start", "fontSize": 15, "subtitleColor": "#555", "subtitleFontSize": 12, "offset": 10},
+    "axis": {"gridColor": "#eee", "labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"},
+    "axisQuantitative": {"tickCount": 6},
+    "axisXDiscrete": {"labelAngle": 0, "labelOverlap": True},
+    "legend": {"orient": "bottom", "title": None, "labelFontSize": 12, "offset": 8, "symbolOpacity": 1},
+    "range": {"category": [BLUE, ORANGE, GREEN, PINK, SKY, RED, "#000000"]},
+    "mark": {"color": BLUE},
+}
+
+
+def tips(**fields: str | None) -> list[alt.Tooltip]:
+    """Return a tooltip. Each field has a d3 format, or "" for text, or None for the outcome's own format."""
+    return [
+        alt.Tooltip(f"{name}:{'N' if form == '' else 'Q'}", format=form or alt.Undefined)
+        for name, form in fields.items()
+    ]
+
+
+def level(**position: float) -> alt.Chart:
+    """Return a reference line, such as `level(y=0)`."""
+    once = alt.Chart().transform_aggregate(Rows="count()")
+    channels: dict[str, Any] = {channel: alt.datum(value) for channel, value in position.items()}
+    return once.mark_rule(color=GREY).encode(**channels)
+
+
+def diagonal(field: str) -> alt.Chart:
+    """Return the line on which actual equals predicted."""
+    ends = alt.Chart().transform_aggregate(From=f"min({field})", To=f"max({field})")
+    return ends.mark_rule(color=GREY, strokeDash=[5, 4]).encode(x="From:Q", y="From:Q", x2="To:Q", y2="To:Q")
+
+
+def keyed(*series: tuple[str, str, alt.Chart]) -> alt.LayerChart:
+    """Layer (label, colour, chart) triples under one legend."""
+    scale = alt.Scale(domain=[label for label, _, _ in series], range=[colour for _, colour, _ in series])
+    color = alt.Color("Series:N", scale=scale)
+    layers = [chart.transform_calculate(Series=repr(label)).encode(color=color) for label, _, chart in series]
+    return alt.LayerChart(layer=layers)
+
+
+def hover(chart: alt.Chart) -> alt.Chart:
+    """Return unseen targets that make a line's tooltips easy to hit."""
+    return chart.mark_circle(size=160, opacity=0)

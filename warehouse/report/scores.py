@@ -1,0 +1,179 @@
+"""The figures of lift scores: all the categories of a month and market, then one of them."""
+
+import altair as alt
+
+from liftdb.report.figure import Chart, Section, Table
+from liftdb.report.marks import BLUE, COUNT, GREY, LIFT, ORANGE, RATE, RED, SHARE, diagonal, hover, keyed, level, tips
+
+MARKET, SEGMENT, HISTORY = ("Month", "Market"), ("Month", "Market", "CategoryCode"), ("Market", "CategoryCode")
+VERDICTS = ["kept", "within noise", "broken", "too little data"]
+UNCHECKED = "This needs the month's conversions, and none are in."
+TIMES = "Lift (times the average rate)"
+
+
+def _promises() -> alt.Chart:
+    return alt.Chart().encode(
+        x=alt.X("PredictedLift:Q", title="Predicted lift"),
+        y=alt.Y("ActualLift:Q", title="Actual lift"),
+        tooltip=tips(CategoryCode="", Customers=COUNT, PredictedLift=LIFT, LiftFloor=LIFT, ActualLift=LIFT, Verdict=""),
+    )
+
+
+def lift_points() -> alt.LayerChart:
+    points = _promises().mark_point(filled=True, size=45, opacity=0.7).encode(
+        color=alt.Color("Verdict:N").scale(domain=VERDICTS, range=[BLUE, ORANGE, RED, GREY]).legend(columns=2),
+        shape=alt.Shape("Verdict:N").scale(domain=VERDICTS, range=["circle", "square", "triangle-down", "cross"]),
+    )  # fmt: skip
+    return points + diagonal("PredictedLift")
+
+
+def lift_lines() -> alt.LayerChart:
+    base = _promises().encode(detail="CategoryCode:N")
+    others = base.mark_line(strokeWidth=1, opacity=0.35)
+    chosen = base.transform_filter("datum.Selected").mark_line(strokeWidth=3, point=True)
+    series = keyed(("Each category", BLUE, others), ("The chosen one", ORANGE, chosen))
+    return series + diagonal("PredictedLift") + hover(base)
+
+
+def lift_curve() -> alt.LayerChart:
+    base = alt.Chart().encode(
+        x=alt.X("Fraction:Q", title="Customers, best first").axis(format=SHARE).scale(domain=[0, 1]),
+        tooltip=tips(Fraction=".1%", Lift=LIFT, Envelope=LIFT),
+    )
+    lift = base.encode(y=alt.Y("Lift:Q", title=TIMES))
+    envelope = base.mark_line(strokeDash=[6, 3]).encode(y="Envelope:Q")
+    series = keyed(("Earlier lift", BLUE, lift.mark_line()), ("Envelope (the promise)", ORANGE, envelope))
+    return level(y=1) + series + hover(lift)
+
+
+def local_lift() -> alt.LayerChart:
+    base = alt.Chart().encode(
+        x=alt.X("Percentile:Q", title="Score percentile (100 is the best)").scale(domain=[0, 100]),
+        tooltip=tips(PercentileLow=COUNT, PercentileHigh=COUNT, LocalLift=LIFT, LastMonthLift=LIFT, Crossing=".1f"),
+    )
+    now = base.encode(y=alt.Y("LocalLift:Q", title=TIMES))
+    before = base.mark_line(strokeDash=[6, 3]).encode(y="LastMonthLift:Q")
+    crossing = alt.Chart().transform_aggregate(At="max(Crossing)").mark_rule(strokeDash=[2, 2]).encode(x="At:Q")
+    series = ("This month", BLUE, now.mark_line()), ("Month before", ORANGE, before), ("Crossing", "black", crossing)
+    return level(y=1) + keyed(*series) + hover(now)
+
+
+def probability_bands() -> alt.LayerChart:
+    points = alt.Chart().mark_circle(opacity=0.8).encode(
+        x=alt.X("MeanProbability:Q", title="Predicted probability").axis(format=RATE),
+        y=alt.Y("ActualRate:Q", title="Actual conversion rate").axis(format=RATE),
+        size=alt.Size("Customers:Q", legend=None).scale(range=[15, 350]),
+        tooltip=tips(BandLow=SHARE, BandHigh=SHARE, Customers=COUNT, MeanProbability=RATE, ActualRate=RATE),
+    )  # fmt: skip
+    return diagonal("MeanProbability") + points
+
+
+def health() -> alt.LayerChart:
+    details = tips(Month="", Auc=".3f", CountingAuc=".3f", Verdict="")
+    base = alt.Chart().encode(x=alt.X("Month:O", title="Month"), tooltip=details)
+    model = base.mark_line(point=True).encode(y=alt.Y("Auc:Q", title="Ranking quality (AUC)").scale(zero=False))
+    counting = base.mark_line(point=True, strokeDash=[6, 3]).encode(y="CountingAuc:Q")
+    return keyed(("Model", BLUE, model), ("Counting past purchases", ORANGE, counting)) + level(y=0.5)
+
+
+FIGURES: list[Chart | Table] = [
+    Chart(
+        "lift_points",
+        "Promises in all categories",
+        "One mark per category and minimum score. On the dashed line, customers converted as predicted; "
+        "above it, better. Click a mark to choose its category.",
+        "checks",
+        MARKET,
+        UNCHECKED,
+        draw=lift_points,
+    ),
+    Chart(
+        "lift_lines",
+        "Promises, one curve per category",
+        "Curves that follow the dashed line mean that a lift score says the same thing in every category.",
+        "checks",
+        MARKET,
+        UNCHECKED,
+        draw=lift_lines,
+    ),
+    Chart(
+        "lift_curve",
+        "Cumulative lift and its envelope",
+        "How much better than average the top customers converted before this month. The cautious envelope under that "
+        "curve sets this month's lift scores.",
+        "lift_curves",
+        SEGMENT,
+        "There was too little history to draw a curve, so this category promises only the average rate.",
+        draw=lift_curve,
+    ),
+    Chart(
+        "local_lift",
+        "Local lift against the month before",
+        "The lift of each band of five percentiles. Right of the crossing, customers convert better than average.",
+        "local_lift",
+        SEGMENT,
+        UNCHECKED,
+        draw=local_lift,
+    ),
+    Chart(
+        "probability_bands",
+        "Predicted against actual probability",
+        "One dot per band of five points, larger for more customers. Large dots should sit on the dashed line.",
+        "bands",
+        SEGMENT,
+        UNCHECKED,
+        draw=probability_bands,
+    ),
+    Chart(
+        "health",
+        "Health over the months",
+        "The chance that a buyer outranked a non-buyer: 0.5 is a coin toss and 1 is perfect. A falling line is decay.",
+        "auc",
+        HISTORY,
+        "No month with conversions has been checked yet.",
+        draw=health,
+    ),
+    Table(
+        "promises",
+        "This category's promises",
+        "Each row is the customers with that lift score or more. They should reach the floor in 9 months of 10.",
+        "checks",
+        SEGMENT,
+        UNCHECKED,
+        columns={
+            "MinLiftScore": ("Score from", COUNT),
+            "Verdict": ("Verdict", ""),
+            "PredictedLift": ("Predicted lift", LIFT),
+            "LiftFloor": ("Floor", LIFT),
+            "ActualLift": ("Actual lift", LIFT),
+            "ActualLow": ("95% low", LIFT),
+            "ActualHigh": ("95% high", LIFT),
+            "Customers": ("Customers", COUNT),
+            "Conversions": ("Conversions", COUNT),
+        },
+    ),
+    Table(
+        "months",
+        "This category's months",
+        "Drift runs from 0 to 1, and says how far the scores moved from the month before.",
+        "health",
+        HISTORY,
+        columns={
+            "Month": ("Month", ""),
+            "Verdict": ("Verdict", ""),
+            "PromisesLift": ("Promises a lift", ""),
+            "Retrain": ("Retrain", ""),
+            "Customers": ("Customers", COUNT),
+            "Conversions": ("Conversions", COUNT),
+            "Auc": ("AUC", ".3f"),
+            "CalibrationError": ("Calibration error", ".2%"),
+            "ScoreDrift": ("Drift", ".2f"),
+        },
+    ),
+]
+SELECTORS = {"Month": "Month", "Market": "Market", "CategoryCode": "Category"}
+ABOUT = (
+    "Lift is a group's conversion rate over the average of its category and market. "
+    "It says who is likely to buy, not whom a contact will sway."
+)
+SECTION = Section("scores", "Lift scores", ABOUT, "segments", SELECTORS, FIGURES)
