@@ -13,9 +13,9 @@ select experiment as Experiment, arm as Arm, experiments.control as ControlArm, 
     model as Model, stored_model as StoredModel, coalesce(p_value < 0.05, false) as HasEffect, helps as TargetingHelps,
     balanced as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
     case when p_value < 0.05
-        then printf('%s %s %s by %.4g per customer',
+        then printf('Arm %s %s %s by %.4g per customer',
             arm, case when effect > 0 then 'raised' else 'lowered' end, outcome_column, abs(effect))
-        else printf('There is no evidence that %s changed %s on average', arm, outcome_column) end
+        else printf('There is no evidence that arm %s changed %s on average', arm, outcome_column) end
     || printf(' (95%% interval of the effect: %.4g to %.4g). ', low, high)
     || case when helps then 'Targeting beats random' else 'There is no evidence that targeting beats random' end
     || printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g).', autoc, autoc_low, autoc_high)

@@ -134,7 +134,7 @@ def test_hillstrom(cli, data, db):
     roles = ["--treatment", "segment", "--control", "No E-Mail", "--outcome", "visit", "--learner", "s"]
     run = cli("uplift", "fit", db.store.path, "mail", "--from", data / "hillstrom.csv.gz", *roles)
     assert "Left out 'conversion'" in run.err and "Left out 'spend'" in run.err
-    assert run.out.splitlines()[-1].startswith("Womens E-Mail raised visit")
+    assert run.out.splitlines()[-1].startswith("Arm Womens E-Mail raised visit")
     assert db.sql("from ExperimentEffects order by Arm").Effect.round(4).tolist() == [0.0766, 0.0452]
     sizes = db.sql("select sum(Treated + Control) as n from DecileUplift group by Arm, Model").n
     assert sorted(sizes) == [12_783] * 2 + [12_807] * 2
