@@ -49,6 +49,14 @@ def keyed(*series: tuple[str, str, alt.Chart]) -> alt.LayerChart:
     return alt.LayerChart(layer=layers)
 
 
+def compared(chart: alt.Chart, series: dict[str, str]) -> alt.Chart:
+    """Stack fields, given by label, into Value. A series with no values is left out, of the legend too."""
+    labels: list[Any] = list(series)
+    named = chart.transform_calculate(**{label: f"datum.{field}" for label, field in series.items()})
+    stacked = named.transform_fold(labels, as_=["Series", "Value"]).transform_filter("isValid(datum.Value)")
+    return stacked.encode(color=alt.Color("Series:N", sort=labels))
+
+
 def hover(chart: alt.Chart) -> alt.Chart:
     """Return unseen targets that make a line's tooltips easy to hit."""
     return chart.mark_circle(size=160, opacity=0)

@@ -56,6 +56,7 @@ def _page(session: Session, name: str) -> str:
         today=datetime.date.today(),
         sections=sections,
         data=data,
+        since=since,
         policies={row["Experiment"]: row for row in records(session, "policies")},
         status=next(iter(records(session, "status")), None),
         attention=records(session, "attention"),
@@ -63,7 +64,7 @@ def _page(session: Session, name: str) -> str:
         content=base64.b64encode(
             gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 6, mtime=0)
         ).decode(),
-        library=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[call-arg, arg-type]
+        library=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[call-arg]
     )
 
 

@@ -3,7 +3,22 @@
 import altair as alt
 
 from liftdb.report.figure import Chart, Section, Table
-from liftdb.report.marks import BLUE, COUNT, GREY, LIFT, ORANGE, RATE, RED, SHARE, diagonal, hover, keyed, level, tips
+from liftdb.report.marks import (
+    BLUE,
+    COUNT,
+    GREY,
+    LIFT,
+    ORANGE,
+    RATE,
+    RED,
+    SHARE,
+    compared,
+    diagonal,
+    hover,
+    keyed,
+    level,
+    tips,
+)
 
 MARKET, SEGMENT, HISTORY = ("Month", "Market"), ("Month", "Market", "CategoryCode"), ("Market", "CategoryCode")
 VERDICTS = ["kept", "within noise", "broken", "too little data"]
@@ -51,11 +66,13 @@ def local_lift() -> alt.LayerChart:
         x=alt.X("Percentile:Q", title="Score percentile (100 is the best)").scale(domain=[0, 100]),
         tooltip=tips(PercentileLow=COUNT, PercentileHigh=COUNT, LocalLift=LIFT, LastMonthLift=LIFT, Crossing=".1f"),
     )
-    now = base.encode(y=alt.Y("LocalLift:Q", title=TIMES))
-    before = base.mark_line(strokeDash=[6, 3]).encode(y="LastMonthLift:Q")
-    crossing = alt.Chart().transform_aggregate(At="max(Crossing)").mark_rule(strokeDash=[2, 2]).encode(x="At:Q")
-    series = ("This month", BLUE, now.mark_line()), ("Month before", ORANGE, before), ("Crossing", "black", crossing)
-    return level(y=1) + keyed(*series) + hover(now)
+    lift = compared(base, {"This month": "LocalLift", "Month before": "LastMonthLift"})
+    lift = lift.encode(y=alt.Y("Value:Q", title=TIMES))
+    crossing = alt.Chart().transform_aggregate(At="max(Crossing)").encode(x="At:Q")
+    label = crossing.mark_text(text="Crossing", align="right", dx=-4, y=8, color="black")
+    return alt.LayerChart(
+        layer=[level(y=1), lift.mark_line(), crossing.mark_rule(strokeDash=[2, 2]), label, hover(lift)]
+    )
 
 
 def probability_bands() -> alt.LayerChart:
@@ -71,9 +88,8 @@ def probability_bands() -> alt.LayerChart:
 def health() -> alt.LayerChart:
     details = tips(Month="", Auc=".3f", CountingAuc=".3f", Verdict="")
     base = alt.Chart().encode(x=alt.X("Month:O", title="Month"), tooltip=details)
-    model = base.mark_line(point=True).encode(y=alt.Y("Auc:Q", title="Ranking quality (AUC)").scale(zero=False))
-    counting = base.mark_line(point=True, strokeDash=[6, 3]).encode(y="CountingAuc:Q")
-    return keyed(("Model", BLUE, model), ("Counting past purchases", ORANGE, counting)) + level(y=0.5)
+    lines = compared(base, {"Model": "Auc", "Counting past purchases": "CountingAuc"}).mark_line(point=True)
+    return lines.encode(y=alt.Y("Value:Q", title="Ranking quality (AUC)").scale(zero=False)) + level(y=0.5)
 
 
 FIGURES: list[Chart | Table] = [
@@ -118,7 +134,8 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "probability_bands",
         "Predicted against actual probability",
-        "One dot per band of five points, larger for more customers. Large dots should sit on the dashed line.",
+        "One dot per band of five points with ten customers or more. The larger the dot, the more customers, "
+        "and the closer it should sit to the dashed line.",
         "bands",
         SEGMENT,
         UNCHECKED,
@@ -161,13 +178,13 @@ FIGURES: list[Chart | Table] = [
         columns={
             "Month": ("Month", ""),
             "Verdict": ("Verdict", ""),
-            "PromisesLift": ("Promises a lift", ""),
-            "Retrain": ("Retrain", ""),
             "Customers": ("Customers", COUNT),
             "Conversions": ("Conversions", COUNT),
             "Auc": ("AUC", ".3f"),
             "CalibrationError": ("Calibration error", ".2%"),
             "ScoreDrift": ("Drift", ".2f"),
+            "Retrain": ("Retrain", ""),
+            "PromisesLift": ("Promises a lift", ""),
         },
     ),
 ]

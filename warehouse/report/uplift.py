@@ -3,7 +3,7 @@
 import altair as alt
 
 from liftdb.report.figure import Chart, Section, Table
-from liftdb.report.marks import BLUE, COUNT, GREY, ORANGE, SHARE, diagonal, hover, keyed, level, tips
+from liftdb.report.marks import BLUE, COUNT, GREY, ORANGE, SHARE, compared, diagonal, hover, keyed, level, tips
 
 ARM = ("Experiment", "Arm")
 DECILE = alt.X("Bin:O", title="Decile of predicted uplift (1 is the best)")
@@ -33,13 +33,11 @@ def histogram() -> alt.LayerChart:
 
 
 def arm_sizes() -> alt.LayerChart:
-    groups = ["Treated", "Control"]
-    bars = alt.Chart().transform_fold(groups, as_=["Group", "Customers"]).mark_bar().encode(
+    bars = compared(alt.Chart(), {"Treated": "Treated", "Control": "Control"}).mark_bar().encode(
         x=DECILE,
-        xOffset=alt.XOffset("Group:N", sort=groups),
-        y=alt.Y("Customers:Q", title="Customers").axis(format=COUNT),
-        color=alt.Color("Group:N", sort=groups),
-        tooltip=tips(Bin="", Group="", Customers=COUNT),
+        xOffset=alt.XOffset("Series:N", sort="descending"),
+        y=alt.Y("Value:Q", title="Customers").axis(format=COUNT),
+        tooltip=tips(Bin="", Treated=COUNT, Control=COUNT),
     )  # fmt: skip
     return alt.LayerChart(layer=[bars])
 
@@ -125,7 +123,7 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "effect",
         "Did the campaign work?",
-        "The dot is the average effect and the line its 95% interval. If it is clear of zero, chance is unlikely.",
+        "The dot is the average effect, the line its 95% interval. A line clear of zero is hard to put down to luck.",
         "effects",
         ("Experiment",),
         draw=effect,

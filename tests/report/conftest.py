@@ -1,0 +1,91 @@
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import liftdb
+from liftdb.demo import build_demo
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    db = liftdb.connect(tmp_path_factory.mktemp("demo") / "demo.duckdb")
+    build_demo(db)
+    return db
+
+
+@pytest.fixture(scope="session")
+def markup():
+    return "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="session")
+def awkward(tmp_path_factory, markup):
+    """Every name is markup, and the category named `markup` turns its ranking upside down in March."""
+    rng = np.random.default_rng(0)
+    db = liftdb.connect(tmp_path_factory.mktemp("awkward") / "<b>shop.duckdb")
+    categories = [markup, "__proto__", 'it\'s "7" \\ {{ x }} 茶', "007"]
+    index = [["2024-01", "2024-02", "2024-03", "2024-04"], range(3000), categories]
+    scores = pd.MultiIndex.from_product(index, names=["Month", "CustomerId", "CategoryCode"]).to_frame(index=False)
+    scores["RawScore"] = rng.normal(0, 1.3, len(scores))
+    sign = np.where((scores["CategoryCode"] == markup) & (scores["Month"] == "2024-03"), -1, 1)
+    converted = rng.random(len(scores)) < expit(sign * scores["RawScore"] - 3)
+    scores["Outcome"] = converted.astype(float).where(scores["Month"] < "2024-04")
+    db.scores.standardize(scores.assign(Market=f"market {markup}"))
+
+    rows = pd.DataFrame({f"feature {markup}": rng.choice([markup, "plain"], 4000), "Age": rng.integers(18, 80, 4000)})
+    rows["Arm"] = rng.choice([f"arm {markup}", "none"], len(rows))
+    moved = (rows["Arm"] != "none") & (rows[f"feature {markup}"] == markup)
+    rows[f"spend {markup}"] = rng.normal(20, 3, len(rows)) + 4 * moved
+    db.uplift.fit(markup, rows, treatment="Arm", control="none", outcome=f"spend {markup}", learner="t", compare=[])
+    db.uplift.policy(markup, value=1, cost=1, budget=1000)
+    db.uplift.check(markup, rows, month="2024-05")
+    return db
+
+
+@pytest.fixture(scope="session")
+def browser():
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        sync_playwright = None
+    if not (sync_playwright and (chromium := shutil.which("chromium"))):
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("The report's browser tests need the playwright package, and chromium on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open a warehouse's report with the network off. Any message, dialog or further request fails the test."""
+    context, faults = browser.new_context(offline=True), []
+    context.set_default_timeout(120_000)
+
+    def open_report(db, width=1200):
+        db.report(path := tmp_path / "report.html")
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector("main[aria-busy=false]")
+        return page
+
+    yield open_report
+    context.close()
+    assert faults == []
