@@ -30,7 +30,7 @@ class Model(Protocol):
 class Registry:
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self.models: dict[str, Any] = {}
-        self.curves: dict[str, Any] = {}
+        self.curves: dict[str | int, Any] = {}
         public = (self.predict_uplift, self.predict_score, self.predict_probability, self.lift_score)
         for function in (*public, self._liftdb_calibrate):
             options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
@@ -92,7 +92,7 @@ def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, 
     return result
 
 
-def find(known: Mapping[str, Any], name: str, what: str) -> Any:
+def find(known: Mapping[Any, Any], name: str, what: str) -> Any:
     if name not in known:
-        raise ModelError(f"There is no {what} {name!r}. Found: {', '.join(map(repr, sorted(known)[:8])) or 'none'}.")
+        raise ModelError(f"There is no {what} {name!r}. Found: {', '.join(map(repr, sorted(key for key in known if isinstance(key, str))[:8])) or 'none'}.")
     return known[name]

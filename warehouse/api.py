@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     import altair as alt
     import pandas as pd
 
+    from liftdb.campaigns.lists import Lists
     from liftdb.scores import Scores
+    from liftdb.store.sources import Data
     from liftdb.uplift import Uplift
 
 
@@ -50,6 +52,13 @@ class Warehouse:
         from liftdb.scores import Scores
 
         return Scores(self.store)
+
+    @property
+    def list(self) -> Lists:
+        """Freeze contact lists with a holdout, and measure what the contact did."""
+        from liftdb.campaigns.lists import Lists
+
+        return Lists(self.store)
 
     @property
     def load(self) -> Callable[..., pd.DataFrame]:
@@ -105,6 +114,18 @@ class Warehouse:
 
         choice = {"Experiment": experiment, "Arm": arm, "Month": month, "Market": market, "CategoryCode": category}
         return charts(self.store, choice)
+
+    def features(self, table: str, *, as_of: str, replace: bool = False) -> pd.DataFrame:
+        """Save the features that `uplift fit --as-of` would join, one row per customer. Return their columns."""
+        from liftdb.campaigns.features import save_features
+
+        return save_features(self.store, table, as_of, replace)
+
+    def forget(self, customers: Data) -> pd.DataFrame:
+        """Erase these customers. Return where they were found, and whether they were erased there."""
+        from liftdb.campaigns.forget import forget
+
+        return forget(self.store, customers)
 
 
 def connect(

@@ -42,8 +42,8 @@ from (
 group by market, category
 {%- endmacro %}
 
-{# Every published score. With a Parquet store, each month is one file pattern that must exist. #}
-{% macro published(setting) %}_liftdb.scores{% endmacro %}
+{# Every published score, with its segment's names. #}
+{% macro published(setting) %}(from _liftdb.scores join _liftdb.segments using (month, segment)){% endmacro %}
 
 {% macro score_columns() -%}
 s.raw_score as RawScore, s.probability as Probability, s.rank as Rank,

@@ -5,7 +5,7 @@ insert into _liftdb.score_months
 values ({{ this }}, {{ version }}, {{ audience | literal }}, now()::timestamp(0), {{ data_through | literal }}, null, {{ files | literal }});
 
 insert into _liftdb.segments
-select {{ this }}, market, category, size, coalesce(basis, 'no earlier month'),
+select {{ this }}, segment, market, category, size, coalesce(basis, 'no earlier month'),
     curve_months, curve_conversions, base_rate, signal_until
 from _scratch.sizes left join _scratch.promises using (market, category)
 order by market, category;

@@ -1,5 +1,5 @@
 select *,
-    (row_number() over (partition by market, category order by raw_score desc, customer_id))::integer as rank,
-    (count(*) over (partition by market, category order by raw_score desc))::integer as reached,
-    (count(*) over (partition by market, category))::integer as size
+    (row_number() over (partition by segment order by raw_score desc, customer_id))::integer as rank,
+    (count(*) over (partition by segment order by raw_score desc))::integer as reached,
+    (count(*) over (partition by segment))::integer as size
 from ({{ rows }})

@@ -1,1 +1,2 @@
-select market, category, max(size) as size from ({{ rows }}) where rank = 1 group by market, category
+select segment, market, category, size
+from (select segment, max(reached) as size from ({{ rows }}) group by segment) join _scratch.segments using (segment)

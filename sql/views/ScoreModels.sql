@@ -8,7 +8,7 @@ from _liftdb.score_versions;
     "Version": "Counts up from 1.",
     "Model": "Its name in Models, and for predict_score.",
     "Month": "The month whose refresh trained it.",
-    "Reason": "first model, on demand, or decay.",
+    "Reason": "first model, on demand, decay, or more history.",
     "Status": "adopted, rejected, or rolled back.",
     "TrainedFrom": "The first month whose outcomes it learned from.",
     "TrainedThrough": "The last such month.",

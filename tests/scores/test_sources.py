@@ -121,7 +121,7 @@ def test_awkward_names_and_customer_attributes(db, caplog):
         ({"date": "Amount"}, "not dates"),
         ({"category": "Kind"}, "no column 'Kind'"),
         ({"audience": "old"}, "must be one of"),
-        ({"customers": "sales"}, "more than one row with CustomerId"),
+        ({"customers": "sales"}, "The id 'CustomerId' is 'C0+[0-9]+' in [0-9]+ rows"),
         ({"feature": ["Amount"]}, "--customers"),
     ],
 )

@@ -4,7 +4,7 @@ import logging
 import sys
 
 from liftdb import InputError
-from liftdb.cli import demo, load, report, scores, sql, uplift  # noqa: F401  (Importing a module adds its commands.)
+from liftdb.cli import campaigns, demo, load, report, scores, sql, uplift  # noqa: F401  (They add their commands.)
 from liftdb.cli.app import app
 
 

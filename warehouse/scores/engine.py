@@ -71,8 +71,9 @@ class Engine:
         """Score a past month without publishing it, and tally the ranking against what happened."""
         self.prepare(month)
         self.find_outcomes(month)
-        self.keep("tallies", *(render("scores/tally", rows=rows, lift_scores=False) for rows in self.ranked(model)))
-        self.keep("counting", render("scores/counting", rows="from _liftdb_candidates"))
+        about = {"segments": "_scratch.segments", "lift_scores": False}
+        self.keep("tallies", *(render("scores/tally", rows=rows, **about) for rows in self.ranked(model)))
+        self.keep("counting", render("scores/counting", rows="from _liftdb_candidates", **about))
 
     def score(self, month: Month, model: str | None, **standardizing: object) -> str | None:
         """Steps 5 and 6: store the month's scores, and return where, if not in the warehouse."""
@@ -87,8 +88,9 @@ class Engine:
         """Step 1: record a published month's outcomes, and tally its scores against them."""
         self.find_outcomes(month)
         self.session.run("scores/save_outcomes", month=month)
-        self.keep("tallies", render("scores/tally", rows=_stored(month)))
-        self.keep("counting", render("scores/counting", rows=_stored(month)))
+        about = {"rows": _stored(month), "segments": published_segments(month), "lift_scores": True}
+        self.keep("tallies", render("scores/tally", **about))
+        self.keep("counting", render("scores/counting", **about))
 
     def keep_features(self) -> None:
         if self.setup.kind == "transactions":
@@ -112,6 +114,10 @@ class Engine:
         self.session.con.execute(f"create or replace table _scratch.{table} as {first}")
         for query in others:
             self.session.con.execute(f"insert into _scratch.{table} {query}")
+
+
+def published_segments(month: Month) -> str:
+    return f"(select segment, market, category, size from _liftdb.segments where month = {literal(month)})"
 
 
 def _stored(month: Month) -> str:

@@ -47,13 +47,14 @@ def pooled(months: Sequence[Steps], setup: Setup) -> Sequence[Steps]:
 
 def make_promises(session: Session, evidence: Evidence, setup: Setup) -> None:
     """Fit each segment's spline for `lift_score`, and fill the scratch tables `promises` and `curves`."""
-    session.registry.curves[""] = Spline()
-    promises, curves = [], []
+    session.registry.curves[0] = Spline()  # Numbered curves are a run's own; stored ones have names.
+    promises: list[dict[str, object]] = []
+    curves = []
     for (market, category), months in evidence.items():
         months = pooled(months, setup)
         totals = [(month.customers.cumsum(), month.conversions.cumsum()) for month in months]
         fractions, lifts = trusted_curve(totals, setup.min_customers, setup.min_conversions)
-        spline = session.registry.curves[curve := f" {len(promises)}"] = envelope(fractions, lifts)
+        spline = session.registry.curves[curve := len(promises) + 1] = envelope(fractions, lifts)
         conversions = sum(int(converted[-1]) for _, converted in totals)
         if totals[0][0][-1] <= setup.min_customers:
             basis = "too few customers"

@@ -14,6 +14,8 @@ from liftdb.udfs.score_model import ScoreModel
 
 log = logging.getLogger(__name__)
 POOLED_MONTHS, DRIFT_MONTHS = 12, 6
+YOUNG_MONTHS = 15  # Features look back about this far, so a model trained on less has not seen them full-grown.
+CALIBRATION_KEYS = {"pooled": "null", "per-category": "category", "scores": "market || chr(31) || category"}
 SCORE_COLUMNS = "Month CustomerId Market CategoryCode RawScore Probability Rank Percentile LiftScore LiftFloor BaseRate"
 
 
@@ -28,7 +30,7 @@ def next_month(engine: Engine) -> Month:
 def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool | None = None) -> None:
     """Publish a month. The current month is replaced; an earlier one that is published stays as it is.
 
-    Unless `retrain` says yes or no, a new model is tried when the checks show decay.
+    Unless `retrain` says yes or no, a new model is tried on decay, or when a short history has grown by a third.
     """
     session, setup = engine.session, engine.setup
     published = published_months(session)
@@ -62,7 +64,7 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
         month,
         model_name(version) if version else None,
         calibrator=model_name(version),
-        calibration_key="category" if version else "market || chr(31) || category",
+        calibration_key=CALIBRATION_KEYS[setup.ranker if version else "scores"],
         drift=session.value("scores/drift", months=_earlier(engine, month, DRIFT_MONTHS), **DRIFT),
     )
     if not session.con.execute("from _scratch.sizes limit 1").fetchall():
@@ -99,6 +101,7 @@ def check_months(engine: Engine, before: Month) -> None:
             about = {"month": month, "version": published.version}
             engine.session.run("scores/save_evidence", **about)
             engine.session.run("scores/judge", **about, volume=feed.volume, earlier=_earlier(engine, month, 120))
+            engine.session.run("campaigns/results", month=month)
 
 
 def describe_size(engine: Engine) -> str:
@@ -115,27 +118,27 @@ def _choose_version(engine: Engine, month: Month, retrain: bool | None) -> int:
     months = [m for m, feed in engine.feeds.items() if m < month and feed.is_complete and m not in unusable]
     versions = usable_versions(session, setup, month)
     adopted = [v.number for v in versions if v.status == "adopted" and months and v.trained_on[-1] < months[-1]]
-    incumbent, decayed = adopted[-1] if adopted else None, False
+    incumbent = adopted[-1] if adopted else None
     if incumbent:
         load_models(session, [model_name(incumbent)])
         last = published_months(session).get(months[-1])
         if not last or last.version != incumbent:
             gather_evidence(engine, incumbent, months[-1])
-        tried = any(version.month == month for version in versions)
-        decayed = retrain is None and not tried and session.value("scores/has_decayed", month=months[-1])
-        if not (retrain or decayed):
-            return incumbent
-    if len(months) < 2:
-        if incumbent and not retrain:
-            return incumbent
-        needs = "three whole months of purchases" if setup.kind == "transactions" else "two months with outcomes"
-        raise InputError(
-            f"A model for {month:%Y-%m} needs {needs} before it, so that it can be validated on a later month than it "
-            f"learns from. The data runs from {min(engine.feeds):%Y-%m} to {max(engine.feeds):%Y-%m}."
-        )
-    return train(
-        engine, month, months, incumbent, "first model" if not incumbent else "on demand" if retrain else "decay"
-    )
+    if not incumbent or retrain:
+        if len(months) < 2:
+            needs = "three whole months of purchases" if setup.kind == "transactions" else "two months with outcomes"
+            raise InputError(
+                f"A model for {month:%Y-%m} needs {needs} before it, so that it can be validated on a later month "
+                f"than it learns from. The data runs from {min(engine.feeds):%Y-%m} to {max(engine.feeds):%Y-%m}."
+            )
+        return train(engine, month, months, incumbent, "on demand" if incumbent else "first model")
+    if retrain is None and versions[-1].month < month and len(months) > 1:
+        if session.value("scores/has_decayed", month=months[-1]):
+            return train(engine, month, months, incumbent, "decay")
+        known = sum(earlier <= versions[-1].validated_on for earlier in months)
+        if known < YOUNG_MONTHS and len(months) >= max(known + 2, known * 4 / 3):
+            return train(engine, month, months, incumbent, "more history")
+    return incumbent
 
 
 def _earlier(engine: Engine, month: Month, count: int) -> list[Month]:

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from liftdb.sql import InputError, ident, listing
+from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
-from liftdb.store.sources import Source, open_source
+from liftdb.store.sources import Source, stored_source
 
 log = logging.getLogger(__name__)
 CHOICES = {
@@ -72,14 +72,10 @@ def stored_setup(session: Session) -> Setup:
 
 def resolve(session: Session, asked: Setup, rows: Source, customers: Source | None, features: Sequence[str]) -> Setup:
     """Return the settings with every column found and checked."""
-
-    def optional(source: Source, name: str) -> str | None:
-        return next((column for column in source.columns if column.casefold() == name.casefold()), None)
-
     monthly = asked.kind != "transactions"
-    category = rows.column(asked.category) if asked.category else optional(rows, "CategoryCode") if monthly else None
-    market = asked.market or (optional(rows, "Market") if monthly else None)
-    in_customers = bool(market and customers and not optional(rows, market))
+    category = rows.column(asked.category) if asked.category else rows.find("CategoryCode") if monthly else None
+    market = asked.market or (rows.find("Market") if monthly else None)
+    in_customers = bool(market and customers and not rows.find(market))
     setup = replace(
         asked,
         source=rows.table,
@@ -91,8 +87,11 @@ def resolve(session: Session, asked: Setup, rows: Source, customers: Source | No
         market=market and (customers if customers and in_customers else rows).column(market),
         market_in_customers=in_customers,
         customers=customers.table if customers else None,
-        customers_id=(optional(customers, "CustomerId") or customers.column(asked.customer)) if customers else None,
+        customers_id=(customers.find("CustomerId") or customers.column(asked.customer)) if customers else None,
     )
+    rows.note_id(session, setup.customer)
+    if customers:
+        customers.note_id(session, str(setup.customers_id))
     if setup.kind == "features":
         keys = {setup.customer, setup.date, setup.category, setup.outcome, setup.market}
         if setup.outcome in map(rows.column, features):
@@ -137,7 +136,7 @@ def save_setup(session: Session, setup: Setup) -> None:
 
 def open_inputs(session: Session, setup: Setup, rows: Source | None = None) -> None:
     """Check the user's tables as they are now, and give the templates their names for them."""
-    rows = rows or stored_source(session, str(setup.source))
+    rows = rows or _stored(session, str(setup.source))
     for column in filter(None, [setup.customer, setup.date, setup.category]):
         rows.column(column)
     if setup.kind == "transactions" and not rows.columns[rows.column(setup.date)].startswith(("DATE", "TIMESTAMP")):
@@ -158,20 +157,15 @@ def open_inputs(session: Session, setup: Setup, rows: Source | None = None) -> N
 
 def open_customers(session: Session, setup: Setup) -> None:
     if setup.customers:
-        customers = stored_source(session, setup.customers)
-        require_unique(session, customers, customers.column(str(setup.customers_id)))
+        customers = _stored(session, setup.customers)
+        customers.require_ids(session, customers.column(str(setup.customers_id)), allow_missing=True)
         session.con.execute(f"create or replace temp view _liftdb_customers as from {customers.sql}")
 
 
-def require_unique(session: Session, rows: Source, column: str) -> None:
-    if (repeated := session.value("scores/repeated_id", rows=rows.sql, column=column)) is not None:
-        raise InputError(f"{rows.name} has more than one row with {column} = {repeated!r}. Keep one row per customer.")
-
-
-def stored_source(session: Session, table: str) -> Source:
-    if table.casefold() not in {name.casefold() for name, _ in session.rows("store/names")}:
-        raise InputError(f"The table {ident(table)} is gone. Load it again, or rerun `liftdb scores setup`.")
-    return open_source(session, table)
+def _stored(session: Session, table: str) -> Source:
+    if source := stored_source(session, table):
+        return source
+    raise InputError(f"The table {table!r} is gone. Load it again, or rerun `liftdb scores setup`.")
 
 
 def _is_number(kind: str) -> bool:

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from liftdb.scores.promises import DRIFT, calibrate, make_promises, read_evidence
-from liftdb.scores.setup import Setup, feature_columns, require_unique
+from liftdb.scores.setup import Setup, feature_columns
 from liftdb.sql import InputError, listing, render
 from liftdb.store.models import load_curves, load_models, save_model
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
 from liftdb.udfs.ranker import POOLED, train_ranker
 from liftdb.udfs.score_model import ANY
-from liftdb.udfs.spline import Spline
 
 log = logging.getLogger(__name__)
 TRAINING, CURVE, TEST = (0.0, 0.6), (0.6, 0.8), (0.8, 1.0)  # The parts of a seeded draw from [0, 1).
@@ -67,7 +66,7 @@ def score(session: Session, name: str, rows: Source, id: str | None) -> pd.DataF
         raise InputError(f"`scores fit` has made no model {name!r}. Found: {listing(fitted)}.")
     load_models(session, [name])
     load_curves(session)
-    session.registry.curves[""] = Spline()
+    session.registry.curves[1] = session.registry.curves[name]
     features = {
         rows.column(feature.name): feature.levels is not None for feature in session.registry.models[name].features
     }
@@ -81,13 +80,11 @@ def _open(
     session: Session, rows: Source, features: dict[str, bool], id: str | None, outcome: str | None, seed: int
 ) -> None:
     if id:
-        require_unique(session, rows, id)
+        rows.require_ids(session, id)
+        rows.note_id(session, id)
     session.run("scores/table/input", rows=rows.sql, features=features, id=id, outcome=outcome, seed=seed)
-    total, with_id = session.con.execute("select count(*), count(customer_id) from _scratch.labelled").fetchall()[0]
-    if not total or with_id < total:
-        raise InputError(
-            f"{rows.name} has {total - with_id:,} rows with no {id}." if total else f"{rows.name} is empty."
-        )
+    if not session.con.execute("from _scratch.labelled limit 1").fetchall():
+        raise InputError(f"{rows.name} has no rows.")
 
 
 def _ranked(name: str, part: tuple[float, float] | None) -> str:
@@ -95,11 +92,13 @@ def _ranked(name: str, part: tuple[float, float] | None) -> str:
 
 
 def _standardized(name: str, part: tuple[float, float] | None) -> str:
-    about = {"month": None, "calibrator": name, "calibration_key": "category", "drift": DRIFT["usual"]}
+    about = {"month": None, "calibrator": name, "calibration_key": "null", "drift": DRIFT["usual"]}
     return render("scores/standardize", rows=_ranked(name, part), **about)
 
 
 def _tally(session: Session, rows: str, *, lift_scores: bool) -> None:
     session.run("scores/table/outcomes")
-    tally = render("scores/tally", rows=rows, lift_scores=lift_scores)
+    segments = "(select *, (select count(*) from _scratch.ranked) as size from _scratch.segments)"
+    session.con.execute(f"create or replace table _scratch.ranked as {rows}")
+    tally = render("scores/tally", rows="from _scratch.ranked", segments=segments, lift_scores=lift_scores)
     session.con.execute(f"create or replace table _scratch.tallies as {tally}")

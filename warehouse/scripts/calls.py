@@ -32,6 +32,11 @@ WORKFLOWS = {
     "check_uplift": "uplift.check",
     "drop_uplift": "uplift.drop",
     "write_report": "report",
+    "create_list": "list.create",
+    "list_results": "list.results",
+    "drop_list": "list.drop",
+    "save_features": "features",
+    "forget_customers": "forget",
 }
 READ_ONLY = {"write_report", "check_scores"}
 

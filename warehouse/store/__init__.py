@@ -10,7 +10,7 @@ from pathlib import Path
 
 import duckdb
 
-from liftdb.sql import InputError
+from liftdb.sql import InputError, render
 from liftdb.store import files, schema
 from liftdb.store.session import Session, explain
 
@@ -99,6 +99,8 @@ class Store:
         config: dict = {name: value for name, value in limits.items() if value is not None}
         with duckdb.connect(config=config) as con:
             con.execute("set python_enable_replacements = false; attach ':memory:' as _scratch")
+            if not self.memory_limit:
+                con.execute(f"set memory_limit = '{con.execute(render('store/memory_limit')).fetchall()[0][0]}B'")
             files.attach(con, path, read_only=read_only)
             session = Session(con, self.threads)
             session.reset()

@@ -26,12 +26,28 @@ class Source:
     columns: dict[str, str]  # Each column's type.
     table: str | None  # The stored table or view, if that is where the rows are.
 
+    def find(self, name: str | None) -> str | None:
+        """Return a column's exact name, given in any letter case, if there is such a column."""
+        return next((column for column in self.columns if name and column.casefold() == name.strip().casefold()), None)
+
     def column(self, name: str) -> str:
-        """Return a column's exact name, given in any letter case."""
-        for column in self.columns:
-            if column.casefold() == name.strip().casefold():
-                return column
+        if column := self.find(name):
+            return column
         raise InputError(f"{self.name} has no column {name!r}. Its columns: {listing(self.columns, 40)}.")
+
+    def note_id(self, session: Session, column: str) -> None:
+        """Remember that a stored table's column holds customer ids, so that `forget` erases from it."""
+        known = session.setting("id_columns") or []
+        if self.table and [self.table, column] not in known:
+            session.save_setting("id_columns", [*known, [self.table, column]])
+
+    def require_ids(self, session: Session, column: str, *, allow_missing: bool = False) -> None:
+        """Refuse a table that should have one row per customer and does not."""
+        for id, times in session.rows("load/bad_id", rows=self.sql, id=column, allow_missing=allow_missing):
+            problem = f"is missing in {times:,} of the rows" if id is None else f"is {id!r} in {times:,} rows"
+            raise InputError(
+                f"The id {column!r} {problem} of {self.name}. Give each customer one row and their own id."
+            )
 
     def require_numbers(self, session: Session, columns: Iterable[str]) -> None:
         """Refuse features or amounts that a few stray cells turned from numbers into text. True text passes."""

@@ -12,3 +12,5 @@ with renamed as (
 select *, {{ lib.flag("given") }} as label,
     {{ lib.uniform("customer_id" if id else "inputs::varchar", seed) if outcome else 0 }} as draw
 from renamed;
+
+create or replace table _scratch.segments as select 1 as segment, 'all' as market, 'all' as category;

@@ -1,10 +1,11 @@
 insert into _scratch.promises by name
-select 'all' as market, 'all' as category, model as curve, head, curve_conversions, base_rate
+select 'all' as market, 'all' as category, 1 as curve, head, curve_conversions, base_rate
 from _liftdb.table_curves where model = {{ name | literal }};
 
 delete from _liftdb.table_scores where model = {{ name | literal }};
 insert into _liftdb.table_scores
-select {{ name | literal }}, customer_id, raw_score, probability, rank, reached, size, lift_score, lift_floor, base_rate
+select {{ name | literal }}, customer_id, raw_score, probability, rank, reached, count(*) over (), lift_score, lift_floor,
+    (select base_rate from _scratch.promises)
 from ({{ rows }});
 
 select floor(lift_score)::integer as MinLiftScore, max(reached) as Customers,

@@ -1,0 +1,125 @@
+"""The peer: one refresh of a one-market shop written with pandas, XGBoost and SciPy, from and to Parquet.
+
+It computes the same features and uses the same model, so its scores can be checked against liftdb's.
+Ids are turned into integers once, and every step is vectorized.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.interpolate import UnivariateSpline
+from scipy.spatial import ConvexHull
+from scipy.special import expit
+
+from liftdb.udfs.score_model import ANY, ScoreModel
+
+
+def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, out: Path) -> None:
+    cutoff = pd.Timestamp(month)
+    sales = pd.read_parquet(purchases, filters=[("Date", "<", cutoff), ("Amount", ">", 0)])
+    sales["customer"], customers = pd.factorize(sales["CustomerId"], sort=True)
+    sales["category"], categories = pd.factorize(sales["CategoryCode"].astype(str), sort=True)
+    sales["age"] = (cutoff - sales["Date"]).dt.days
+
+    last = pd.read_parquet(last_scores)
+    bought = sales.loc[sales["Date"] >= cutoff - pd.DateOffset(months=1), ["CustomerId", "category"]].drop_duplicates()
+    last["category"] = categories.get_indexer(last["CategoryCode"])
+    last = last.merge(bought.assign(Outcome=1), how="left").fillna({"Outcome": 0})
+    last.loc[last["Outcome"] == 1, ["CustomerId", "CategoryCode"]].to_parquet(out / "outcomes.parquet")
+    checks = last.groupby(["CategoryCode", last["LiftScore"].astype(int)])["Outcome"].agg(["size", "sum"])
+    checks[::-1].groupby("CategoryCode").cumsum().to_parquet(out / "checks.parquet")
+    splines = {code: _spline(rows) for code, rows in last.groupby("CategoryCode")}
+
+    features = _features(sales, len(customers), len(categories))
+    values = features[[feature.name for feature in model.features]].to_numpy(np.float32)
+    index, slope, intercept = model.start
+    margin = (
+        model.forests[ANY].booster.inplace_predict(values, predict_type="margin") + slope * values[:, index] + intercept
+    )
+    scores = pd.DataFrame(
+        {
+            "CustomerId": customers.take(np.repeat(np.arange(len(customers)), len(categories))),
+            "CategoryCode": pd.Categorical.from_codes(np.tile(np.arange(len(categories)), len(customers)), categories),
+            "RawScore": expit(margin.astype(float)),
+            "Probability": model.calibrations[ANY](margin),
+        }
+    )
+    ranked = scores.groupby("CategoryCode")["RawScore"]
+    scores["Rank"] = ranked.rank(method="first", ascending=False)
+    scores["Percentile"] = 100 * ranked.rank(method="min", pct=True)
+    scores["LiftScore"] = scores.groupby("CategoryCode")["Percentile"].transform(lambda p: splines[p.name](1 - p / 100))
+    scores.to_parquet(out / "scores.parquet")
+
+
+def _spline(rows: pd.DataFrame) -> UnivariateSpline:
+    pooled = rows.groupby("RawScore")["Outcome"].agg(["size", "sum"])[::-1].cumsum()
+    pooled = pooled[(pooled["size"] >= 100) & (pooled["sum"] >= 25)]
+    x = (pooled["size"] / len(rows)).to_numpy()
+    lift = (pooled["sum"] / pooled["sum"].iloc[-1]).to_numpy() / x
+    hull = ConvexHull(np.c_[x, lift])
+    lower = np.unique(hull.simplices[hull.equations[:, 1] < 0])
+    return UnivariateSpline(x[lower], lift[lower], k=1, s=0, ext="const")
+
+
+def _features(sales: pd.DataFrame, customers: int, categories: int) -> pd.DataFrame:
+    days = sales["age"].max()
+    seen, slow = 1 - np.exp(-days / 120), np.exp(-sales["age"] / 120)
+    week = (sales["age"] - 1) // 7
+    sales = sales.assign(pair=sales["customer"] * categories + sales["category"], week=week)
+    first_in_week = ~sales.duplicated(["pair", "week"]) & (week < 63)
+    weight = np.select([week < 4, week < 8, week < 16, week < 32], [1, 0.7, 0.45, 0.25], 0.1)
+    sales = sales.assign(
+        fast=np.exp(-sales["age"] / 30),
+        slow=slow,
+        spend=sales["Amount"] * slow,
+        weeks=first_in_week,
+        recent=first_in_week * weight,
+        visits=~sales.duplicated(["customer", "week"]) & (week < 63),
+        earlier=week.between(4, 7),
+    )
+    sums = {name: (name, "sum") for name in ("fast", "slow", "spend", "weeks", "recent", "visits")}
+    p = sales.groupby("pair").agg(
+        n=("age", "size"), last=("age", "min"), first=("age", "max"), earlier=("earlier", "max"), **sums
+    )
+    c = p.groupby(p.index // categories).agg(n=("n", "size"), last=("last", "min"), first=("first", "max"), **sums)
+    flags = p.assign(in_28=p["last"] <= 28, in_91=p["last"] <= 91, again=p["earlier"] & (p["last"] <= 28), n=1)
+    k = flags.groupby(p.index % categories).sum()
+    all_ = k.sum()
+    of_customer = {
+        "DaysSinceVisit": c["last"],
+        "Tenure": c["first"] / days,
+        "VisitRate": c["visits"] / np.minimum((c["first"] + 6) // 7, 63),
+        "ActivityFast": c["fast"],
+        "ActivitySlow": c["slow"] / seen,
+        "ActivityTrend": c["fast"] * seen / c["slow"],
+        "Spend": c["spend"] / seen,
+        "Variety": c["n"] / c["recent"],
+    } | {name: c[name] for name in ("visits", "spend", "recent", "weeks")}
+    of_category = {
+        "CategoryRate28": k["in_28"] / customers,
+        "CategoryRate91": k["in_91"] / customers,
+        "CategoryRepeat": (k["again"] + 1) / (k["earlier"] + 5),
+        "CategoryTrend": k["fast"] / k["slow"] * all_["slow"] / all_["fast"],
+        "CategoryLoyalty": k["weeks"] / k["n"] * all_["n"] / all_["weeks"],
+        "share": k["recent"] / all_["recent"],
+    }
+    f = {name: np.repeat(column.to_numpy(np.float32), categories) for name, column in of_customer.items()}
+    f |= {name: np.tile(column.to_numpy(np.float32), customers) for name, column in of_category.items()}
+    p = p.astype(np.float32).reindex(range(customers * categories))
+    known = p.fillna(0)
+    usual, expected = f["share"] * f["weeks"], f["share"] * f["recent"] / seen
+    prior = 1.05 - 1 / (1 + usual)
+    return pd.DataFrame(f, copy=False).assign(
+        Purchases=known["n"],
+        DaysSincePurchase=p["last"],
+        PurchasesFast=known["fast"],
+        PurchasesSlow=known["slow"] / seen,
+        RecentWeeks=known["recent"] / seen,
+        WeekRate=known["weeks"] / min(days / 7, 63),
+        WeekShare=known["weeks"] / f["visits"],
+        SpendShare=known["spend"] / f["spend"],
+        Overdue=p["last"] * (p["weeks"] - 1) / (p["first"] - p["last"]).replace(0, np.nan),
+        ExpectedWeeks=expected,
+        Habit=np.log((known["weeks"] + prior) / (usual + prior) * expected + 1e-4),
+    )

@@ -1,0 +1,3 @@
+insert into _scratch.ids
+select trim({{ lib.text(column | ident) }}) from {{ rows }}
+{% if header_too %}union all select {{ column | literal }}{% endif %};

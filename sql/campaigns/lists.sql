@@ -1,0 +1,1 @@
+select list, month from _liftdb.lists order by list

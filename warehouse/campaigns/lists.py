@@ -1,0 +1,118 @@
+"""Lists: `db.list`."""
+
+import datetime
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from liftdb.campaigns.ids import read_ids
+from liftdb.scores.engine import Engine
+from liftdb.scores.months import Month, published_months, shift
+from liftdb.scores.refresh import check_months
+from liftdb.scores.setup import stored_setup
+from liftdb.scripts import prepare_query
+from liftdb.scripts.export import check_target, export
+from liftdb.sql import InputError, listing, render
+from liftdb.store import Store
+from liftdb.store.session import Session
+from liftdb.store.sources import Data, Source
+
+log = logging.getLogger(__name__)
+
+
+class Lists:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def create(
+        self,
+        name: str,
+        query: str,
+        *,
+        suppress: Data | Sequence[Data] = (),
+        max_per_customer: int | None = None,
+        holdout: float = 0,
+        seed: int = 0,
+        output: str | os.PathLike[str] | None = None,
+    ) -> pd.DataFrame:
+        """Freeze a query's rows for the current month, and write those not held out. Return its ListResults row."""
+        if not 0 <= holdout < 1:
+            raise InputError(f"--holdout is a share from 0 up to 1, such as 0.1, not {holdout}.")
+        if max_per_customer is not None and max_per_customer < 1:
+            raise InputError("--max-per-customer must be at least 1.")
+        if output:
+            check_target(Path(output))
+        with self._store.write("list create", name) as session:
+            month = max(published_months(session), default=datetime.datetime.now(datetime.UTC).date().replace(day=1))
+            read_ids(session, suppress if isinstance(suppress, list | tuple) else [suppress])
+            _choose(session, query, month, most=max_per_customer, holdout=holdout, seed=seed)
+            lists = dict(session.rows("campaigns/lists"))
+            if name not in lists:
+                session.run("campaigns/save", name=name, month=month, query=query, holdout=holdout, seed=seed)
+                session.run("campaigns/results", month=month)
+            elif lists[name] != month or session.value("campaigns/differs", name=name):
+                raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
+            if output:
+                export(session.con.sql(render("campaigns/export")).to_arrow_reader(100_000), Path(output))
+            return session.frame("campaigns/show", name=name)
+
+    def results(self, name: str | None = None) -> pd.DataFrame:
+        """Return ListResults, after taking in any outcomes loaded since the last refresh."""
+        with self._store.write("list results", name) as session:
+            if name is not None:
+                list_month(session, name)
+            take_in_outcomes(session)
+            return session.frame("campaigns/show", name=name)
+
+    def drop(self, name: str) -> pd.DataFrame:
+        """Remove a list, and return those that remain."""
+        with self._store.write("list drop", name) as session:
+            month = list_month(session, name)
+            session.run("campaigns/drop", name=name)
+            session.run("campaigns/results", month=month)
+            return session.frame("campaigns/show", name=None)
+
+
+def list_month(session: Session, name: str) -> Month:
+    if name not in (lists := dict(session.rows("campaigns/lists"))):
+        raise InputError(f"There is no list {name!r}. Found: {listing(lists)}.")
+    return lists[name]
+
+
+def take_in_outcomes(session: Session) -> None:
+    """Check the published months whose data is whole, which renews their lists' results."""
+    if (published := published_months(session)) and (setup := stored_setup(session)).kind != "scores":
+        check_months(Engine(session, setup), before=shift(max(published), 1))
+
+
+def _choose(session: Session, query: str, month: Month, **rules: object) -> None:
+    sql = prepare_query(session, query)
+    threads = session.con.execute("select current_setting('threads')").fetchall()[0][0]
+    # On one thread, a `top N` that ends inside a tie takes the same rows every time.
+    session.con.execute(f"set threads = 1; create or replace table _scratch.query as {sql}; set threads = {threads}")
+    rows = Source("The query", "_scratch.query", session.columns("_scratch.query"), None)
+    optional = {
+        "category": "CategoryCode",
+        "lift_score": "LiftScore",
+        "uplift": "ExpectedUplift",
+        "experiment": "Experiment",
+    }
+    columns = {role: rows.find(column) for role, column in optional.items()}
+    [(asked, kept, unknown)] = session.rows(
+        "campaigns/members", customer=rows.column("CustomerId"), month=month, **columns, **rules
+    )
+    if not kept:
+        raise InputError(f"The list would be empty: the query gave {asked:,} rows, and none is left after suppression.")
+    if unknown is not None and published_months(session):
+        raise InputError(f"The category {unknown!r} is not scored in {month:%Y-%m}, so its outcomes would be unknown.")
+    if not columns["category"]:
+        log.warning("The query has no CategoryCode column, so buying any scored category will count as converting.")
+    if kept < asked:
+        log.info(
+            "Left out %s of the query's %s rows: suppressed, repeated or over the limit.",
+            f"{asked - kept:,}",
+            f"{asked:,}",
+        )
