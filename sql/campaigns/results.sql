@@ -1,10 +1,11 @@
+{% from "lib/scores.sql" import stored %}
 -- Renew the results of one month's lists. The arms were drawn by customer, so a customer counts once, and
 -- converts by buying any category that they were listed for.
 {% set this = month | literal %}
 {% set lists = "(select list from _liftdb.lists where month = " ~ this ~ ")" %}
 update _liftdb.list_members m
 set converted = exists (
-    from _liftdb.outcomes o
+    from {{ stored("outcomes", [files]) }} o
     where o.month = {{ this }} and o.outcome = 1 and o.customer_id = m.customer_id and o.category = coalesce(m.category, o.category)
 )::integer
 where list in {{ lists }} and exists (from _liftdb.score_months where month = {{ this }} and checked_volume is not null);

@@ -42,8 +42,16 @@ from (
 group by market, category
 {%- endmacro %}
 
-{# Every published score, with its segment's names. #}
-{% macro published(setting) %}(from _liftdb.scores join _liftdb.segments using (month, segment)){% endmacro %}
+{# A private table's rows, with those that Spark runs left as Parquet for these months. A lost file is an error. #}
+{% macro stored(table, months) -%}
+(select * from _liftdb.{{ table }}
+{%- for files in months if table in files %}{% set pattern, count = files[table] %}
+    union all by name
+    select * from read_parquet({{ pattern | literal }}, hive_partitioning = false)
+    where (select case when count(*) = {{ count }} then true
+        else error({{ ("Expected " ~ count ~ " files at " ~ pattern ~ ".") | literal }}) end from glob({{ pattern | literal }}))
+{%- endfor %})
+{%- endmacro %}
 
 {% macro score_columns() -%}
 s.raw_score as RawScore, s.probability as Probability, s.rank as Rank,

@@ -1,4 +1,4 @@
+{% include "scores/drop_features.sql" %}
 {% for table in ["pair_features", "customer_features", "category_features"] -%}
-delete from _liftdb.{{ table }};
 insert into _liftdb.{{ table }} by name from _scratch.{{ table }};
 {% endfor %}

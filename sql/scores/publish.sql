@@ -2,7 +2,7 @@
 -- Step 7: record the month and what its promises rest on. The swap of the file makes it visible.
 {% set this = month | literal %}
 insert into _liftdb.score_months
-values ({{ this }}, {{ version }}, {{ audience | literal }}, now()::timestamp(0), {{ data_through | literal }}, null, {{ files | literal }});
+values ({{ this }}, {{ version }}, {{ audience | literal }}, now()::timestamp(0), {{ data_through | literal }}, null);
 
 insert into _liftdb.segments
 select {{ this }}, segment, market, category, size, coalesce(basis, 'no earlier month'),

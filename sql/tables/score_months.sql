@@ -1,6 +1,6 @@
 -- One row per published month. Version 0 stands for the user's own raw scores. `checked_volume` is how much
--- data the month had when it was checked: more means late data. `files` is where a Spark run left the scores.
+-- data the month had when it was checked: more means late data.
 create table _liftdb.score_months (
     month date not null, version integer not null, audience varchar not null,
-    published_at timestamp not null, data_through date, checked_volume bigint, files varchar
+    published_at timestamp not null, data_through date, checked_volume bigint
 );

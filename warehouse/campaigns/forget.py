@@ -5,7 +5,6 @@ import logging
 import pandas as pd
 
 from liftdb.campaigns.ids import read_ids
-from liftdb.scores.months import published_months
 from liftdb.sql import ident
 from liftdb.store import Store
 from liftdb.store.session import Session
@@ -27,14 +26,14 @@ def forget(store: Store, customers: Data) -> pd.DataFrame:
                     name = table if schema == "main" else f"{schema}.{table}"
                     found.append((name, column, rows, "erased" if erase else "not reached"))
         session.run("campaigns/erase_texts")
-        in_parquet = any(month.files for month in published_months(session).values())
+        in_parquet = session.setting("parquet") or session.setting("in_place")
     if not found:
         log.warning("None of these customers is in the warehouse. Check the ids' spelling and leading zeros.")
     for name, column, _, result in found:
         if result != "erased":
             log.warning("Your table %s still holds these ids in %s. Delete those rows and forget again.", name, column)
     if in_parquet:
-        log.warning("Not reached: the scores that Spark left as Parquet, which CustomerScores and ScoreHistory read.")
+        log.warning("Not reached: Parquet read in place or written by Spark. Views over it still show these customers.")
     log.warning(
         "Not reached: exported files, backups, the files you load from (loading them again brings the customers "
         "back), and dashboards until they reconnect."

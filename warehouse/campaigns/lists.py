@@ -10,7 +10,7 @@ import pandas as pd
 
 from liftdb.campaigns.ids import read_ids
 from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, published_months, shift
+from liftdb.scores.months import Month, parquet_of, published_months, shift
 from liftdb.scores.refresh import check_months
 from liftdb.scores.setup import stored_setup
 from liftdb.scripts import prepare_query
@@ -52,7 +52,7 @@ class Lists:
             lists = dict(session.rows("campaigns/lists"))
             if name not in lists:
                 session.run("campaigns/save", name=name, month=month, query=query, holdout=holdout, seed=seed)
-                session.run("campaigns/results", month=month)
+                session.run("campaigns/results", month=month, files=parquet_of(session, month))
             elif lists[name] != month or session.value("campaigns/differs", name=name):
                 raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
             if output:
@@ -72,7 +72,7 @@ class Lists:
         with self._store.write("list drop", name) as session:
             month = list_month(session, name)
             session.run("campaigns/drop", name=name)
-            session.run("campaigns/results", month=month)
+            session.run("campaigns/results", month=month, files=parquet_of(session, month))
             return session.frame("campaigns/show", name=None)
 
 

@@ -20,6 +20,8 @@ MinCustomers = Annotated[int, Option(help="The customers in the smallest group t
 MinConversions = Annotated[int, Option(help="The conversions in that group.")]
 Force = Annotated[bool, Option("--force", help="Score even if last month's data looks partial or odd in volume.")]
 Seed = Annotated[int, Option(help="Seeds every sample and split.")]
+Spark = Annotated[str | None, Option(metavar="MASTER", help="Run the heavy steps on this Spark master.")]
+Store = Annotated[str | None, Option(metavar="PATH", help="The shared folder where Spark leaves the scores.")]
 SHOWN_SEGMENTS = 25
 
 
@@ -44,14 +46,15 @@ def setup(
     min_customers: MinCustomers = 100,
     min_conversions: MinConversions = 25,
     seed: Seed = 0,
+    in_place: Annotated[bool, Option("--in-place", help="Leave Parquet sources where they lie, for Spark.")] = False,
 ) -> None:
     """Say what to score.
 
     liftdb scores setup shop.duckdb --transactions sales.csv --customer Id --date Day --category Code
     """
     options = locals() | {"feature": feature or (), "only": only or ()}
-    months = options.pop("db").scores.setup(**options)
-    show(months.tail(12), "The latest months in the data")
+    found = options.pop("db").scores.setup(**options)
+    show(found, "The columns found") if in_place else show(found.tail(12), "The latest months in the data")
 
 
 @command(scores)
@@ -60,12 +63,14 @@ def refresh(
     month: Annotated[str | None, Option(metavar="YYYY-MM", help="By default, the one after the data.")] = None,
     force: Force = False,
     retrain: Annotated[bool, Option("--retrain", help="Train a new model, and adopt it if it is no worse.")] = False,
+    spark: Spark = None,
+    store: Store = None,
 ) -> None:
     """Check last month and publish this month's scores.
 
     liftdb scores refresh shop.duckdb --month 2025-06
     """
-    show(db.scores.refresh(month, force=force, retrain=retrain))
+    show(db.scores.refresh(month, force=force, retrain=retrain, spark=spark, store=store))
 
 
 @command(scores)
@@ -74,12 +79,14 @@ def backtest(
     start: Annotated[str, Option(metavar="YYYY-MM", help="The first month to score.")],
     end: Annotated[str, Option(metavar="YYYY-MM", help="The last.")],
     force: Force = False,
+    spark: Spark = None,
+    store: Store = None,
 ) -> None:
     """Refresh past months in turn, and check them.
 
     liftdb scores backtest shop.duckdb --start 2025-01 --end 2025-06
     """
-    show(db.scores.backtest(start, end, force=force))
+    show(db.scores.backtest(start, end, force=force, spark=spark, store=store))
 
 
 @command(scores)
@@ -100,9 +107,9 @@ def standardize(
 
 
 @command(scores)
-def rollback(db: Warehouse) -> None:
+def rollback(db: Warehouse, spark: Spark = None, store: Store = None) -> None:
     """Go back to the previous model, and score again."""
-    show(db.scores.rollback())
+    show(db.scores.rollback(spark=spark, store=store))
 
 
 @command(scores)

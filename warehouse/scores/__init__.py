@@ -1,20 +1,21 @@
 """Lift scores: `db.scores`. A month is written like "2025-06". A workflow returns a summary of its months."""
 
+import contextlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from liftdb.scores import tables
 from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, excluded_months, parse_month, published_months, shift
+from liftdb.scores.months import Month, excluded_months, parse_month, published_months, shift, withdraw
 from liftdb.scores.refresh import check_months, describe_size, finish, next_month, refresh
-from liftdb.scores.setup import Setup, resolve, save_setup, stored_setup
+from liftdb.scores.setup import Setup, open_inputs, resolve, save_setup, stored_setup
 from liftdb.scores.versions import usable_versions
 from liftdb.sql import InputError
 from liftdb.store import Store
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, open_source
+from liftdb.store.sources import Data, open_source, parquet_source
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,13 @@ class Scores:
         min_customers: int = 100,
         min_conversions: int = 25,
         seed: int = 0,
+        in_place: bool = False,
     ) -> pd.DataFrame:
-        """Say what to score: from `transactions`, or from your own monthly `features`. Return the data's months."""
+        """Say what to score: from `transactions`, or from your own monthly `features`. Return the data's months.
+
+        With `in_place`, the sources are Parquet files too big to load. They are read where they lie at each
+        refresh, and not now, so only their columns are returned.
+        """
         data = features if transactions is None else transactions
         if data is None or (transactions is not None and features is not None):
             raise InputError("Give either --transactions or --features.")
@@ -70,28 +76,47 @@ class Scores:
             seed=seed,
         )
         with self._store.write("scores setup") as session:
-            rows = open_source(session, data, keep_as=kind)
-            people = None if customers is None else open_source(session, customers, keep_as="customers")
+            keep = parquet_source if in_place else open_source
+            rows = keep(session, data, keep_as=kind)
+            people = None if customers is None else keep(session, customers, keep_as="customers")
             setup = resolve(session, asked, rows, people, [feature] if isinstance(feature, str) else feature)
             save_setup(session, setup)
+            if in_place:
+                open_inputs(session, setup)
+                return pd.DataFrame(rows.columns.items(), columns=["Column", "Type"])
             return _describe(Engine(session, setup))
 
-    def refresh(self, month: str | None = None, *, force: bool = False, retrain: bool = False) -> pd.DataFrame:
-        """Check last month's promises and publish the scores FOR `month`, from the data before it."""
-        with self._store.write("scores refresh", month) as session:
-            engine = _engine(session)
+    def refresh(
+        self,
+        month: str | None = None,
+        *,
+        force: bool = False,
+        retrain: bool = False,
+        spark: str | None = None,
+        store: str | None = None,
+    ) -> pd.DataFrame:
+        """Check last month's promises and publish the scores FOR `month`, from the data before it.
+
+        With `spark`, a master's address, the heavy steps run there and leave the scores as Parquet in `store`.
+        """
+        with self._store.write("scores refresh", month) as session, self._engine(session, spark, store) as engine:
             chosen = parse_month(month) if month else next_month(engine)
             refresh(engine, chosen, force=force, retrain=retrain or None)
             finish(engine)
             return session.frame("scores/summary", first=shift(chosen, -1), last=chosen)
 
-    def backtest(self, start: str, end: str, *, force: bool = False) -> pd.DataFrame:
+    def backtest(
+        self, start: str, end: str, *, force: bool = False, spark: str | None = None, store: str | None = None
+    ) -> pd.DataFrame:
         """Refresh each month in turn as if it were new, and check the last too if its data is whole."""
         first, last = parse_month(start), parse_month(end)
         if first > last:
             raise InputError(f"--start {start} is after --end {end}.")
-        with self._store.write("scores backtest", f"{start} to {end}") as session:
-            engine, month = _engine(session), first
+        with (
+            self._store.write("scores backtest", f"{start} to {end}") as session,
+            self._engine(session, spark, store) as engine,
+        ):
+            month = first
             while month <= last:
                 refresh(engine, month, force=force)
                 month = shift(month, 1)
@@ -122,10 +147,10 @@ class Scores:
             check_months(engine, before=shift(max(engine.feeds), 1))
             return session.frame("scores/summary", first=min(engine.feeds), last=max(engine.feeds))
 
-    def rollback(self) -> pd.DataFrame:
+    def rollback(self, *, spark: str | None = None, store: str | None = None) -> pd.DataFrame:
         """Retire the model in use, and score the current month again with the one adopted before it."""
-        with self._store.write("scores rollback") as session:
-            engine, month = _engine(session), max(published_months(session), default=Month.min)
+        with self._store.write("scores rollback") as session, self._engine(session, spark, store) as engine:
+            month = max(published_months(session), default=Month.min)
             adopted = [v.number for v in usable_versions(session, engine.setup, month) if v.status == "adopted"]
             if len(adopted) < 2:
                 raise InputError("There is no earlier model to go back to. ScoreModels lists the versions.")
@@ -149,13 +174,13 @@ class Scores:
         with self._store.write("scores withdraw", month) as session:
             if (chosen := parse_month(month)) not in published_months(session):
                 raise InputError(f"{month} is not published. ScoreHealth lists the months that are.")
-            session.run("scores/withdraw", first=chosen, last=chosen)
+            withdraw(session, chosen, chosen)
             return session.frame("scores/summary", first=Month.min, last=Month.max)
 
     def drop(self, before: str) -> pd.DataFrame:
         """Remove every month before this one, with its checks, and give the space back."""
         with self._store.write("scores drop", f"before {before}", compact=True) as session:
-            session.run("scores/withdraw", first=Month.min, last=shift(parse_month(before), -1))
+            withdraw(session, Month.min, shift(parse_month(before), -1))
             return session.frame("scores/summary", first=Month.min, last=Month.max)
 
     def fit(
@@ -180,12 +205,21 @@ class Scores:
         with self._store.write("scores score", name) as session:
             return tables.score(session, name, open_source(session, source), id)
 
+    @contextlib.contextmanager
+    def _engine(self, session: Session, spark: str | None, store: str | None) -> Iterator[Engine]:
+        setup = stored_setup(session)
+        if setup.kind == "scores":
+            raise InputError("This warehouse holds your own raw scores. Add a month with `liftdb scores standardize`.")
+        if not (spark or store):
+            yield Engine(session, setup)
+            return
+        if not (spark and store) or setup.kind != "transactions":
+            raise InputError("Spark needs both --spark MASTER and --store PATH, and a setup made with --transactions.")
+        from liftdb.scores.cluster import open_cluster
+        from liftdb.scores.spark import SparkEngine
 
-def _engine(session: Session) -> Engine:
-    setup = stored_setup(session)
-    if setup.kind == "scores":
-        raise InputError("This warehouse holds your own raw scores. Add a month with `liftdb scores standardize`.")
-    return Engine(session, setup)
+        with open_cluster(spark, store, owner=self._store.path.resolve()) as cluster:
+            yield SparkEngine(session, setup, cluster)
 
 
 def _describe(engine: Engine) -> pd.DataFrame:

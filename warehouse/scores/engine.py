@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from liftdb.scores.months import Feed, Month
-from liftdb.scores.setup import Setup, open_inputs
+from liftdb.scores.months import Feed, Month, note_parquet, parquet_of
+from liftdb.scores.setup import Setup, named_source, open_inputs
 from liftdb.sql import InputError, literal, render
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
@@ -28,6 +28,9 @@ class Engine:
 
     def open(self, rows: Source | None) -> None:
         open_inputs(self.session, self.setup, rows)
+        if self.setup.customers:
+            customers = named_source(self.session, self.setup.customers)
+            customers.require_ids(self.session, customers.column(str(self.setup.customers_id)), allow_missing=True)
         if self.setup.kind == "transactions":
             self.keep("days", render("scores/transactions/days"))
 
@@ -75,26 +78,32 @@ class Engine:
         self.keep("tallies", *(render("scores/tally", rows=rows, **about) for rows in self.ranked(model)))
         self.keep("counting", render("scores/counting", rows="from _liftdb_candidates", **about))
 
-    def score(self, month: Month, model: str | None, **standardizing: object) -> str | None:
-        """Steps 5 and 6: store the month's scores, and return where, if not in the warehouse."""
+    def score(self, month: Month, model: str | None, **standardizing: object) -> None:
+        """Steps 5 and 6: store the month's scores."""
         self.prepare(month)
         for rows in self.ranked(model):
             standardized = render("scores/standardize", rows=rows, month=month, **standardizing)
             self.session.con.execute(f"insert into _liftdb.scores by name {standardized}")
-        self.keep("sizes", render("scores/sizes", rows=_stored(month)))
-        return None
+        self.keep("sizes", render("scores/sizes", rows=self.stored(month)))
 
-    def tally(self, month: Month, files: str | None) -> None:
+    def tally(self, month: Month) -> None:
         """Step 1: record a published month's outcomes, and tally its scores against them."""
         self.find_outcomes(month)
         self.session.run("scores/save_outcomes", month=month)
-        about = {"rows": _stored(month), "segments": published_segments(month), "lift_scores": True}
+        note_parquet(self.session, month, outcomes=None)
+        about = {"rows": self.stored(month), "segments": published_segments(month), "lift_scores": True}
         self.keep("tallies", render("scores/tally", **about))
         self.keep("counting", render("scores/counting", **about))
 
-    def keep_features(self) -> None:
+    def keep_current(self, customer_columns: list[str]) -> None:
+        """Keep the prepared month's features, and the customers' own columns as they are now."""
         if self.setup.kind == "transactions":
             self.session.run("scores/keep_features")
+        customers = render("scores/customers", setup=self.setup, columns=customer_columns)
+        self.session.con.execute(f"create or replace table _liftdb.customers as {customers}")
+
+    def stored(self, month: Month) -> str:
+        return render("scores/stored", month=month, files=parquet_of(self.session, month))
 
     def find_outcomes(self, month: Month) -> None:
         self.session.run(f"{self.setup.templates}/outcomes", setup=self.setup, month=month)
@@ -118,7 +127,3 @@ class Engine:
 
 def published_segments(month: Month) -> str:
     return f"(select segment, market, category, size from _liftdb.segments where month = {literal(month)})"
-
-
-def _stored(month: Month) -> str:
-    return f"from _liftdb.scores where month = {literal(month)}"

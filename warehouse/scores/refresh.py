@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, doubt, excluded_months, published_months, shift
+from liftdb.scores.months import Month, doubt, excluded_months, parquet_of, published_months, shift, withdraw
 from liftdb.scores.promises import DRIFT, calibrate, make_promises, read_evidence
 from liftdb.scores.versions import gather_evidence, model_name, train, usable_versions
 from liftdb.sql import InputError, listing
@@ -44,7 +44,7 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
             raise InputError(f"{reason} Load the right data, or score {month:%Y-%m} anyway with --force.")
         log.warning(reason)
 
-    session.run("scores/withdraw", first=month, last=month)
+    withdraw(session, month, month)
     check_months(engine, before=month)
     version = 0 if setup.kind == "scores" else _choose_version(engine, month, retrain)
     earlier = _earlier(engine, month, POOLED_MONTHS)
@@ -60,7 +60,7 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
     if missing := sorted(set(setup.only) - set(engine.sizes)):
         log.warning("Not scored, as there is no data on them before %s: %s.", f"{month:%Y-%m}", listing(missing))
     log.info("Scoring %s: %s.", f"{month:%Y-%m}", describe_size(engine))
-    files = engine.score(
+    engine.score(
         month,
         model_name(version) if version else None,
         calibrator=model_name(version),
@@ -70,9 +70,7 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
     if not session.con.execute("from _scratch.sizes limit 1").fetchall():
         raise InputError(f"There is nobody to score in {month:%Y-%m}. Check --only and --audience.")
     through = max((feed.last_day for earlier, feed in engine.feeds.items() if earlier < month), default=None)
-    session.run(
-        "scores/publish", month=month, version=version, audience=setup.audience, data_through=through, files=files
-    )
+    session.run("scores/publish", month=month, version=version, audience=setup.audience, data_through=through)
 
 
 def finish(engine: Engine) -> None:
@@ -80,11 +78,11 @@ def finish(engine: Engine) -> None:
     session, setup = engine.session, engine.setup
     if engine.prepared != max(published_months(session)):
         return
-    engine.keep_features()
+    session.save_setting("current_month", str(engine.prepared))
     taken = {name.casefold() for name in [*SCORE_COLUMNS.split(), "LastPurchaseDate"]}
     shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
     columns = [c for c in session.columns("_liftdb_customers") if c not in shown_already] if setup.customers else []
-    session.run("scores/keep_customers", setup=setup, columns=columns)
+    engine.keep_current(columns)
     session.save_setting("customer_columns", [f"Customer {c}" if c.casefold() in taken else c for c in columns])
 
 
@@ -97,11 +95,11 @@ def check_months(engine: Engine, before: Month) -> None:
         # Only last month is checked again on less data: an old month may have been trimmed from the source.
         if month == shift(before, -1) or feed.volume > (published.checked_volume or 0):
             log.info("Checking %s against what happened.", f"{month:%Y-%m}")
-            engine.tally(month, published.files)
+            engine.tally(month)
             about = {"month": month, "version": published.version}
             engine.session.run("scores/save_evidence", **about)
             engine.session.run("scores/judge", **about, volume=feed.volume, earlier=_earlier(engine, month, 120))
-            engine.session.run("campaigns/results", month=month)
+            engine.session.run("campaigns/results", month=month, files=parquet_of(engine.session, month))
 
 
 def describe_size(engine: Engine) -> str:

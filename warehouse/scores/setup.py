@@ -136,7 +136,7 @@ def save_setup(session: Session, setup: Setup) -> None:
 
 def open_inputs(session: Session, setup: Setup, rows: Source | None = None) -> None:
     """Check the user's tables as they are now, and give the templates their names for them."""
-    rows = rows or _stored(session, str(setup.source))
+    rows = rows or named_source(session, str(setup.source))
     for column in filter(None, [setup.customer, setup.date, setup.category]):
         rows.column(column)
     if setup.kind == "transactions" and not rows.columns[rows.column(setup.date)].startswith(("DATE", "TIMESTAMP")):
@@ -149,20 +149,16 @@ def open_inputs(session: Session, setup: Setup, rows: Source | None = None) -> N
         if not _is_number(rows.columns[column]):
             raise InputError(f"Column {column!r} of {rows.name} holds {rows.columns[column]}, not numbers.")
     session.con.execute(f"create or replace temp view _liftdb_rows as from {rows.sql}")
-    open_customers(session, setup)
+    if setup.customers:
+        session.con.execute(
+            f"create or replace temp view _liftdb_customers as from {named_source(session, setup.customers).sql}"
+        )
     session.run(f"{setup.templates}/input", setup=setup)
     if setup.kind != "transactions" and (fault := session.value("scores/monthly/faults", setup=setup)):
         raise InputError(f"{rows.name}: {fault}")
 
 
-def open_customers(session: Session, setup: Setup) -> None:
-    if setup.customers:
-        customers = _stored(session, setup.customers)
-        customers.require_ids(session, customers.column(str(setup.customers_id)), allow_missing=True)
-        session.con.execute(f"create or replace temp view _liftdb_customers as from {customers.sql}")
-
-
-def _stored(session: Session, table: str) -> Source:
+def named_source(session: Session, table: str) -> Source:
     if source := stored_source(session, table):
         return source
     raise InputError(f"The table {table!r} is gone. Load it again, or rerun `liftdb scores setup`.")

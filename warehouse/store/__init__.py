@@ -10,9 +10,9 @@ from pathlib import Path
 
 import duckdb
 
-from liftdb.sql import InputError, render
+from liftdb.sql import InputError
 from liftdb.store import files, schema
-from liftdb.store.session import Session, explain
+from liftdb.store.session import Session, blank_session, explain
 
 
 class Store:
@@ -95,15 +95,8 @@ class Store:
 
     @contextlib.contextmanager
     def _open(self, path: Path, folder: Path, *, read_only: bool) -> Iterator[Session]:
-        limits = {"threads": self.threads, "memory_limit": self.memory_limit, "temp_directory": str(folder / "spill")}
-        config: dict = {name: value for name, value in limits.items() if value is not None}
-        with duckdb.connect(config=config) as con:
-            con.execute("set python_enable_replacements = false; attach ':memory:' as _scratch")
-            if not self.memory_limit:
-                con.execute(f"set memory_limit = '{con.execute(render('store/memory_limit')).fetchall()[0][0]}B'")
-            files.attach(con, path, read_only=read_only)
-            session = Session(con, self.threads)
-            session.reset()
+        with blank_session(folder / "spill", self.threads, self.memory_limit) as session:
+            files.attach(session.con, path, read_only=read_only)
             yield session
 
 

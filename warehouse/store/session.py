@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -27,7 +30,7 @@ class Session:
 
     def reset(self) -> None:
         """Set what liftdb's own SQL relies on, which a user's statement may have changed."""
-        self.con.execute("use warehouse; set TimeZone = 'UTC'; set enable_progress_bar = false")
+        self.con.execute("use warehouse; set TimeZone = 'UTC'")
 
     def run(self, template: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         return self.con.execute(render(template, **parameters))
@@ -63,6 +66,20 @@ class Session:
         from liftdb.udfs.registry import Registry
 
         return Registry(self.con)
+
+
+@contextlib.contextmanager
+def blank_session(spill: Path, threads: int | None, memory_limit: str | None) -> Iterator[Session]:
+    """Yield a session with no file. A step's working tables go in its `_scratch` database, clear of the user's names."""
+    limits = {"threads": threads, "memory_limit": memory_limit, "temp_directory": str(spill)}
+    config: dict = {name: value for name, value in limits.items() if value is not None}
+    with duckdb.connect(config=config) as con:
+        con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false")
+        con.execute("attach ':memory:' as _scratch")
+        session = Session(con, threads)
+        if not memory_limit:
+            con.execute(f"set memory_limit = '{session.value('store/memory_limit')}B'")
+        yield session
 
 
 def explain(error: Exception) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from liftdb import loader
 from liftdb.loader import Data
-from liftdb.sql import InputError, ident, listing
+from liftdb.sql import InputError, ident, listing, literal
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
@@ -86,6 +86,27 @@ def open_source(session: Session, data: Data, *, keep_as: str | None = None) -> 
         session.run("load/comment", table=table, comment=KEPT)
         log.info("Kept %s in the table %s.", loader.describe(data), table)
     return Source(loader.describe(data), ident(table), session.columns(ident(table)), keep_as and table)
+
+
+def parquet_source(session: Session, data: Data, *, keep_as: str) -> Source:
+    """Return a stored view of Parquet files, which stay where they are. `data` is a file, a folder or a glob."""
+    if not isinstance(data, str | os.PathLike):
+        raise InputError("--in-place takes Parquet files, not a data frame.")
+    path = Path(data).expanduser().absolute()
+    pattern = str(path / "**" / "*.parquet" if path.is_dir() else path)
+    known = session.setting("in_place") or {}
+    ours = [name for name in known if name.startswith(keep_as) and parquet_pattern(session, name)]
+    name = ours[0] if ours else _free_name(session, f"{keep_as}_in_place")
+    session.con.execute(f"create or replace view {ident(name)} as from read_parquet({literal(pattern)})")
+    session.save_setting("in_place", known | {name: pattern})
+    return Source(name, ident(name), session.columns(ident(name)), name)
+
+
+def parquet_pattern(session: Session, name: str) -> str | None:
+    """Return the files behind a view that `parquet_source` made, unless the user has since replaced it."""
+    pattern = (session.setting("in_place") or {}).get(name)
+    query = "from duckdb_views() where view_name = ? and contains(sql, ?)"
+    return pattern if pattern and session.con.execute(query, [name, literal(pattern)]).fetchall() else None
 
 
 def _free_name(session: Session, wanted: str) -> str:

@@ -1,0 +1,104 @@
+"""The refresh on two Spark workers, each its own process. Needs the `spark` extra and Java."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from pandas.testing import assert_frame_equal
+from retail import complete_journey
+from shops import COLUMNS, SHOP, copy
+
+import liftdb
+from liftdb import InputError
+
+if not os.environ.get("LIFTDB_FULL_TESTS"):
+    pytest.skip("Set LIFTDB_FULL_TESTS=1 to run Spark.", allow_module_level=True)
+
+import psutil
+import pyspark
+
+os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13")
+MASTER = "local-cluster[2,1,1024]"
+VIEWS = ["CustomerScores", "ScoreHistory", "LiftCurves", "LiftChecks", "LocalLift", "ProbabilityBands", "ScoreHealth"]
+
+
+def assert_same(db, other):
+    for view in VIEWS:
+        assert_frame_equal(db.sql(f"from {view} order by all"), other.sql(f"from {view} order by all"), rtol=1e-9)
+
+
+def executors(process):
+    found = []
+    for child in process.children(recursive=True):
+        try:
+            if "org.apache.spark.executor.CoarseGrainedExecutorBackend" in child.cmdline():
+                found.append(child)
+        except psutil.NoSuchProcess:
+            continue
+    return found
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_complete_journey_gives_duckdbs_ranks_scores_and_checks(db, tmp_path):
+    columns = complete_journey(db)
+    db.sql("copy purchases to {{ file }}", file=(file := tmp_path / "purchases.parquet"))
+    db.scores.setup(**columns | {"transactions": file}, in_place=True)
+    db.scores.refresh("2017-09")
+    db.scores.withdraw("2017-09")  # Both start from this model.
+    spark = copy(db, tmp_path)
+    db.scores.backtest("2017-09", "2017-11")
+    spark.scores.backtest("2017-09", "2017-11", spark=MASTER, store=tmp_path / "store")
+    assert_same(spark, db)
+    assert spark.sql("select count(*) from _liftdb.scores").iloc[0, 0] == 0
+    assert list((tmp_path / "store").glob("scores/month=2017-11-01/*/market=all/category=BEEF/*.parquet"))
+
+
+def test_a_killed_executor_changes_nothing_from_training_on(published, db, tmp_path):
+    db.scores.setup(SHOP.history("2024-01", 7), customers=SHOP.customers, market="Market", **COLUMNS)
+    store, killed = tmp_path / "store", []
+
+    def kill_one():
+        wait_for(lambda: list(store.glob("_work*/*/part=*")) and executors(psutil.Process()))
+        killed.append(executors(psutil.Process())[0])
+        killed[0].kill()
+
+    (killer := threading.Thread(target=kill_one, daemon=True)).start()
+    for month in ("2024-06", "2024-07"):
+        db.scores.refresh(month, spark=MASTER, store=store)
+    killer.join()
+    assert killed
+    assert_same(db, published)
+
+    next(store.glob("scores/month=2024-07-01/*/*/*/*.parquet")).unlink()
+    with pytest.raises(InputError, match=r"Expected \d+ files"):
+        db.sql("select top 5 * from CustomerScores order by LiftScore desc")
+
+
+def test_a_killed_driver_publishes_nothing_and_a_rerun_succeeds(shop, tmp_path):
+    store, before = tmp_path / "store", shop.store.path.read_bytes()
+    local = liftdb.connect(shutil.copy(shop.store.path, tmp_path / "local.duckdb"))
+    command = [Path(sys.executable).with_name("liftdb"), "scores", "refresh", shop.store.path, "--spark", MASTER, "--store", store]
+    with subprocess.Popen(command, start_new_session=True) as driver:
+        try:
+            wait_for(lambda: list(store.glob("_work*/*/part=*")))
+        finally:
+            os.killpg(driver.pid, signal.SIGKILL)
+    assert shop.store.path.read_bytes() == before
+    assert not (store / "scores").exists()
+
+    subprocess.run(command, check=True)
+    local.scores.refresh()
+    assert_same(shop, local)
+    assert not list(store.glob("_work*"))
