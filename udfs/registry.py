@@ -94,5 +94,6 @@ def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, 
 
 def find(known: Mapping[Any, Any], name: str, what: str) -> Any:
     if name not in known:
-        raise ModelError(f"There is no {what} {name!r}. Found: {', '.join(map(repr, sorted(key for key in known if isinstance(key, str))[:8])) or 'none'}.")
+        names = sorted(key for key in known if isinstance(key, str))
+        raise ModelError(f"There is no {what} {name!r}. Found: {', '.join(map(repr, names[:8])) or 'none'}.")
     return known[name]

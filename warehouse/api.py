@@ -42,9 +42,10 @@ class Warehouse:
     @property
     def uplift(self) -> Uplift:
         """Find whose behaviour a contact changes."""
+        from liftdb.campaigns import features
         from liftdb.uplift import Uplift
 
-        return Uplift(self.store)
+        return Uplift(self.store, features)
 
     @property
     def scores(self) -> Scores:

@@ -42,7 +42,8 @@ def test_the_udfs_give_the_published_scores(published):
             max(abs(predict_probability('scores_v1', f) - Probability)),
             max(abs(lift_score(Curve, Percentile) - LiftScore))
         from CustomerScores join ScoreFeatures f using (Month, Market, CategoryCode, CustomerId)
-            join (select distinct Month, Market, CategoryCode, Curve from LiftCurves) using (Month, Market, CategoryCode)
+            join (select distinct Month, Market, CategoryCode, Curve from LiftCurves)
+                using (Month, Market, CategoryCode)
     """).iloc[0]
     assert gaps.iloc[:3].tolist() == [published.sql("select Scores from Status").iloc[0, 0], 0, 0]
     assert 0 < gaps.iloc[3] < 0.001

@@ -79,7 +79,8 @@ def test_refunds_and_rows_with_no_customer_change_nothing(shop, published):
 
 def test_odd_segments_promise_one_say_why_and_stop_nothing(shop):
     shop.sql("""
-        update people set Market = 'Tiny' where CustomerId in (select top 12 CustomerId from sales group by all order by all);
+        update people set Market = 'Tiny'
+        where CustomerId in (select top 12 CustomerId from sales group by all order by all);
         insert into sales values ('newcomer', '2024-07-05', 777, 1), ('C0000001', '2024-02-05', 888, 1);
     """)
     shop.scores.refresh("2024-08", retrain=True)

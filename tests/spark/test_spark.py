@@ -89,7 +89,16 @@ def test_a_killed_executor_changes_nothing_from_training_on(published, db, tmp_p
 def test_a_killed_driver_publishes_nothing_and_a_rerun_succeeds(shop, tmp_path):
     store, before = tmp_path / "store", shop.store.path.read_bytes()
     local = liftdb.connect(shutil.copy(shop.store.path, tmp_path / "local.duckdb"))
-    command = [Path(sys.executable).with_name("liftdb"), "scores", "refresh", shop.store.path, "--spark", MASTER, "--store", store]
+    command = [
+        Path(sys.executable).with_name("liftdb"),
+        "scores",
+        "refresh",
+        shop.store.path,
+        "--spark",
+        MASTER,
+        "--store",
+        store,
+    ]
     with subprocess.Popen(command, start_new_session=True) as driver:
         try:
             wait_for(lambda: list(store.glob("_work*/*/part=*")))

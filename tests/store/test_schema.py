@@ -10,7 +10,7 @@ def test_a_newer_format_is_refused_untouched(db):
     db.sql("update _liftdb.settings set value = '99' where name = 'format'")
     before = db.store.path.read_bytes()
     for query in ("select 1", "create table t (n integer)"):
-        with pytest.raises(InputError, match="format 99.*Upgrade liftdb"):
+        with pytest.raises(InputError, match=r"format 99.*Upgrade liftdb"):
             db.sql(query)
     assert db.store.path.read_bytes() == before
 

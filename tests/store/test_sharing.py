@@ -66,7 +66,7 @@ def test_a_second_writer_waits_then_names_the_first(db):
 
 def test_a_program_that_writes_is_never_swapped_under_and_its_log_survives(db):
     writer = "con = duckdb.connect(path); con.execute('insert into t values (10)'); print(flush=True); input()"
-    with program(writer, db.store.path), pytest.raises(InputError, match="open for writing. Close it"):
+    with program(writer, db.store.path), pytest.raises(InputError, match=r"open for writing. Close it"):
         db.sql("delete from t")
     assert db.store.path.with_suffix(".duckdb.wal").exists()
     db.sql("insert into t values (100)")
@@ -90,7 +90,7 @@ def test_a_file_that_cannot_be_replaced_is_unchanged(db, monkeypatch):
         raise PermissionError(13, "Access is denied")
 
     monkeypatch.setattr("pathlib.Path.replace", refuse)
-    with pytest.raises(InputError, match="would not replace .* close the programs"):
+    with pytest.raises(InputError, match=r"would not replace .* close the programs"):
         db.sql("delete from t")
     assert total(db) == 1
 

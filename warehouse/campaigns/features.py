@@ -19,11 +19,10 @@ from liftdb.store.sources import Source, stored_source
 
 log = logging.getLogger(__name__)
 MOST_CATEGORIES = 12
-LIST_ROLES = {"id": "CustomerId", "treatment": "Arm", "control": "Holdout", "outcome": "Converted"}
 
 
-def list_campaign(session: Session, experiment: str, name: str, *, fitting: bool) -> tuple[Source, dict[str, str]]:
-    """Return a list's customers with their arms, outcomes and features from before its month, and the columns' roles."""
+def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source, str, str, str, str]:
+    """Return a list's customers with features from before its month, then the id, treatment, control and outcome."""
     month = list_month(session, name)
     take_in_outcomes(session)
     [(with_outcome, held_out, categories)] = session.rows("campaigns/campaign", name=name)
@@ -32,9 +31,8 @@ def list_campaign(session: Session, experiment: str, name: str, *, fitting: bool
     if not with_outcome:
         raise InputError(f"The outcomes of {name!r} are not in yet. Load all the purchases of {month:%Y-%m} first.")
     rows = Source(f"list {name}", "_liftdb_campaign", session.columns("_liftdb_campaign"), None)
-    return with_features(session, experiment, rows, "CustomerId", month, fitting=fitting, listed=categories)[
-        0
-    ], LIST_ROLES
+    rows, id = with_features(session, experiment, rows, "CustomerId", month, fitting=True, listed=categories)
+    return rows, id, "Arm", "Holdout", "Converted"
 
 
 def with_features(

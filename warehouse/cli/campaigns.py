@@ -36,9 +36,7 @@ def create(
     if "ExpectedConversions" in row:
         print(f"Expected conversions among the contacted: {row['ExpectedConversions']:,.1f}.")
     if "DetectableEffect" in row:
-        print(
-            f"The smallest effect that this holdout could detect: {100 * row['DetectableEffect']:.1f} percentage points."
-        )
+        print(f"The smallest effect this holdout could detect: {100 * row['DetectableEffect']:.1f} percentage points.")
     print(row.get("Note", ""))
 
 

@@ -52,8 +52,9 @@ def setup(
 
     liftdb scores setup shop.duckdb --transactions sales.csv --customer Id --date Day --category Code
     """
-    options = locals() | {"feature": feature or (), "only": only or ()}
-    found = options.pop("db").scores.setup(**options)
+    options: dict = locals() | {"feature": feature or (), "only": only or ()}
+    del options["db"]
+    found = db.scores.setup(**options)
     show(found, "The columns found") if in_place else show(found.tail(12), "The latest months in the data")
 
 

@@ -12,7 +12,9 @@ from liftdb.sql import render
 uplift = group("uplift", "Learn from a randomized campaign whom a contact persuades.")
 
 Name = Annotated[str, Argument(metavar="NAME", help="The experiment's name.")]
-From = Annotated[str, Option("--from", metavar="SOURCE", help="A table, a view or a file, with one row per customer.")]
+SOURCE = Option("--from", metavar="SOURCE", help="A table, a view or a file, with one row per customer.")
+From = Annotated[str | None, SOURCE]
+AsOf = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="Join features from the purchases before this day.")]
 Id = Annotated[str | None, Option(metavar="COL", help="The customer's id.")]
 Propensity = Annotated[str | None, Option(metavar="COL", help="Each customer's known chance of being treated.")]
 AsFitted = Annotated[str | None, Option(help="As in the fit, unless given.")]
@@ -22,10 +24,16 @@ AsFitted = Annotated[str | None, Option(help="As in the fit, unless given.")]
 def fit(
     db: Warehouse,
     name: Name,
-    source: From,
-    treatment: Annotated[str, Option(metavar="COL", help="The arm that each customer was randomized to.")],
-    control: Annotated[str, Option(metavar="VALUE", help="The arm that got no contact.")],
-    outcome: Annotated[str, Option(metavar="COL", help="0/1, true/false, yes/no or an amount.")],
+    source: From = None,
+    treatment: Annotated[
+        str | None, Option(metavar="COL", help="The arm that each customer was randomized to.")
+    ] = None,
+    control: Annotated[str | None, Option(metavar="VALUE", help="The arm that got no contact.")] = None,
+    outcome: Annotated[str | None, Option(metavar="COL", help="0/1, true/false, yes/no or an amount.")] = None,
+    list_name: Annotated[
+        str | None, Option("--list", metavar="LIST", help="In place of those four: a list with a holdout.")
+    ] = None,
+    as_of: AsOf = None,
     id: Id = None,
     exclude: Annotated[list[str] | None, Option(metavar="COL", help="Not a feature. Repeatable.")] = None,
     propensity: Propensity = None,
@@ -49,6 +57,8 @@ def fit(
         treatment=treatment,
         control=control,
         outcome=outcome,
+        list=list_name,
+        as_of=as_of,
         id=id,
         exclude=exclude or (),
         propensity=propensity,
@@ -69,12 +79,12 @@ def fit(
 
 
 @command(uplift)
-def score(db: Warehouse, name: Name, source: From, id: Id = None) -> None:
+def score(db: Warehouse, name: Name, source: From = None, id: Id = None, as_of: AsOf = None) -> None:
     """Predict each customer's uplift, into UpliftScores.
 
     Example: liftdb uplift score shop.duckdb spring --from customers --id customer_id
     """
-    show(db.uplift.score(name, source, id=id))
+    show(db.uplift.score(name, source, id=id, as_of=as_of))
 
 
 @command(uplift)
@@ -96,7 +106,7 @@ def policy(
 def check(
     db: Warehouse,
     name: Name,
-    source: From,
+    source: Annotated[str, SOURCE],
     month: Annotated[str | None, Option(metavar="YYYY-MM", help="The campaign's month. Default: this one.")] = None,
     date: Annotated[str | None, Option(metavar="COL", help="Each row's date, in place of --month.")] = None,
     id: AsFitted = None,

@@ -30,6 +30,15 @@ class Shop:
             }
         )
 
+    def uplift(self, category: int) -> np.ndarray:
+        """Return what a contact adds to each customer's chance of buying the category at this position.
+
+        It wins over busy customers who seldom buy the category, and slightly puts off those who would have anyway.
+        """
+        own = self.chances[:, category]
+        elsewhere = self.chances.sum(axis=1) - own
+        return 0.25 * np.minimum(elsewhere, 1) * (1 - own) ** 3 - 0.08 * own
+
     def history(self, first: str | datetime.date, months: int, seed: int = 0) -> pd.DataFrame:
         starts = pd.date_range(first, periods=months, freq="MS")
         return pd.concat([self.purchases(start.date(), seed) for start in starts], ignore_index=True)

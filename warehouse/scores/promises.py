@@ -50,8 +50,8 @@ def make_promises(session: Session, evidence: Evidence, setup: Setup) -> None:
     session.registry.curves[0] = Spline()  # Numbered curves are a run's own; stored ones have names.
     promises: list[dict[str, object]] = []
     curves = []
-    for (market, category), months in evidence.items():
-        months = pooled(months, setup)
+    for (market, category), every_month in evidence.items():
+        months = pooled(every_month, setup)
         totals = [(month.customers.cumsum(), month.conversions.cumsum()) for month in months]
         fractions, lifts = trusted_curve(totals, setup.min_customers, setup.min_conversions)
         spline = session.registry.curves[curve := len(promises) + 1] = envelope(fractions, lifts)
@@ -91,7 +91,7 @@ def _points(fractions: np.ndarray, lifts: np.ndarray, spline: Spline) -> list[di
 
 def calibrate(model: ScoreModel, evidence: Evidence, setup: Setup, key_of: Callable[[str, str], str]) -> None:
     """Give the model one calibration for each key that `key_of(market, category)` returns."""
-    groups = defaultdict(list)
+    groups: dict[str, list[Steps]] = defaultdict(list)
     for segment, months in evidence.items():
         groups[key_of(*segment)] += pooled(months, setup)
     for key, group in groups.items():

@@ -70,7 +70,7 @@ class Session:
 
 @contextlib.contextmanager
 def blank_session(spill: Path, threads: int | None, memory_limit: str | None) -> Iterator[Session]:
-    """Yield a session with no file. A step's working tables go in its `_scratch` database, clear of the user's names."""
+    """Yield a session with no file. Working tables go in its `_scratch` database, clear of the user's names."""
     limits = {"threads": threads, "memory_limit": memory_limit, "temp_directory": str(spill)}
     config: dict = {name: value for name, value in limits.items() if value is not None}
     with duckdb.connect(config=config) as con:

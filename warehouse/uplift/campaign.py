@@ -72,7 +72,8 @@ def read(session: Session, source: Source, roles: Roles, control: object, column
     if skipped:
         log.warning("Left out %s rows that have no %r or no %r.", f"{skipped:,}", roles.treatment, roles.outcome)
     if roles.id:
-        require_ids(session, source, roles.id)
+        source.require_ids(session, roles.id)
+        source.note_id(session, roles.id)
     sizes = dict(session.rows("uplift/arms", most=MOST_ARMS + 1))
     if len(sizes) > MOST_ARMS:
         raise InputError(f"{roles.treatment!r} has over {MOST_ARMS} values. Set --treatment to the column of arms.")
@@ -91,14 +92,3 @@ def read(session: Session, source: Source, roles: Roles, control: object, column
 def find_label(session: Session, wanted: object, labels: Collection[str]) -> str | None:
     """Return the label that `wanted` means, whatever type the column was read as."""
     return session.value("uplift/find_label", wanted=wanted, labels=list(labels))
-
-
-def require_ids(session: Session, source: Source, column: str) -> None:
-    for id, times in session.rows("uplift/bad_id", rows=source.sql, id=column):
-        problem = f"is missing in {times:,} of the rows" if id is None else f"is {id!r} in {times:,} rows"
-        raise InputError(f"The id {column!r} {problem} of {source.name}. Give each customer one row and their own id.")
-
-
-def if_present(source: Source, column: str | None) -> str | None:
-    """Return the column's exact name, if the source has it in any letter case."""
-    return next((name for name in source.columns if column and name.casefold() == column.casefold()), None)

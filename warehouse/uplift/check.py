@@ -27,7 +27,7 @@ def check(
         raise InputError("Give --month or --date, not both.")
     when = {"month": _first_day(month), "date": date and source.column(date)}
     features = features_of(open_models(session, experiment))
-    if roles.id and not all(campaign.if_present(source, name) for name in features):
+    if roles.id and not all(source.find(name) for name in features):
         log.info("%s lacks some of the features, so its ids are looked up in UpliftScores.", source.name)
         features = {}
     require_features(session, source, features)

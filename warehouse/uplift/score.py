@@ -14,7 +14,6 @@ from liftdb.store.sources import Source
 from liftdb.udfs.features import Feature, matrix
 from liftdb.udfs.registry import as_rows
 from liftdb.udfs.uplift_model import UpliftModel
-from liftdb.uplift.campaign import if_present, require_ids
 from liftdb.uplift.experiment import Experiment
 
 log = logging.getLogger(__name__)
@@ -26,8 +25,9 @@ def score(session: Session, experiment: Experiment, source: Source, id: str | No
     customers = session.value("uplift/count", rows=source.sql)
     if customers == 0:
         raise InputError(f"{source.name} has no rows.")
-    if id := source.column(id) if id else if_present(source, experiment.roles.id):
-        require_ids(session, source, id)
+    if id := source.column(id) if id else source.find(experiment.roles.id):
+        source.require_ids(session, id)
+        source.note_id(session, id)
     else:
         log.info("No --id was given, so each CustomerId is the row's number, from 1.")
     for model in models:
@@ -46,7 +46,7 @@ def features_of(models: Sequence[UpliftModel]) -> dict[str, Feature]:
 
 def require_features(session: Session, source: Source, features: dict[str, Feature]) -> None:
     """Name any feature that is absent or spoiled, and report levels that the model does not know."""
-    if missing := [name for name in features if not if_present(source, name)]:
+    if missing := [name for name in features if not source.find(name)]:
         raise InputError(f"The model needs {listing(missing, 40)}, which {source.name} lacks.")
     source.require_numbers(session, [name for name, feature in features.items() if feature.levels is None])
     for name, feature in features.items():
