@@ -45,7 +45,7 @@ def lift_points() -> alt.LayerChart:
 def lift_lines() -> alt.LayerChart:
     base = _promises().encode(detail="CategoryCode:N")
     others = base.mark_line(strokeWidth=1, opacity=0.35)
-    chosen = base.transform_filter("datum.Selected").mark_line(strokeWidth=3, point=True)
+    chosen = base.mark_line(strokeWidth=3.5, opacity=alt.ExprRef("datum.Selected ? 1 : 0"))
     series = keyed(("Each category", BLUE, others), ("The chosen one", ORANGE, chosen))
     return series + diagonal("PredictedLift") + hover(base)
 
@@ -58,7 +58,7 @@ def lift_curve() -> alt.LayerChart:
     lift = base.encode(y=alt.Y("Lift:Q", title=TIMES))
     envelope = base.mark_line(strokeDash=[6, 3]).encode(y="Envelope:Q")
     series = keyed(("Earlier lift", BLUE, lift.mark_line()), ("Envelope (the promise)", ORANGE, envelope))
-    return level(y=1) + series + hover(lift)
+    return series + level(y=1) + hover(lift)
 
 
 def local_lift() -> alt.LayerChart:
