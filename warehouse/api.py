@@ -106,6 +106,7 @@ class Warehouse:
         month: str | None = None,
         market: str | None = None,
         category: str | None = None,
+        list: str | None = None,
     ) -> dict[str, alt.LayerChart]:
         """Return the report's charts by name. Each shows in a notebook, and has `.save("x.png")` or `"x.svg"`.
 
@@ -114,7 +115,7 @@ class Warehouse:
         from liftdb.report.notebook import charts
 
         choice = {"Experiment": experiment, "Arm": arm, "Month": month, "Market": market, "CategoryCode": category}
-        return charts(self.store, choice)
+        return charts(self.store, choice | {"List": list})
 
     def features(self, table: str, *, as_of: str, replace: bool = False) -> pd.DataFrame:
         """Save the features that `uplift fit --as-of` would join, one row per customer. Return their columns."""

@@ -43,7 +43,14 @@ def awkward(tmp_path_factory, markup):
     sign = np.where((scores["CategoryCode"] == markup) & (scores["Month"] == "2024-03"), -1, 1)
     converted = rng.random(len(scores)) < expit(sign * scores["RawScore"] - 3)
     scores["Outcome"] = converted.astype(float).where(scores["Month"] < "2024-04")
-    db.scores.standardize(scores.assign(Market=f"market {markup}"))
+    scores["Market"] = f"market {markup}"
+    so_far = scores.assign(Outcome=scores["Outcome"].where(scores["Month"] < "2024-03"))
+    db.scores.standardize(so_far[so_far["Month"] <= "2024-03"])
+    leads = "select top 600 * from CustomerScores where CategoryCode = '007' order by LiftScore desc"
+    db.list.create(f"list {markup}", leads, holdout=0.25)
+    db.list.create("no holdout", leads.replace("007", "__proto__"))
+    db.scores.standardize(scores[scores["Month"] >= "2024-03"])
+    db.list.create("waiting", leads, holdout=0.25)
 
     rows = pd.DataFrame({f"feature {markup}": rng.choice([markup, "plain"], 4000), "Age": rng.integers(18, 80, 4000)})
     rows["Arm"] = rng.choice([f"arm {markup}", "none"], len(rows))

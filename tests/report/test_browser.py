@@ -35,7 +35,7 @@ def cells(page, name):
 
 def test_the_demo_draws_its_charts_with_the_figures_of_the_views(visit, demo):
     page = visit(demo)
-    assert drawn(page) >= CHARTS - {"later_checks"}
+    assert drawn(page) >= CHARTS - {"later_checks", "list_rates"}  # The awkward warehouse has these.
 
     summary = page.inner_text("#summary")
     effect = demo.sql("from ExperimentEffects").iloc[0]
@@ -97,8 +97,26 @@ def test_names_show_as_text_and_fit_a_phone(visit, awkward, markup):
     assert page.locator("img").count() == 0
 
 
+def test_lists_show_expected_actual_and_holdout_conversions(visit, awkward, markup):
+    page = visit(awkward)
+    result = awkward.sql("from ListResults where List like 'list %'").iloc[0]
+    rates = [result.ExpectedConversions / result.Contacted, result.ContactedRate, result.HoldoutRate]
+    assert plotted(page, "list_rates", "rect", "Value") == pytest.approx(rates, 1e-5)
+    counts = result[["Contacted", "ExpectedConversions", "ActualConversions", "HeldOut", "HoldoutConversions"]]
+    assert cells(page, "all_lists")[0][:7] == [f"list {markup}", "2024-03", *(f"{count:,.0f}" for count in counts)]
+    assert f"{result.Contacted} customers contacted, {result.ActualConversions} converted" in page.inner_text(
+        "#summary"
+    )
+
+    choose(page, List="waiting")
+    assert plotted(page, "list_rates", "rect", "Series") == ["Expected"]
+    assert "not in yet" in page.inner_text("#lists .alert")
+
+
 def test_one_job_alone_gives_only_its_section(visit, awkward, tmp_path):
     db = shops.copy(awkward, tmp_path)
+    for name in db.sql("from ListResults").List:
+        db.list.drop(name)
     db.scores.drop(before="2025-01")
     page = visit(db)
     assert page.locator("nav a").all_inner_texts() == ["Experiments"]

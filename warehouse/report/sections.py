@@ -1,11 +1,11 @@
 """The report's sections, in order."""
 
-from liftdb.report import scores, uplift
+from liftdb.report import lists, scores, uplift
 from liftdb.report.figure import Section, records
 from liftdb.sql import InputError
 from liftdb.store.session import Session
 
-SECTIONS = [uplift.SECTION, scores.SECTION]
+SECTIONS = [uplift.SECTION, scores.SECTION, lists.SECTION]
 
 
 def filled_sections(session: Session) -> list[Section]:
