@@ -17,7 +17,11 @@ db.load("sales", str(data / "transactions.parquet"), replace=True)
 db.load("products", str(data / "products.parquet"), replace=True)
 db.sql("create or replace view purchases as from sales left join products using (product_id)")
 db.scores.setup(
-    "purchases", customer="household_id", date="transaction_timestamp", category="product_category", amount="sales_value"
+    "purchases",
+    customer="household_id",
+    date="transaction_timestamp",
+    category="product_category",
+    amount="sales_value",
 )
 print(db.scores.backtest("2017-06", "2017-12").to_string(index=False))
 

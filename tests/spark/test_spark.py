@@ -17,12 +17,8 @@ from shops import COLUMNS, SHOP, copy
 import liftdb
 from liftdb import InputError
 
-if not os.environ.get("LIFTDB_FULL_TESTS"):
-    pytest.skip("Set LIFTDB_FULL_TESTS=1 to run Spark.", allow_module_level=True)
-
-import psutil
-import pyspark
-
+pytestmark = pytest.mark.full
+psutil, pyspark = pytest.importorskip("psutil"), pytest.importorskip("pyspark")
 os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13")
 MASTER = "local-cluster[2,1,1024]"
 VIEWS = ["CustomerScores", "ScoreHistory", "LiftCurves", "LiftChecks", "LocalLift", "ProbabilityBands", "ScoreHealth"]

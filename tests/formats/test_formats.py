@@ -1,0 +1,50 @@
+"""A warehouse of each released format opens whole, and goes on working."""
+
+import lzma
+from pathlib import Path
+
+import duckdb
+import pytest
+from pandas.testing import assert_frame_equal
+
+import liftdb
+from liftdb.sql import ident
+from liftdb.store.schema import current_format
+
+PRIVATE = """
+    select table_name, column_name, data_type from duckdb_columns()
+    where schema_name = '_liftdb' and table_name != 'customers' order by table_name, column_index
+"""
+
+
+@pytest.fixture(params=range(1, current_format() + 1))
+def old(request, tmp_path):
+    packed = Path(__file__).with_name(f"{request.param}.duckdb.xz")
+    (path := tmp_path / "old.duckdb").write_bytes(lzma.decompress(packed.read_bytes()))
+    return liftdb.connect(path)
+
+
+def test_every_view_keeps_its_columns_and_rows_and_the_tables_match_a_new_file(old, db):
+    with duckdb.connect(old.store.path, read_only=True) as con:
+        names = con.execute(
+            "select view_name from duckdb_views() where not internal and view_name != 'Runs'"
+        ).fetchall()
+        before = {name: con.sql(f"from {name} order by all").df() for (name,) in names}
+    for warehouse in (old, db):
+        warehouse.sql("create table anything (n integer)")
+    for name, rows in before.items():
+        assert len(rows), name
+        assert_frame_equal(old.sql(f"select {', '.join(map(ident, rows.columns))} from {name} order by all"), rows)
+    assert_frame_equal(old.sql(PRIVATE), db.sql(PRIVATE))
+
+
+def test_its_models_score_as_they_did_and_the_next_month_follows(old):
+    gaps = old.sql("""
+        select (select max(abs(predict_uplift('sample', r) - Uplift))
+            from results r join UpliftScores using (CustomerId)),
+            (select max(abs(predict_probability('scores', f) - Probability))
+            from ScoreFeatures f join CustomerScores using (CustomerId, CategoryCode))
+    """)
+    assert gaps.values.tolist() == [pytest.approx([0, 0], abs=1e-5)]
+    assert old.scores.refresh()["Month"].dt.month.tolist() == [7, 8]
+    assert old.sql("from ListResults")["Effect"].notna().all()
