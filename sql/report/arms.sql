@@ -4,7 +4,7 @@ select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, LooksRan
     IsRate, case when IsRate then '.2~%' else ',.3~r' end as NumberFormat,
     TopUplift, TopLow, TopHigh, TopShare, Checked, coalesce(Contacts, 0) as Contacts,
     case when not LooksRandomized then 'These customers do not look randomly assigned, so every chart here may mislead.'
-        when not TargetingHelps then 'For this arm, the model did not clearly beat random. The patterns below may be noise.'
+        when not TargetingHelps then 'For this arm, the model did not clearly beat random. Its differences between customers may be noise.'
     end as Caution
 from UpliftVerdicts
     join ExperimentEffects using (Experiment, Arm)
