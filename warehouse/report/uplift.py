@@ -141,7 +141,7 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "decile_uplift",
         "Actual uplift by decile",
-        "Customers in ten similar-sized groups, best prediction first. If targeting works, the bars fall from left to right. "
+        "Customers in ten groups, best prediction first. If targeting works, the bars fall from left to right. "
         "Lines are 95% intervals.",
         "deciles",
         ARM,
