@@ -8,6 +8,7 @@ import shops
 from liftdb.report.figure import Chart
 from liftdb.report.sections import SECTIONS
 
+pytestmark = pytest.mark.full
 CHARTS = {figure.name for section in SECTIONS for figure in section.figures if isinstance(figure, Chart)}
 
 
