@@ -1,11 +1,10 @@
 """Score a million rows from table to table, beside the ways of doing it outside the database.
 
 Every contender has the same model and the same number of threads. Each runs once to warm up, and then they take
-turns, so that a busy moment harms all alike; the best time of each is reported. ONNX Runtime is in the extra `bench`.
+turns, so that a busy moment harms all alike; the best time of each is reported.
 """
 
 import os
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -56,15 +55,11 @@ def best_times(contenders: dict[str, Callable[[], object]]) -> dict[str, float]:
     return {name: min(seconds[1:]) for name, seconds in times.items()}
 
 
-def run() -> list[tuple[str, str]]:
-    """Return each figure and its value."""
+def inference(folder: Path) -> None:
     values, forest = simulate()
     booster, onnx = forest.booster, onnx_session(forest)
     booster.set_param("nthread", THREADS)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        duckdb.connect(Path(folder) / "benchmark.duckdb", config={"threads": THREADS}) as con,
-    ):
+    with duckdb.connect(folder / "benchmark.duckdb", config={"threads": THREADS}) as con:
         con.execute("set enable_progress_bar = false")
         con.from_arrow(pa.table([np.arange(ROWS), *values.T], names=["id", *NAMES])).create("customers")
         con.execute("checkpoint")
@@ -87,13 +82,7 @@ def run() -> list[tuple[str, str]]:
         seconds = best_times({"liftdb": inside, **peers})
         error = con.sql("select max(abs(inside.score - outside.score)) from inside join outside using (id)").fetchall()
     ours = seconds["liftdb"]
-    return [
-        (f"Scoring {ROWS:,} rows on {THREADS} threads, table to table", f"{ours:.2f} s"),
-        *((f"Speed against {name}", f"{seconds[name] / ours:.1f} times ({seconds[name]:.2f} s)") for name in peers),
-        ("Largest difference from XGBoost", f"{error[0][0]:.1e}"),
-    ]
-
-
-if __name__ == "__main__":
-    for figure, value in run():
-        print(f"{figure}: {value}")
+    print(f"Scoring {ROWS:,} rows on {THREADS} threads, table to table: {ours:.2f} s")
+    for name in peers:
+        print(f"Speed against {name}: {seconds[name] / ours:.1f} times ({seconds[name]:.2f} s)")
+    print(f"Largest difference from XGBoost: {error[0][0]:.1e}")

@@ -1,6 +1,6 @@
 """The peer: one refresh of a one-market shop written with pandas, XGBoost and SciPy, from and to Parquet.
 
-It computes the same features and uses the same model, so its scores can be checked against liftdb's.
+It does the same seven steps, with the same features and model, so its scores can be checked against liftdb's.
 Ids are turned into integers once, and every step is vectorized.
 """
 
@@ -27,11 +27,22 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
     last["category"] = categories.get_indexer(last["CategoryCode"])
     last = last.merge(bought.assign(Outcome=1), how="left").fillna({"Outcome": 0})
     last.loc[last["Outcome"] == 1, ["CustomerId", "CategoryCode"]].to_parquet(out / "outcomes.parquet")
-    checks = last.groupby(["CategoryCode", last["LiftScore"].astype(int)])["Outcome"].agg(["size", "sum"])
-    checks[::-1].groupby("CategoryCode").cumsum().to_parquet(out / "checks.parquet")
-    splines = {code: _spline(rows) for code, rows in last.groupby("CategoryCode")}
+    cuts = {
+        "checks": last["LiftScore"].astype(int),
+        "local_lift": last["Percentile"] // 5,
+        "bands": last["Probability"] * 20 // 1,
+        "ranking": last["RawScore"],
+        "counting": last["Purchases"],
+    }
+    tallies = {name: last.groupby(["CategoryCode", cut])["Outcome"].agg(["size", "sum"]) for name, cut in cuts.items()}
+    for name in ("checks", "local_lift", "bands"):
+        tallies[name].to_parquet(out / f"{name}.parquet")
+    health = {name: tallies[name].groupby("CategoryCode").apply(_auc) for name in ("ranking", "counting")}
+    pd.DataFrame(health).to_parquet(out / "health.parquet")
+    splines = {code: _spline(steps) for code, steps in tallies["ranking"].groupby("CategoryCode")}
+    conversions = tallies["ranking"]["sum"].groupby("CategoryCode").sum()[categories].to_numpy()
 
-    features = _features(sales, len(customers), len(categories))
+    features = _features(sales, len(customers), len(categories), out)
     values = features[[feature.name for feature in model.features]].to_numpy(np.float32)
     index, slope, intercept = model.start
     margin = (
@@ -49,20 +60,29 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
     scores["Rank"] = ranked.rank(method="first", ascending=False)
     scores["Percentile"] = 100 * ranked.rank(method="min", pct=True)
     scores["LiftScore"] = scores.groupby("CategoryCode")["Percentile"].transform(lambda p: splines[p.name](1 - p / 100))
+    share = np.minimum(scores["LiftScore"] * scores["Rank"] / len(customers), 1)
+    noise = 2 * (1 - share) / share / np.tile(conversions, len(customers))
+    scores["LiftFloor"] = scores["LiftScore"] * np.exp(-1.2816 * np.sqrt(noise + (0.08 * (1 - share)) ** 2))
+    scores[["Purchases", "DaysSincePurchase"]] = features[["Purchases", "DaysSincePurchase"]]
     scores.to_parquet(out / "scores.parquet")
 
 
-def _spline(rows: pd.DataFrame) -> UnivariateSpline:
-    pooled = rows.groupby("RawScore")["Outcome"].agg(["size", "sum"])[::-1].cumsum()
+def _auc(steps: pd.DataFrame) -> float:
+    others = steps["size"] - steps["sum"]
+    return (steps["sum"] * (others.cumsum() - others / 2)).sum() / steps["sum"].sum() / others.sum()
+
+
+def _spline(steps: pd.DataFrame) -> UnivariateSpline:
+    pooled = steps[::-1].cumsum()
     pooled = pooled[(pooled["size"] >= 100) & (pooled["sum"] >= 25)]
-    x = (pooled["size"] / len(rows)).to_numpy()
+    x = (pooled["size"] / pooled["size"].iloc[-1]).to_numpy()
     lift = (pooled["sum"] / pooled["sum"].iloc[-1]).to_numpy() / x
     hull = ConvexHull(np.c_[x, lift])
     lower = np.unique(hull.simplices[hull.equations[:, 1] < 0])
     return UnivariateSpline(x[lower], lift[lower], k=1, s=0, ext="const")
 
 
-def _features(sales: pd.DataFrame, customers: int, categories: int) -> pd.DataFrame:
+def _features(sales: pd.DataFrame, customers: int, categories: int, out: Path) -> pd.DataFrame:
     days = sales["age"].max()
     seen, slow = 1 - np.exp(-days / 120), np.exp(-sales["age"] / 120)
     week = (sales["age"] - 1) // 7
@@ -85,6 +105,8 @@ def _features(sales: pd.DataFrame, customers: int, categories: int) -> pd.DataFr
     c = p.groupby(p.index // categories).agg(n=("n", "size"), last=("last", "min"), first=("first", "max"), **sums)
     flags = p.assign(in_28=p["last"] <= 28, in_91=p["last"] <= 91, again=p["earlier"] & (p["last"] <= 28), n=1)
     k = flags.groupby(p.index % categories).sum()
+    for name, table in {"pairs": p, "customers": c, "categories": k}.items():
+        table.to_parquet(out / f"{name}.parquet")
     all_ = k.sum()
     of_customer = {
         "DaysSinceVisit": c["last"],

@@ -1,12 +1,8 @@
-"""The speed of uplift_metrics beside causalml's, and the memory of a fit on many rows.
-
-Usage: python benchmarks/uplift_scale.py metrics|fit [ROWS]
-"""
+"""The speed of uplift_metrics beside causalml's, and the memory of a fit on many rows."""
 
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import timeit
 from pathlib import Path
@@ -50,8 +46,3 @@ def fit(folder: Path, rows: int = 14_000_000) -> None:
     peak = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
     print(f"{rows:,} rows by 12 features: exit status {status}, peak {peak:.2f} GB, ", end="")
     print(f"{time.perf_counter() - started:.0f} s elapsed, {usage.ru_utime + usage.ru_stime:.0f} s of CPU")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        {"metrics": metrics, "fit": fit}[sys.argv[1]](Path(scratch), *map(int, sys.argv[2:]))

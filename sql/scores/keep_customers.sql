@@ -1,9 +1,0 @@
--- Copy the customers' own columns, so that a later change to their table cannot break or double the scores.
-create or replace table _liftdb.customers as
-{% if setup.customers -%}
-select {{ lib.text(setup.customers_id | ident) }} as customer_id
-    {%- for column in columns %}, {{ column | ident }} as c{{ loop.index }}{% endfor %}
-from _liftdb_customers
-{%- else -%}
-select null::varchar as customer_id limit 0
-{%- endif %};
