@@ -1,5 +1,6 @@
 """The monthly refresh of a simulated shop: against pandas, and as customers and months grow."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -38,8 +39,8 @@ def measured(*arguments: object) -> tuple[float, float, float]:
     ) as run:
         while run.poll() is None:
             for index, process in enumerate([run, *run.children()[:1]]):
-                status = subprocess.run(["grep", "VmHWM", f"/proc/{process.pid}/status"], capture_output=True).stdout
-                peaks[index] = max(peaks[index], int(status.split()[1]) if status else 0)
+                with contextlib.suppress(OSError, IndexError):  # It may have just ended.
+                    peaks[index] = int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
             time.sleep(0.1)
     if run.returncode:
         sys.exit(run.returncode)
@@ -76,9 +77,9 @@ def against_pandas(folder: Path) -> None:
 
 def scale(folder: Path) -> None:
     small = _months(folder, 270_000, 12)
-    print(f"Month 12 over month 2, the copy aside: {small[-1] / small[1]:.2f}")
+    print(f"Month 12 over month 2, the copy aside: {_ratios(small[-1], small[1])}")
     large = _months(folder, 2_700_000, 2)
-    print(f"Ten times the customers, in month 2: {large[1] / small[1]:.1f} times the time")
+    print(f"Ten times the customers, in month 2: {_ratios(large[1], small[1])}")
     with duckdb.connect(folder / "2700000.duckdb", read_only=True) as con:
         scan = "select max(columns(*)) from _liftdb.scores where month = (select Month from Status)"
         queries = {"Scan of one month": scan, "Top 500": TOP_500} | {view: f"from {view}" for view in SUMMARIES}
@@ -91,8 +92,8 @@ def scale(folder: Path) -> None:
         print(f"Bytes per stored score: {size / rows:.1f}")
 
 
-def _months(folder: Path, customers: int, months: int) -> list[float]:
-    """Load and refresh month after month. Return each refresh's seconds, less those of copying the file."""
+def _months(folder: Path, customers: int, months: int) -> list[tuple[float, float]]:
+    """Load and refresh month after month. Return each refresh's seconds less the file's copy, and its CPU seconds."""
     shop = simulate_shop(customers, 20)
     files = sorted(write_purchases(shop, folder, HISTORY + months - 1).iterdir())
     db, seconds = liftdb.connect(folder / f"{customers}.duckdb"), []
@@ -104,15 +105,21 @@ def _months(folder: Path, customers: int, months: int) -> list[float]:
         if file:
             db.load("sales", file, append=True)
         copying = timeit.timeit(lambda: _copy(db.store.path, folder / "copy"), number=1)
+        cpu = -sum(os.times()[2:4])
         elapsed, peak, _ = measured("scores", "refresh", db.store.path)
+        cpu += sum(os.times()[2:4])
         scores, version = db.sql("select Scores, ModelVersion from Status").iloc[0]
         print(
             f"Month {number}, model {version}: {scores:,} scores in {elapsed:.1f} s, of which the copy {copying:.1f} s; "
-            f"peak {peak:.2f} GB; file {db.store.path.stat().st_size / 1e9:.2f} GB",
+            f"{cpu:.1f} s of CPU; peak {peak:.2f} GB; file {db.store.path.stat().st_size / 1e9:.2f} GB",
             flush=True,
         )
-        seconds.append(elapsed - copying)
+        seconds.append((elapsed - copying, cpu))
     return seconds
+
+
+def _ratios(first: tuple[float, float], second: tuple[float, float]) -> str:
+    return f"{first[0] / second[0]:.2f} times the time, {first[1] / second[1]:.2f} times the CPU"
 
 
 def _copy(source: Path, target: Path) -> None:

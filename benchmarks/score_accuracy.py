@@ -1,4 +1,4 @@
-"""How well lift scores rank and keep their promise on real purchases, with default settings.
+"""How well lift scores rank and keep their promise on real purchases, and how often they cry wolf.
 
 python benchmarks/score_accuracy.py DATA_FOLDER
 """
@@ -11,6 +11,7 @@ import pandas as pd
 from retail import common_categories, complete_journey, online_retail
 
 import liftdb
+from liftdb.demo.shop import simulate_shop
 
 FIGURES = """
 select * from (
@@ -37,6 +38,18 @@ def backtest(db: liftdb.Warehouse, start: str, end: str, **setup: object) -> pd.
     return figures
 
 
+def false_alarms(db: liftdb.Warehouse, customers: int, categories: int, months: int = 20) -> str:
+    """Count the months in which a shop whose habits never change has a promise judged broken."""
+    shop, history = simulate_shop(customers, categories), 6
+    columns = {"date": "Date", "category": "CategoryCode", "market": "Market"}
+    db.scores.setup(shop.history("2020-01", history + months), customers=shop.customers, **columns)
+    start = pd.Period("2020-01") + history
+    summary = db.scores.backtest(str(start), str(start + months - 1))
+    floor = (summary["FloorMet"] * summary["Checks"]).sum() / summary["Checks"].sum()
+    alarms = (summary["Broken"] > 0).sum()
+    return f"{summary['Segments'].max()} segments: alarms in {alarms} of {months} months, floor met {floor:.1%}"
+
+
 def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         journey, retail = (liftdb.connect(Path(folder) / name) for name in ("journey.duckdb", "retail.duckdb"))
@@ -47,7 +60,11 @@ def main(data: Path) -> None:
             "audience new": backtest(journey, "2017-06", "2017-12", **setup, audience="new"),
             "Online Retail": backtest(retail, "2011-06", "2011-11", **online_retail(retail, data)),
         }
-    print(pd.DataFrame(results).to_string(float_format="{:.4g}".format))
+        print(pd.DataFrame(results).to_string(float_format="{:.4g}".format), flush=True)
+        for categories in (2, 10, 50):
+            print(
+                false_alarms(liftdb.connect(Path(folder) / f"steady{categories}.duckdb"), 5000, categories), flush=True
+            )
 
 
 if __name__ == "__main__":

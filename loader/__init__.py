@@ -68,7 +68,7 @@ def _create(
         kind = reader.kinds[column]
         is_row_number = column == next(iter(columns)) and (kind == "integer" or columns[column] == "BIGINT")
         if is_row_number:
-            log.info("Left out the unnamed first column of %s, which looks like row numbers.", name)
+            log.info("Left out the unnamed first column of %s, which looks like row numbers. Name it to keep it.", name)
         if is_row_number or kind == "empty":
             con.execute(render("load/drop_column", table=target["table"], column=column))
 

@@ -14,6 +14,7 @@ from liftdb.sql import InputError, render
 log = logging.getLogger(__name__)
 DATE_NAME = re.compile(r"date|datum|fecha|day|time", re.IGNORECASE)
 ID_NAME = re.compile(r"(id|no|nr|number|code|key|sku)\W*$", re.IGNORECASE)
+CODE_NAME = re.compile(r"((^|[\W_])(?i:id|code|sku)|[a-z](Id|ID|Code))$")  # Surer than ID_NAME, which "paid" fits.
 FLOATS = ("FLOAT", "DOUBLE")
 WHOLE = ("INTEGER", "BIGINT")
 ORDERS = ("dmy", "mdy", "ymd")
@@ -100,6 +101,11 @@ class Reader:
             kind = kinds[0] if len(kinds) == 1 else self._settle(column, kinds, telling)
             if kind in MARKS and profile["whole"][kind]:
                 kind += "_whole"
+            elif kind in ("number", *MARKS) and CODE_NAME.search(column) and self.kinds.get(column) != kind:
+                log.warning(
+                    "Column %r of %s is read as numbers, so 1.10 is 1.1, and an id that a spreadsheet cut to 1.2E+15 "
+                    "merges with others. If it holds codes, load it with --text.", column, self.name
+                )  # fmt: skip
             elif kind in ORDERS and profile["has_time"]:
                 kind += "_time"
             elif kind in ("text", "empty") and stored != "VARCHAR":

@@ -77,6 +77,11 @@ def _append(session: Session, old: Source, data: Data, options: loader.Options, 
         first, last, undated, stored = session.rows("load/period", **names, column=period)[0]
         if undated:
             raise InputError(f"{undated:,} rows of {new.name} have no {period!r}, so they belong to no period.")
+        if gap := session.value("load/gap", **names, column=period, first=first, last=last):
+            raise InputError(
+                f"{new.name} runs from {first} to {last} but has no row in {gap:%Y-%m}, whose stored rows would be "
+                "lost. Correct any mistyped date, or load each period on its own."
+            )
         session.run("load/clear_period", table=old.name, column=period, first=first, last=last)
         log.info("Removed the %s rows from %s to %s.", f"{stored:,}", first, last)
     else:

@@ -22,6 +22,12 @@ greatest(1 - {{ share }}, (1 - {{ fraction }}) / {{ conversions }})
     * (1 / {{ curve_conversions }} + 1 / ({{ base_rate }} * {{ size }})))
 {%- endmacro %}
 
+{# Whether a category's month of the user's own rows can be judged: not placeholder zeros, nor early converters alone. #}
+{% set has_outcomes = "count(outcome) >= 0.9 * count(*) and coalesce(sum(outcome), 0) > 0" %}
+
+{# How R and spreadsheets write a missing id. Taken for one customer, it would top every list. #}
+{% set no_customer = "('NA', 'N/A')" %}
+
 {% set z90 = "1.2815515655446004::double" %}
 
 {# AUC and top-100 lift per segment, from rows (market, category, position, customers, conversions) where

@@ -81,11 +81,11 @@ calibration as (
 ),
 verdicts as (
     select market, category, case
+        when max(min_lift_score) = 1 then 'nothing promised'
         when bool_or(verdict = 'broken') then 'broken'
         when bool_or(verdict = 'within noise') then 'within noise'
         when bool_or(verdict = 'kept' and fraction < 1) then 'kept'
-        when bool_or(verdict = 'too little data') then 'too little data'
-        else 'nothing promised' end as verdict
+        else 'too little data' end as verdict
     from _liftdb.lift_checks where month = {{ this }}
     group by market, category
 )

@@ -6,7 +6,7 @@ values ({{ this }}, {{ version }}, {{ audience | literal }}, now()::timestamp(0)
 
 insert into _liftdb.segments
 select {{ this }}, segment, market, category, size, coalesce(basis, 'no earlier month'),
-    curve_months, curve_conversions, base_rate, signal_until
+    curve_months, curve_conversions, base_rate, signal_until, false
 from _scratch.sizes left join _scratch.promises using (market, category)
 order by market, category;
 

@@ -1,7 +1,10 @@
--- One row per published month from `first` to `last`. Means are over segments, and over distinct groups of lift 2 and up.
+-- One row per published month from `first` to `last`. AUCs weigh segments by their conversions.
+-- The other means are over the distinct groups of lift 2 and up.
 with health as (
     select Month, any_value(ModelVersion) as ModelVersion, count(*) as Segments, sum(Customers)::bigint as Scores,
-        avg(Auc) as Auc, avg(CountingAuc) as CountingAuc, count(*) filter (Verdict = 'broken') as Broken
+        sum(Auc * Conversions) / sum(Conversions) filter (Auc is not null) as Auc,
+        sum(CountingAuc * Conversions) / sum(Conversions) filter (Auc is not null) as CountingAuc,
+        count(*) filter (Verdict = 'broken') as Broken
     from ScoreHealth group by Month
 ),
 checks as (

@@ -3,7 +3,7 @@
 create or replace view ScoreHistory as
 select s.month as Month, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,
     {{ score_columns() }},
-    case when m.checked_volume is null then null when o.customer_id is null then 0 else o.outcome end as Outcome,
+    case when not s.is_checked then null when o.customer_id is null then 0 else o.outcome end as Outcome,
     nullif(m.version, 0) as ModelVersion
 from (from {{ stored("scores", months) }} join _liftdb.segments using (month, segment)) s
     join _liftdb.score_months m using (month)

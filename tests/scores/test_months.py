@@ -91,7 +91,7 @@ def test_odd_segments_promise_one_say_why_and_stop_nothing(shop):
     assert health.loc[("South", "777"), "CurveBasis"] == "no earlier month"
     assert health.loc[("South", "888"), ["CurveBasis", "Verdict"]].tolist() == [
         "too few conversions",
-        "too little data",
+        "nothing promised",
     ]
     assert health.loc[("South", "3705"), "CurveBasis"] == "ok"
     odd = shop.sql("from CustomerScores where Market in ('Tiny', 'unknown') or CategoryCode in ('777', '888')")
@@ -101,7 +101,7 @@ def test_odd_segments_promise_one_say_why_and_stop_nothing(shop):
 
 def test_an_odd_volume_stops_the_refresh_until_the_month_is_excluded(shop):
     shop.sql("delete from sales where Date >= '2024-07-01' and CustomerId > 'C0001000'")
-    with pytest.raises(InputError, match=r"2024-07 has \d+ purchases, where recent months had"):
+    with pytest.raises(InputError, match=r"2024-07 has \d+ rows, where recent months had"):
         shop.scores.refresh()
     shop.scores.exclude("2024-07")
     shop.scores.refresh(retrain=True)
@@ -148,3 +148,30 @@ def test_a_destroyed_signal_is_flagged_at_the_next_refresh_and_tries_a_new_model
     assert "promise of 2024-07 was broken" in result.err
     assert shop.sql("select Month from Status").iloc[0, 0] == pd.Timestamp("2024-08-01")  # The script committed.
     assert shop.sql("from ScoreModels order by Version desc")["Reason"][0] == "decay"
+
+
+def test_stray_dates_and_missing_ids_move_no_month(shop, caplog):
+    shop.sql("""
+        insert into sales select 'C0000001', unnest(['1900-01-01', '2042-08-31', '9999-12-31'])::date, 3491, 5;
+        insert into sales select 'NA', Date, CategoryCode, Amount from sales limit 100;
+    """)
+    assert shop.scores.refresh()["Month"].max() == pd.Timestamp("2024-08-01")
+    assert "'1900-01', '2042-08', '9999-12'" in caplog.text
+    assert shop.sql("from CustomerScores where CustomerId = 'NA'").empty
+    shop.sql("delete from sales where Date between '2024-07-25' and '2024-07-31'")
+    shop.sql("insert into sales values ('C0000001', '2024-08-15', 3491, 5)")
+    with pytest.raises(InputError, match="2024-07 looks partial"):
+        shop.scores.refresh("2024-08")
+
+
+def test_ids_spelled_a_new_way_stop_the_refresh(shop):
+    shop.sql("update sales set CustomerId = lower(CustomerId) where Date >= '2024-07-01'")
+    with pytest.raises(InputError, match=r"made 0 conversions, .* spelled the same"):
+        shop.scores.refresh()
+
+
+def test_replacing_a_period_never_empties_a_month_in_between(shop):
+    july = SHOP.purchases(month(7))
+    july.loc[0, "Date"] = pd.Timestamp("2014-07-06")
+    with pytest.raises(InputError, match="no row in 2024-01"):
+        shop.load("sales", july, replace_period="Date")

@@ -122,6 +122,8 @@ def test_awkward_names_and_customer_attributes(db, caplog):
         ({"category": "Kind"}, "no column 'Kind'"),
         ({"audience": "old"}, "must be one of"),
         ({"customers": "sales"}, "The id 'CustomerId' is 'C0+[0-9]+' in [0-9]+ rows"),
+        ({"only": ["x"]}, "Found: '3491', '3598', '3705'"),
+        ({"customers": pd.DataFrame({"CustomerId": [1]})}, "No id in customers"),
         ({"feature": ["Amount"]}, "--customers"),
     ],
 )
@@ -131,7 +133,7 @@ def test_a_faulty_setup_is_named(shop, options, message):
 
 
 def test_too_little_history_says_what_is_needed(shop):
-    with pytest.raises(InputError, match="needs three whole months"):
+    with pytest.raises(InputError, match="needs three months"):
         shop.scores.refresh("2024-03")
 
 
@@ -166,3 +168,55 @@ def test_superstore_as_three_people_saved_it(db, data, file):
 def test_with_no_category_all_purchases_are_one(db, data):
     db.scores.setup(data / "cdnow.txt.gz", customer="customer_id", date="date")
     assert db.scores.refresh()[["Segments", "Scores"]].values.tolist() == [[1, 23_570]]
+
+
+def test_a_partial_file_of_raw_scores_harms_nothing_published(db):
+    table = monthly()
+    db.scores.standardize(table, min_customers=50)
+    before = db.sql("from ScoreHistory order by all")
+    with pytest.raises(InputError, match="would lose '007', '7'"):
+        db.scores.standardize(table.assign(CategoryCode="b" + table["CategoryCode"]))
+    with pytest.raises(InputError, match="2024-04 has 40 rows"):
+        db.scores.standardize(table[table["Month"] == "2024-04"].head(40))
+    converters = table.query("Month == '2024-04' and CategoryCode == '7' and RawScore > 1.5").assign(Outcome=1)
+    db.scores.standardize(converters)
+    after = db.sql("from ScoreHistory order by all")
+    assert_frame_equal(after.drop(columns="Outcome"), before.drop(columns="Outcome"))
+    newest = after[after["Month"] == "2024-04-01"].groupby("CategoryCode")["Outcome"].agg(["count", "sum"])
+    assert newest.values.tolist() == [[0, 0], [3000, len(converters)]]
+    assert '"min_customers": 50' in db.sql("from _liftdb.settings where name = 'scores'")["value"][0]
+
+
+def test_a_category_without_outcomes_stops_no_other(db, caplog):
+    table = monthly()
+    db.scores.standardize(table.assign(Outcome=table["Outcome"].where(table["CategoryCode"] == "7")))
+    assert "only 0% of the rows of '007' have an Outcome" in caplog.text
+    best = db.sql("select CategoryCode, max(LiftScore) as Best from CustomerScores group by all order by all")["Best"]
+    assert best[0] < 1.001 < 3 < best[1]
+
+
+def test_raw_scores_on_a_new_scale_get_a_warning(db, caplog):
+    table = monthly()
+    db.scores.standardize(table.assign(RawScore=table["RawScore"].where(table["Month"] < "2024-04", lambda s: s + 5)))
+    assert "mean Probability in 2024-04" in caplog.text
+
+
+def test_few_distinct_rows_are_still_split_at_random_and_odd_tables_get_a_warning(db, caplog):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"Tier": rng.choice(["low", "high"], 10_000, p=[0.8, 0.2])})
+    table["Bought"] = rng.random(len(table)) < np.where(table["Tier"] == "high", 0.3, 0.05)
+    checks = db.scores.fit("m", table, outcome="Bought")
+    assert abs(checks["Customers"][0] - 2000) < 4 * np.sqrt(10_000 * 0.16)
+    assert checks["PredictedLift"].iloc[-1] == pytest.approx(3, rel=0.2)
+    db.scores.score("m", pd.DataFrame({"Tier": ["high"] * 99 + ["low", "LOW"]}))
+    assert "unseen in training, which count as missing: 'LOW'" in caplog.text
+    assert "do not rely on their LiftScores" in caplog.text
+
+
+def test_a_feature_that_is_the_outcome_gets_a_warning(db, caplog):
+    db.scores.setup(
+        features=monthly(customers=500).assign(Spend=lambda t: 7 * t["Outcome"], Region="r", Market="m"),
+        market="Region",
+    )
+    db.scores.refresh()
+    assert "If 'Spend' is known only afterwards" in caplog.text

@@ -10,7 +10,8 @@ import pandas as pd
 
 from liftdb.campaigns.ids import read_ids
 from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, parquet_of, published_months, shift
+from liftdb.scores.months import Month, shift
+from liftdb.scores.published import parquet_of, published_months
 from liftdb.scores.refresh import check_months
 from liftdb.scores.setup import stored_setup
 from liftdb.scripts import prepare_query

@@ -18,10 +18,11 @@ Customers = Annotated[str | None, Option(metavar="SOURCE", help="One row per cus
 Calibration = Annotated[str, Option(metavar="sigmoid|isotonic", help="How RawScore becomes Probability.")]
 MinCustomers = Annotated[int, Option(help="The customers in the smallest group that a curve trusts.")]
 MinConversions = Annotated[int, Option(help="The conversions in that group.")]
-Force = Annotated[bool, Option("--force", help="Score even if last month's data looks partial or odd in volume.")]
+Force = Annotated[bool, Option("--force", help="Score even if the data looks partial or odd.")]
 Seed = Annotated[int, Option(help="Seeds every sample and split.")]
 Spark = Annotated[str | None, Option(metavar="MASTER", help="Run the heavy steps on this Spark master.")]
 Store = Annotated[str | None, Option(metavar="PATH", help="The shared folder where Spark leaves the scores.")]
+AS_BEFORE = Option(help="As for `scores setup`. It is remembered.")
 SHOWN_SEGMENTS = 25
 
 
@@ -95,16 +96,17 @@ def standardize(
     db: Warehouse,
     source: From,
     customers: Customers = None,
-    calibration: Calibration = "sigmoid",
-    min_customers: MinCustomers = 100,
-    min_conversions: MinConversions = 25,
+    calibration: Annotated[str | None, AS_BEFORE] = None,
+    min_customers: Annotated[int | None, AS_BEFORE] = None,
+    min_conversions: Annotated[int | None, AS_BEFORE] = None,
+    force: Force = False,
 ) -> None:
     """Turn your own models' raw scores into lift scores.
 
     SOURCE has Month, CustomerId, CategoryCode, RawScore, Outcome (empty in the newest month) and maybe Market.
     """
     spline = {"min_customers": min_customers, "min_conversions": min_conversions}
-    show(db.scores.standardize(source, customers=customers, calibration=calibration, **spline))
+    show(db.scores.standardize(source, customers=customers, calibration=calibration, force=force, **spline))
 
 
 @command(scores)

@@ -8,11 +8,12 @@ import pandas as pd
 
 from liftdb.scores import tables
 from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, excluded_months, parse_month, published_months, shift, withdraw
-from liftdb.scores.refresh import check_months, describe_size, finish, next_month, refresh
+from liftdb.scores.months import Month, excluded_months, parse_month, shift
+from liftdb.scores.published import published_months, withdraw
+from liftdb.scores.refresh import check_months, describe_size, finish, next_month, refresh, standardize
 from liftdb.scores.setup import Setup, open_inputs, resolve, save_setup, stored_setup
 from liftdb.scores.versions import usable_versions
-from liftdb.sql import InputError
+from liftdb.sql import InputError, listing
 from liftdb.store import Store
 from liftdb.store.session import Session
 from liftdb.store.sources import Data, open_source, parquet_source
@@ -129,22 +130,26 @@ class Scores:
         source: Data,
         *,
         customers: Data | None = None,
-        calibration: str = "sigmoid",
-        min_customers: int = 100,
-        min_conversions: int = 25,
+        calibration: str | None = None,
+        min_customers: int | None = None,
+        min_conversions: int | None = None,
+        force: bool = False,
     ) -> pd.DataFrame:
-        """Publish your own models' scores: Month, CustomerId, CategoryCode, RawScore, Outcome and maybe Market."""
-        asked = Setup("scores", calibration=calibration, min_customers=min_customers, min_conversions=min_conversions)
+        """Publish your own models' scores: Month, CustomerId, CategoryCode, RawScore, Outcome and maybe Market.
+
+        An option that is not given stays as it was last time.
+        """
+        given = {"calibration": calibration, "min_customers": min_customers, "min_conversions": min_conversions}
         with self._store.write("scores standardize") as session:
-            rows = open_source(session, source)
+            before = stored if (stored := session.setting("scores")) and stored["kind"] == "scores" else {}
+            options = {key: before[key] for key in given if key in before} | {
+                k: v for k, v in given.items() if v is not None
+            }
+            rows, customers = open_source(session, source), before.get("customers") if customers is None else customers
             people = None if customers is None else open_source(session, customers, keep_as="customers")
-            save_setup(session, setup := resolve(session, asked, rows, people, ()))
-            engine, published = Engine(session, setup, rows), published_months(session)
-            for month in engine.feeds:
-                if month not in published or month == max(engine.feeds) == max(published):
-                    refresh(engine, month)
-            finish(engine)
-            check_months(engine, before=shift(max(engine.feeds), 1))
+            save_setup(session, setup := resolve(session, Setup("scores", **options), rows, people, ()))
+            engine = Engine(session, setup, rows)
+            standardize(engine, force=force)
             return session.frame("scores/summary", first=min(engine.feeds), last=max(engine.feeds))
 
     def rollback(self, *, spark: str | None = None, store: str | None = None) -> pd.DataFrame:
@@ -181,6 +186,8 @@ class Scores:
         """Remove every month before this one, with its checks, and give the space back."""
         with self._store.write("scores drop", f"before {before}", compact=True) as session:
             withdraw(session, Month.min, shift(parse_month(before), -1))
+            if not published_months(session):
+                log.warning("No month is left, so CustomerScores is empty until the next refresh.")
             return session.frame("scores/summary", first=Month.min, last=Month.max)
 
     def fit(
@@ -228,6 +235,17 @@ def _describe(engine: Engine) -> pd.DataFrame:
         for reason, count in counts.iloc[1:][lambda counts: counts > 0].items():
             log.info("%s of %s rows %s, and are not counted as purchases.", f"{count:,}", f"{counts.iloc[0]:,}", reason)
     engine.prepare(month := next_month(engine))
+    if engine.setup.only and not engine.sizes:
+        rows = "_scratch.totals" if engine.setup.kind == "transactions" else "_liftdb_monthly"
+        found = engine.session.con.execute(
+            f"select distinct category from {rows} where category is not null order by all"
+        ).fetchall()
+        raise InputError(f"--only names no category of the data. Found: {listing(category for (category,) in found)}.")
+    if engine.setup.customers and engine.setup.kind == "transactions":
+        [(buyers, matched)] = engine.session.rows("scores/transactions/matched", setup=engine.setup)
+        if not matched:
+            raise InputError(f"No id in {engine.setup.customers} is in the transactions. Check for leading zeros.")
+        log.info("%s of the %s customers are in %s.", f"{matched:,}", f"{buyers:,}", engine.setup.customers)
     log.info("A refresh will score %s: %s. --only narrows that.", f"{month:%Y-%m}", describe_size(engine))
     months = [(month, feed.volume, feed.is_complete) for month, feed in engine.feeds.items()]
     return pd.DataFrame(months, columns=["Month", "Rows", "IsComplete"])

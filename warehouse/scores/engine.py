@@ -3,16 +3,19 @@
 Each step leaves only a sample or counts for the rest of the refresh, in the `_scratch` database.
 """
 
+import logging
 from collections.abc import Iterator
 
 import pyarrow as pa
 
-from liftdb.scores.months import Feed, Month, note_parquet, parquet_of
+from liftdb.scores.months import Feed, Month
+from liftdb.scores.published import note_parquet, parquet_of
 from liftdb.scores.setup import Setup, named_source, open_inputs
-from liftdb.sql import InputError, literal, render
+from liftdb.sql import InputError, listing, literal, render
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
 
+log = logging.getLogger(__name__)
 BATCH_ROWS = 3_000_000  # Categories are ranked a few at a time, so that the sort seldom spills.
 
 
@@ -22,7 +25,12 @@ class Engine:
         self.prepared: Month | None = None
         self.sizes: dict[str, int] = {}  # The most rows that each category has in the prepared month.
         self.open(rows)
-        self.feeds = {month: Feed(*feed) for month, *feed in session.rows(f"{setup.templates}/calendar")}
+        calendar = session.rows(f"{setup.templates}/calendar")
+        self.feeds = {month: Feed(*feed) for month, *feed, is_stray in calendar if not is_stray}
+        if strays := [str(month)[:7] for month, *_, is_stray in calendar if is_stray]:
+            log.warning(
+                "A few purchases are dated %s, apart from all the rest. Are those dates mistyped?", listing(strays)
+            )
         if not self.feeds:
             raise InputError(f"{setup.source or 'The table'} has no usable rows.")
 
@@ -33,6 +41,12 @@ class Engine:
             customers.require_ids(self.session, customers.column(str(self.setup.customers_id)), allow_missing=True)
         if self.setup.kind == "transactions":
             self.keep("days", render("scores/transactions/days"))
+            return
+        for month, categories, share in self.session.rows("scores/monthly/waiting"):
+            log.warning(
+                "In %s, only %.0f%% of the rows of %s have an Outcome, so those are neither checked nor learned from. "
+                "Write 0 for customers who did not convert.", f"{month:%Y-%m}", 100 * share, listing(categories)
+            )  # fmt: skip
 
     def prepare(self, month: Month) -> None:
         """Step 4: assemble the candidates for a month, from the data before it."""
@@ -89,9 +103,9 @@ class Engine:
     def tally(self, month: Month) -> None:
         """Step 1: record a published month's outcomes, and tally its scores against them."""
         self.find_outcomes(month)
-        self.session.run("scores/save_outcomes", month=month)
+        self.session.run("scores/save_outcomes", month=month, all_known=self.setup.kind == "transactions", keep=True)
         note_parquet(self.session, month, outcomes=None)
-        about = {"rows": self.stored(month), "segments": published_segments(month), "lift_scores": True}
+        about = {"rows": self.stored(month), "segments": checked_segments(month), "lift_scores": True}
         self.keep("tallies", render("scores/tally", **about))
         self.keep("counting", render("scores/counting", **about))
 
@@ -125,5 +139,7 @@ class Engine:
             self.session.con.execute(f"insert into _scratch.{table} {query}")
 
 
-def published_segments(month: Month) -> str:
-    return f"(select segment, market, category, size from _liftdb.segments where month = {literal(month)})"
+def checked_segments(month: Month) -> str:
+    return (
+        f"(select segment, market, category, size from _liftdb.segments where is_checked and month = {literal(month)})"
+    )

@@ -5,11 +5,14 @@ import logging
 import numpy as np
 
 from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, doubt, excluded_months, parquet_of, published_months, shift, withdraw
+from liftdb.scores.guards import collapse, missing_purchases, odd_volume, stop_unless, warn_if_implausible
+from liftdb.scores.months import Month, excluded_months, shift
 from liftdb.scores.promises import DRIFT, calibrate, make_promises, read_evidence
+from liftdb.scores.published import parquet_of, published_months, withdraw
 from liftdb.scores.versions import gather_evidence, model_name, train, usable_versions
 from liftdb.sql import InputError, listing
 from liftdb.store.models import load_models
+from liftdb.store.sources import Source
 from liftdb.udfs.score_model import ScoreModel
 
 log = logging.getLogger(__name__)
@@ -39,13 +42,19 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
         return
     if setup.kind != "transactions" and month not in engine.feeds:
         raise InputError(f"{setup.source} has no rows for {month:%Y-%m}. Its last month is {max(engine.feeds):%Y-%m}.")
-    if setup.kind == "transactions" and (reason := doubt(engine.feeds, excluded_months(session), month)):
-        if not force:
-            raise InputError(f"{reason} Load the right data, or score {month:%Y-%m} anyway with --force.")
-        log.warning(reason)
+    if month < max(published, default=month):
+        log.warning("%s stays the current month. If it is a mistake, withdraw it.", f"{max(published):%Y-%m}")
+    last, excluded = shift(month, -1), excluded_months(session)
+    volumes = _volumes(engine)
+    if setup.kind != "transactions":
+        stop_unless(force, odd_volume(volumes, month))
+    elif last not in excluded:
+        stop_unless(force, missing_purchases(engine.feeds, last) or odd_volume(volumes, last))
 
     withdraw(session, month, month)
     check_months(engine, before=month)
+    if last not in excluded:
+        stop_unless(force, collapse(session, last))
     version = 0 if setup.kind == "scores" else _choose_version(engine, month, retrain)
     earlier = _earlier(engine, month, POOLED_MONTHS)
     evidence = read_evidence(session.arrow("scores/evidence", version=version, months=earlier))
@@ -57,6 +66,10 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
         session.registry.models[model_name(0)] = model
 
     engine.prepare(month)
+    if setup.kind == "features":
+        inputs = Source("", "(select inputs.* from _liftdb_candidates)", {}, None)
+        features = session.registry.models[model_name(version)].features
+        inputs.report_unseen(session, [feature for feature in features if feature.name in setup.feature_columns])
     if missing := sorted(set(setup.only) - set(engine.sizes)):
         log.warning("Not scored, as there is no data on them before %s: %s.", f"{month:%Y-%m}", listing(missing))
     log.info("Scoring %s: %s.", f"{month:%Y-%m}", describe_size(engine))
@@ -71,6 +84,27 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
         raise InputError(f"There is nobody to score in {month:%Y-%m}. Check --only and --audience.")
     through = max((feed.last_day for earlier, feed in engine.feeds.items() if earlier < month), default=None)
     session.run("scores/publish", month=month, version=version, audience=setup.audience, data_through=through)
+    if setup.kind != "transactions":
+        scores = f"from ({engine.stored(month)}) join _liftdb.segments using (month, segment)"
+        warn_if_implausible(session, scores, f"{month:%Y-%m}", within=2)
+
+
+def standardize(engine: Engine, *, force: bool) -> None:
+    """Publish the new months of the user's own scores, and check every month whose outcomes they give."""
+    session = engine.session
+    current = max(published_months(session), default=Month.min)
+    for month, feed in engine.feeds.items():
+        if month == current == max(engine.feeds) and not feed.is_complete:  # A correction, not outcomes.
+            engine.prepare(month)
+            had = session.con.execute("select distinct category from _liftdb.segments where month = ?", [month])
+            lost = sorted({category for (category,) in had.fetchall()} - engine.sizes.keys())
+            lacking = f"{month:%Y-%m} would lose {listing(lost)}: give all of a month's categories together."
+            stop_unless(force, lacking if lost else None)
+        elif month <= current:
+            continue
+        refresh(engine, month, force=force)
+    finish(engine)
+    check_months(engine, before=shift(max(engine.feeds), 1))
 
 
 def finish(engine: Engine) -> None:
@@ -92,8 +126,9 @@ def check_months(engine: Engine, before: Month) -> None:
         feed = engine.feeds.get(month)
         if month >= before or not feed or not feed.is_complete:
             continue
-        # Only last month is checked again on less data: an old month may have been trimmed from the source.
-        if month == shift(before, -1) or feed.volume > (published.checked_volume or 0):
+        # An older month is not checked again on fewer purchases: it may have been trimmed from the source.
+        grew = feed.volume > (published.checked_volume or 0)
+        if grew or month == shift(before, -1) or engine.setup.kind == "scores":
             log.info("Checking %s against what happened.", f"{month:%Y-%m}")
             engine.tally(month)
             about = {"month": month, "version": published.version}
@@ -124,11 +159,13 @@ def _choose_version(engine: Engine, month: Month, retrain: bool | None) -> int:
             gather_evidence(engine, incumbent, months[-1])
     if not incumbent or retrain:
         if len(months) < 2:
-            needs = "three whole months of purchases" if setup.kind == "transactions" else "two months with outcomes"
+            needs = "three months of purchases" if setup.kind == "transactions" else "two months with outcomes"
             raise InputError(
                 f"A model for {month:%Y-%m} needs {needs} before it, so that it can be validated on a later month "
                 f"than it learns from. The data runs from {min(engine.feeds):%Y-%m} to {max(engine.feeds):%Y-%m}."
             )
+        for reason in filter(None, (odd_volume(_volumes(engine), earlier) for earlier in months[-7:-1])):
+            log.warning("%s If its feed was bad, `liftdb scores exclude` keeps it out of training.", reason)
         return train(engine, month, months, incumbent, "on demand" if incumbent else "first model")
     if retrain is None and versions[-1].month < month and len(months) > 1:
         if session.value("scores/has_decayed", month=months[-1]):
@@ -137,6 +174,18 @@ def _choose_version(engine: Engine, month: Month, retrain: bool | None) -> int:
         if known < YOUNG_MONTHS and len(months) >= max(known + 2, known * 4 / 3):
             return train(engine, month, months, incumbent, "more history")
     return incumbent
+
+
+def _volumes(engine: Engine) -> dict[Month, int]:
+    """Return the months' row counts, but for those that are no yardstick: the excluded, and a feed's first."""
+    volumes = {month: feed.volume for month, feed in engine.feeds.items()}
+    if engine.setup.kind == "transactions":
+        del volumes[min(volumes)]
+    elif engine.setup.kind == "scores":  # The user's table may hold only the new month.
+        query = "select month, sum(size)::bigint from _liftdb.segments group by month"
+        volumes = dict(engine.session.con.execute(query).fetchall()) | {max(volumes): volumes[max(volumes)]}
+    excluded = excluded_months(engine.session)
+    return {month: volume for month, volume in volumes.items() if month not in excluded}
 
 
 def _earlier(engine: Engine, month: Month, count: int) -> list[Month]:

@@ -20,7 +20,7 @@ NUMBERS = ("INT", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN")
 
 @dataclass(frozen=True)
 class Setup:
-    """Stored as JSON, so a new field needs a default. Columns are held by their exact names."""
+    """Stored as JSON, so a new field needs a default and a new format. Columns are held by their exact names."""
 
     kind: str  # transactions, features or scores.
     source: str | None = None
@@ -96,6 +96,10 @@ def resolve(session: Session, asked: Setup, rows: Source, customers: Source | No
         keys = {setup.customer, setup.date, setup.category, setup.outcome, setup.market}
         if setup.outcome in map(rows.column, features):
             raise InputError(f"{setup.outcome!r} is the outcome, so it cannot be a feature.")
+        keys |= {
+            rows.find("Market") if setup.market else None,
+            rows.find("CategoryCode"),
+        }  # The keys' names as features.
         names = [name for name in map(rows.column, features or rows.columns) if name not in keys]
         return replace(setup, feature_columns=feature_columns(session, rows, names))
     if not features:
@@ -139,6 +143,10 @@ def open_inputs(session: Session, setup: Setup, rows: Source | None = None) -> N
     rows = rows or named_source(session, str(setup.source))
     for column in filter(None, [setup.customer, setup.date, setup.category]):
         rows.column(column)
+    if setup.kind == "features":
+        rows.require_numbers(session, [name for name, is_text in setup.feature_columns.items() if not is_text])
+        for column in setup.feature_columns:
+            rows.column(column)
     if setup.kind == "transactions" and not rows.columns[rows.column(setup.date)].startswith(("DATE", "TIMESTAMP")):
         raise InputError(
             f"Column {setup.date!r} of {rows.name} holds {rows.columns[rows.column(setup.date)]}, not dates. "

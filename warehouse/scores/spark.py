@@ -11,8 +11,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from liftdb.scores.cluster import Cluster, Shared, put
-from liftdb.scores.engine import Engine, published_segments
-from liftdb.scores.months import Month, note_parquet, parquet_of
+from liftdb.scores.engine import Engine, checked_segments
+from liftdb.scores.months import Month
+from liftdb.scores.published import note_parquet, parquet_of
 from liftdb.scores.setup import Setup, named_source, open_inputs
 from liftdb.sql import InputError, ident, literal, render
 from liftdb.store.session import Session
@@ -97,11 +98,11 @@ class SparkEngine(Engine):
             return super().tally(month)  # DuckDB published this month, so it is small enough to check here.
         self.session.con.execute(f"select max(month) from ({self.stored(month)} limit 1)")  # Fails if a file is lost.
         parts = [f"from {rows}" for rows in self.cluster.slices(self.session, files["scores"][0])]
-        segments = self.session.con.sql(f"from {published_segments(month)}").to_arrow_table()
+        self.session.run("scores/save_outcomes", month=month, all_known=True, keep=False)
+        segments = self.session.con.sql(f"from {checked_segments(month)}").to_arrow_table()
         self.tally_parts(
             parts, outcomes := self.write_outcomes(month), Shared({"segments": segments}), lift_scores=True
         )
-        self.session.con.execute("delete from _liftdb.outcomes where month = ?", [month])
         return note_parquet(
             self.session, month, outcomes=self.cluster.publish(outcomes, "outcomes", month, "*.parquet")
         )

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from liftdb.scores.guards import warn_if_implausible, warn_if_too_good
 from liftdb.scores.promises import DRIFT, calibrate, make_promises, read_evidence
 from liftdb.scores.setup import Setup, feature_columns
-from liftdb.sql import InputError, listing, render
+from liftdb.sql import InputError, listing, literal, render
 from liftdb.store.models import load_curves, load_models, save_model
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
@@ -50,10 +51,7 @@ def fit(
     auc = session.value("scores/mean_auc", steps="_scratch.tallies")
     log.info("AUC on the fifth of the rows kept for testing: %s.", f"{auc:.4f}" if auc else "unknown")
     gains = model.importance()
-    if (auc or 0) > 0.99:
-        log.warning(
-            "That is almost perfect. If %r is known only afterwards, --exclude it.", max(gains, key=gains.__getitem__)
-        )
+    warn_if_too_good(auc, gains)
     parameters = {"outcome": outcome, "calibration": setup.calibration, "seed": setup.seed, "pooled": POOLED}
     about = {"parameters": parameters, "metrics": {"auc": auc}, "importance": gains}
     save_model(session, name, model, source=rows.name, rows=sample.num_rows, **about)
@@ -73,7 +71,10 @@ def score(session: Session, name: str, rows: Source, id: str | None) -> pd.DataF
     rows.require_numbers(session, [column for column, is_text in features.items() if not is_text])
     _open(session, rows, features, id and rows.column(id), None, 0)
     session.run("scores/promise_tables")
-    return session.frame("scores/table/score", name=name, rows=_standardized(name, None))
+    rows.report_unseen(session, session.registry.models[name].features)
+    summary = session.frame("scores/table/score", name=name, rows=_standardized(name, None))
+    warn_if_implausible(session, f"from _liftdb.table_scores where model = {literal(name)}", rows.name, within=1.25)
+    return summary
 
 
 def _open(

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 import pyarrow as pa
 
 from liftdb.scores.engine import Engine
+from liftdb.scores.guards import warn_if_too_good
 from liftdb.scores.months import Month, excluded_months
 from liftdb.scores.promises import calibrate, read_evidence
 from liftdb.scores.setup import Setup
@@ -95,6 +96,7 @@ def train(engine: Engine, month: Month, months: Sequence[Month], incumbent: int 
         "counting_auc": session.value("scores/mean_auc", steps="_scratch.counting"),
         "incumbent_auc": incumbent_auc,
     }
+    warn_if_too_good(auc, model.importance())
     adopted = incumbent is None or (auc or 0) >= (incumbent_auc or 0)
     save_model(
         session,

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from liftdb import loader
 from liftdb.loader import Data
@@ -48,6 +49,14 @@ class Source:
             raise InputError(
                 f"The id {column!r} {problem} of {self.name}. Give each customer one row and their own id."
             )
+
+    def report_unseen(self, session: Session, features: Iterable[Any]) -> None:
+        """Warn of text values that a model's features did not have in training."""
+        for feature in features:
+            if feature.levels and (unseen := dict(session.rows("load/unseen_levels", rows=self.sql, feature=feature))):
+                log.warning(
+                    "%r has values unseen in training, which count as missing: %s.", feature.name, listing(unseen)
+                )
 
     def require_numbers(self, session: Session, columns: Iterable[str]) -> None:
         """Refuse features or amounts that a few stray cells turned from numbers into text. True text passes."""

@@ -70,13 +70,18 @@ def read(session: Session, source: Source, roles: Roles, control: object, column
             "not. Leave out customers who could only ever be in one arm."
         )
     if skipped:
-        log.warning("Left out %s rows that have no %r or no %r.", f"{skipped:,}", roles.treatment, roles.outcome)
+        log.warning(
+            "Left out %s rows that have no %r or no %r. If a blank means the control arm or no sale, fill it in.",
+            f"{skipped:,}", roles.treatment, roles.outcome,
+        )  # fmt: skip
     if roles.id:
         source.require_ids(session, roles.id)
         source.note_id(session, roles.id)
     sizes = dict(session.rows("uplift/arms", most=MOST_ARMS + 1))
     if len(sizes) > MOST_ARMS:
         raise InputError(f"{roles.treatment!r} has over {MOST_ARMS} values. Set --treatment to the column of arms.")
+    if len({label.casefold() for label in sizes}) < len(sizes):
+        raise InputError(f"Some arms differ only in letter case: {listing(sizes, 20)}. Spell each arm one way.")
     label = find_label(session, control, sizes)
     if label is None:
         raise InputError(

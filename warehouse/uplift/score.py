@@ -49,9 +49,7 @@ def require_features(session: Session, source: Source, features: dict[str, Featu
     if missing := [name for name in features if not source.find(name)]:
         raise InputError(f"The model needs {listing(missing, 40)}, which {source.name} lacks.")
     source.require_numbers(session, [name for name, feature in features.items() if feature.levels is None])
-    for name, feature in features.items():
-        if feature.levels and (unseen := dict(session.rows("uplift/unseen_levels", rows=source.sql, feature=feature))):
-            log.warning("%r has values unseen in training, which count as missing: %s.", name, listing(unseen))
+    source.report_unseen(session, features.values())
 
 
 def _score_arm(session: Session, model: UpliftModel, **source: object) -> None:

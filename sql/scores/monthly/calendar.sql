@@ -1,6 +1,6 @@
--- One row per month. It is complete once nine rows in ten have an Outcome and someone has converted,
--- so that neither a column of placeholder zeros nor early converters alone are judged.
-select month, count(*), month, last_day(month), count(outcome) >= 0.9 * count(*) and coalesce(sum(outcome), 0) > 0
-from _liftdb_monthly
+{% from "lib/scores.sql" import has_outcomes %}
+-- One row per month. It is complete once any of its categories has its outcomes.
+select month, sum(rows)::bigint, month, last_day(month), bool_or(has_outcomes), false
+from (select month, count(*) as rows, {{ has_outcomes }} as has_outcomes from _liftdb_monthly group by month, category)
 group by month
 order by month

@@ -1,3 +1,4 @@
+{% from "lib/scores.sql" import no_customer %}
 -- The transactions, renamed and cast once. Refunds and rows with no customer or date are not purchases.
 create or replace temp view _liftdb_purchases as
 select * from (
@@ -8,4 +9,4 @@ select * from (
         {{ (setup.amount | ident) ~ "::double" if setup.amount else "1::double" }} as amount
     from _liftdb_rows
 )
-where customer_id is not null and day is not null and (amount is null or amount > 0 and isfinite(amount));
+where customer_id not in {{ no_customer }} and day is not null and (amount is null or amount > 0 and isfinite(amount));
