@@ -93,7 +93,7 @@ def scale(folder: Path) -> None:
 
 
 def _months(folder: Path, customers: int, months: int) -> list[tuple[float, float]]:
-    """Load and refresh month after month. Return each refresh's seconds less the file's copy, and its CPU seconds."""
+    """Refresh month after month. Return each one's seconds less the file's copy, and its CPU seconds."""
     shop = simulate_shop(customers, 20)
     files = sorted(write_purchases(shop, folder, HISTORY + months - 1).iterdir())
     db, seconds = liftdb.connect(folder / f"{customers}.duckdb"), []

@@ -1,2 +1,2 @@
 {{ "delete" if erase else "select count(*)" }} from {{ schema | ident }}.{{ table | ident }} t
-where {{ lib.text("t." ~ column | ident) }} in (select customer_id from _scratch.ids)
+where {{ "not" if others }} exists (from _scratch.ids i where i.customer_id = {{ lib.text("t." ~ column | ident) }})

@@ -8,7 +8,9 @@ set converted = exists (
     from {{ stored("outcomes", [files]) }} o
     where o.month = {{ this }} and o.outcome = 1 and o.customer_id = m.customer_id and o.category = coalesce(m.category, o.category)
 )::integer
-where list in {{ lists }} and exists (from _liftdb.score_months where month = {{ this }} and checked_volume is not null);
+where list in (select list from _liftdb.lists where month = {{ this }} and not is_foreign) and exists (
+    from _liftdb.segments s where s.month = {{ this }} and s.is_checked and s.category = coalesce(m.category, s.category)
+);
 
 create or replace temp table _liftdb_listed as
 select *, count(*) filter (not held_out) over (partition by customer_id) as contacts

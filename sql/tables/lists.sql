@@ -1,10 +1,14 @@
--- One row per list.
-create table _liftdb.lists (list varchar not null, month date not null, query varchar, holdout double not null, seed bigint not null);
+-- One row per list. It `is_late` if its month's purchases were in when it was made, and `is_foreign` if the
+-- scores know none of its customers.
+create table _liftdb.lists (
+    list varchar not null, month date not null, query varchar, holdout double not null, seed bigint not null,
+    is_late boolean not null, is_foreign boolean not null, created_at timestamp not null
+);
 
--- One row per list, customer and category. `converted` is NULL until the month is checked.
+-- One row per list, customer and category. `converted` is NULL until the month is checked. `arm` is a policy's.
 create table _liftdb.list_members (
     list varchar not null, customer_id varchar not null, category varchar, held_out boolean not null,
-    expected double, converted integer
+    expected double, converted integer, arm varchar
 );
 
 -- One row per list, counted in customers.

@@ -1,6 +1,6 @@
 create or replace view ListMembers as
 select list as List, customer_id as CustomerId, category as CategoryCode, held_out as HeldOut,
-    month as Month, expected as Probability, converted as Outcome
+    month as Month, expected as Probability, converted as Outcome, arm as Arm
 from _liftdb.list_members join _liftdb.lists using (list);
 
 {{ lib.comments("ListMembers", "One row per list, customer and category, as frozen when the list was made.", {
@@ -11,4 +11,5 @@ from _liftdb.list_members join _liftdb.lists using (list);
     "Month": "The first day of the month whose purchases count.",
     "Probability": "Their expected chance of converting.",
     "Outcome": "1 if they converted, 0 if not, NULL until the month is checked.",
+    "Arm": "The arm that an uplift policy chose for them, if the query had that column.",
 }) }}

@@ -4,12 +4,14 @@ select list as List, r.month as Month, r.contacted as Contacted, held_out as Hel
     {{ lib.ratio("conversions", "r.contacted") }} as ContactedRate, {{ lib.ratio("holdout_conversions", "held_out") }} as HoldoutRate,
     r.effect as Effect, r.low as Low, r.high as High, p_value as PValue, detectable as DetectableEffect, muddied as Overlap,
     nullif(concat_ws(' ',
-        case when coalesce(conversions, holdout_conversions) is null then 'The month''s outcomes are not in yet.' end,
+        case when is_foreign then 'The lift scores know none of these customers, so their outcomes cannot be found.'
+            when coalesce(conversions, holdout_conversions) is null then 'The month''s outcomes are not in yet.' end,
+        case when is_late then 'The month''s purchases were already in when this list was made, so they show no later contact.' end,
         case when held_out = 0 then 'With no holdout, the effect cannot be measured.' end,
         case when muddied > 0 then 'Overlapping lists muddy the holdout: ' || muddied || ' of its customers were contacted through another list.' end,
         case when contacted_twice > 0 then contacted_twice || ' contacted customers were also contacted through an overlapping list.' end
     ), '') as Note,
-    l.query as Query, l.seed as Seed
+    l.query as Query, l.seed as Seed, l.created_at as CreatedAt
 from _liftdb.list_results r join _liftdb.lists l using (list);
 
 {{ lib.comments("ListResults", "One row per list. A customer counts once, and converts by buying a category they were listed for.", {
@@ -31,4 +33,5 @@ from _liftdb.list_results r join _liftdb.lists l using (list);
     "Note": "What to know before trusting Effect.",
     "Query": "The query that chose the members.",
     "Seed": "The seed of the holdout.",
+    "CreatedAt": "When the list was made, in UTC.",
 }) }}

@@ -35,6 +35,7 @@ def test_suppression_the_limit_and_the_holdout(shop, tmp_path, cli):
 
 
 def test_a_list_is_reproducible_frozen_and_measured(shop):
+    shop.sql("delete from sales where Date >= '2024-07-01'")
     for name, seed in {"a": 1, "b": 1, "c": 2}.items():
         made = shop.list.create(name, TOP, holdout=0.3, seed=seed)
     before = members(shop, "a")
@@ -45,6 +46,7 @@ def test_a_list_is_reproducible_frozen_and_measured(shop):
     shop.list.drop("b")
     shop.list.drop("c")
 
+    shop.load("sales", SHOP.purchases(month(7)), append=True)
     shop.scores.refresh("2024-08")
     assert_frame_equal(members(shop, "a"), before)
     with pytest.raises(InputError, match="frozen"):
@@ -65,6 +67,7 @@ def test_a_list_is_reproducible_frozen_and_measured(shop):
     [
         ("select 1 as n", {}, "no column 'CustomerId'"),
         ("delete from sales", {}, "only reads"),
+        ("from CustomerScores", {"suppress": pd.DataFrame({"id": ["c0000001"]})}, "'C0000001' would be listed"),
         (TOP, {"holdout": 10}, "such as 0.1"),
         (TOP, {"suppress": "people"}, "would be empty"),
         ("select 'C0000001' as CustomerId, 'x' as CategoryCode", {}, "'x' is not scored"),
@@ -91,7 +94,9 @@ def test_a_list_is_no_experiment_until_it_has_a_holdout_and_outcomes(shop):
 
 def test_features_as_of_a_date_use_only_earlier_purchases(shop):
     shop.features("before", as_of="2024-05-15")
-    shop.sql("delete from sales where Date >= '2024-05-15'; call save_features('after', as_of := date '2024-05-15')")
+    shop.sql(
+        "delete from sales where Date >= '2024-05-15'; call save_features('after', as_of := timestamp '2024-05-15')"
+    )
     features = shop.sql("from before")
     assert_frame_equal(features, shop.sql("from after"))
     last = shop.sql("select max(Date) as Day from sales where CategoryCode = 3705 and CustomerId = 'C0000001'")["Day"][
@@ -101,3 +106,16 @@ def test_features_as_of_a_date_use_only_earlier_purchases(shop):
         features.set_index("CustomerId").loc["C0000001", "DaysSincePurchase 3705"]
         == (pd.Timestamp("2024-05-15") - last).days
     )
+
+
+def test_lists_that_cannot_measure_a_contact_say_so(shop):
+    policy = "select 'x' || range as CustomerId, range < 30 as Contact, 1 as rowid from range(100)"
+    shop.list.create("strangers", policy, holdout=0.3)
+    shop.sql(
+        "call create_list('late', query := (select top 99 * from CustomerScores where StateCode != {{ state }}))",
+        state="O'Hio",
+    )
+    late, strangers = shop.list.results().to_dict("records")
+    assert "already in when this list was made" in late["Note"]
+    assert (strangers["Contacted"] + strangers["HeldOut"], pd.isna(strangers["Effect"])) == (30, True)
+    assert "know none of these customers" in strangers["Note"]

@@ -53,11 +53,12 @@ def test_a_variable_serves_as_a_number(db):
         ("call refresh_scores(force := 'maybe')", "force must be of type bool"),
         ("begin;\ninsert into t values (2);", "still open"),
         ("-- nothing", "no SQL"),
+        ("call refresh_score()", "own calls: load_table"),
     ],
 )
 def test_a_faulty_script_names_the_line_and_the_cause(db, script, message):
     with pytest.raises(InputError, match=message):
-        db.sql(script, v="a\nb")
+        db.sql(script + "\n{% set _ = v %}", v="a\nb")
 
 
 def test_curly_quotes_inside_text_are_text(db):
@@ -96,7 +97,7 @@ def test_a_script_sees_what_its_calls_did(db, tmp_path):
 def test_reading_takes_no_write_lock(db, query, tmp_path):
     db.store.wait, before = 0, db.store.path.read_bytes()
     with filelock.FileLock(f"{db.store.path}.lock"):
-        assert len(db.sql(query, out=tmp_path / "t.csv"))
+        assert len(db.sql(query + " -- {{ out }}", out=tmp_path / "t.csv"))
     assert db.store.path.read_bytes() == before
 
 
@@ -141,6 +142,9 @@ def test_a_script_saved_on_windows_runs(db, cli, tmp_path):
         ([], "either a QUERY or -f"),
         (["-f", "none.sql"], "none.sql"),
         (["select 1", "--var", "x"], "KEY=VALUE"),
+        (["select 1", "--var", "mnth=1"], "no variable 'mnth'"),
+        (["select {{ x }}"], "only if it is given a --var"),
+        (["set variable x = 1", "-o", "x.csv"], "no result to write"),
         (["select 1", "-o", "x.txt"], "End it in .csv"),
         (["select 1", "--memory-limit", "lots"], "emory"),
         (["select predict_score('nope', t) from t"], "There is no score model 'nope'"),
@@ -152,3 +156,8 @@ def test_a_users_mistake_is_one_message(db, cli, arguments, message):
     assert result.err.startswith("Error: ")
     assert message in result.err
     assert "Traceback" not in result.err
+
+
+def test_false_is_false_and_a_set_is_a_list(db):
+    script = "select count(*) from range(9) where range in {{ wanted }} {% if narrow %}and false{% endif %}"
+    assert db.sql(script, wanted={1, 2}, narrow="false").iloc[0, 0] == 2

@@ -20,6 +20,8 @@ def con():
         ("select /* é */ Top (1 + 1) * from t order by id", [1, 2]),
         ("select top(1)* from t order by id", [1]),
         ("select top '2' id from t order by id", [1, 2]),
+        ("select\u00a0top\u00a02 id from t order by id", [1, 2]),
+        ("select top 1 with ties 10 * x from t order by x desc", [90, 90]),
         ("select top 0 id from t", []),
         ("select distinct top 2 x from t order by x desc", [9, 7]),
         ("select top 30 percent id from t order by id", [1, 2, 3]),  # 2.1 rows round up.

@@ -16,6 +16,7 @@ from shops import COLUMNS, SHOP, copy
 
 import liftdb
 from liftdb import InputError
+from liftdb.scores.published import follow_store
 
 pytestmark = pytest.mark.full
 psutil, pyspark = pytest.importorskip("psutil"), pytest.importorskip("pyspark")
@@ -75,6 +76,13 @@ def test_a_killed_executor_changes_nothing_from_training_on(published, db, tmp_p
         db.scores.refresh(month, spark=MASTER, store=store)
     killer.join()
     assert killed
+    assert_same(db, published)
+
+    store = store.rename(tmp_path / "moved")
+    with pytest.raises(InputError, match="Put the Spark store back"):
+        db.sql("from ScoreHistory")
+    with db.store.write("follow") as session:
+        follow_store(session, store)
     assert_same(db, published)
 
     next(store.glob("scores/month=2024-07-01/*/*/*/*.parquet")).unlink()

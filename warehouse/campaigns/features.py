@@ -88,8 +88,9 @@ def _compute(session: Session, as_of: object, categories: Sequence[str], *, fill
     setup = stored_setup(session)
     if setup.kind != "transactions":
         raise InputError("Features as of a date come from purchases. Run `liftdb scores setup --transactions` first.")
+    text = str(as_of).removesuffix(" 00:00:00")
     try:
-        day = datetime.date.fromisoformat(f"{as_of}-01" if len(str(as_of)) == len("2025-06") else str(as_of))
+        day = datetime.date.fromisoformat(f"{text}-01" if len(text) == len("2025-06") else text)
     except ValueError:
         raise InputError(f"--as-of takes a date like 2025-06-01, not {as_of!r}.") from None
     engine = Engine(session, replace(setup, only=(), audience="all"))

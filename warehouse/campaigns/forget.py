@@ -5,35 +5,48 @@ import logging
 import pandas as pd
 
 from liftdb.campaigns.ids import read_ids
-from liftdb.sql import ident
+from liftdb.sql import ident, listing
 from liftdb.store import Store
+from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
-from liftdb.store.sources import Data
+from liftdb.store.sources import Data, stored_source
 
 log = logging.getLogger(__name__)
+Column = tuple[str, str, str]  # Schema, table, column.
 
 
 def forget(store: Store, customers: Data) -> pd.DataFrame:
     with store.write("forget", compact=True) as session:
         read_ids(session, [customers])
-        managed, found = _id_columns(session), []
-        for schema, table, column, kind in session.rows("campaigns/columns"):
-            erase = schema == "_liftdb" or (schema == "main" and (table.casefold(), column.casefold()) in managed)
-            # Elsewhere, a number is likely an id only in a column named like one.
-            if erase or kind == "VARCHAR" or any(word in column.casefold() for word in ("id", "customer")):
-                where = {"schema": schema, "table": table, "column": column}
-                if rows := session.value("campaigns/matches", **where, erase=erase):
-                    name = table if schema == "main" else f"{schema}.{table}"
-                    found.append((name, column, rows, "erased" if erase else "not reached"))
+        stored = {(schema, table, column): kind for schema, table, column, kind in session.rows("campaigns/columns")}
+        given = [
+            ("main", source.name, source.column(column))
+            for name, column in session.setting("id_columns") or []
+            if (source := stored_source(session, name)) and source.find(column)
+        ]
+        erased = {key: _count(session, key, erase=True) for key in stored if key[0] == "_liftdb" or key in given}
+        views = [key for key in given if key not in stored]
+        for view in views:
+            erased |= _erase_behind(session, view, list(stored))
         session.run("campaigns/erase_texts")
-        in_parquet = session.setting("parquet") or session.setting("in_place")
+        others = [key for key, kind in stored.items() if key not in erased and _could_be_id(key[2], kind)]
+        left = {key: _count(session, key) for key in [*others, *views, ("main", "ScoreHistory", "CustomerId")]}
+        for (name,) in session.rows("campaigns/mentions", ours=[*public_objects()]):
+            left["main", name, "its definition"] = 1
+        parquet = [*(session.setting("in_place") or {}).values()]
+        parquet += [pattern for month in (session.setting("parquet") or {}).values() for pattern, _ in month.values()]
+    found = [
+        (table if schema == "main" else f"{schema}.{table}", column, rows, result)
+        for result, counts in {"erased": erased, "not reached": left}.items()
+        for (schema, table, column), rows in counts.items()
+        if rows
+    ]
     if not found:
         log.warning("None of these customers is in the warehouse. Check the ids' spelling and leading zeros.")
-    for name, column, _, result in found:
-        if result != "erased":
-            log.warning("Your table %s still holds these ids in %s. Delete those rows and forget again.", name, column)
-    if in_parquet:
-        log.warning("Not reached: Parquet read in place or written by Spark. Views over it still show these customers.")
+    if names := [f"{name}: {column}" for name, column, _, result in found if result != "erased"]:
+        log.warning("The same values are in %s. If they are ids, remove them and forget again.", listing(names, 99))
+    if parquet:
+        log.warning("Not reached: the Parquet files %s.", listing(parquet, 99))
     log.warning(
         "Not reached: exported files, backups, the files you load from (loading them again brings the customers "
         "back), and dashboards until they reconnect."
@@ -41,11 +54,30 @@ def forget(store: Store, customers: Data) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["Table", "Column", "Rows", "Result"])
 
 
-def _id_columns(session: Session) -> set[tuple[str, str]]:
-    """Return each table and column given to liftdb as a customer id. A view stands for the tables that it reads."""
-    views = {name.casefold() for name, is_table in session.rows("store/names") if not is_table}
-    return {
-        (table.casefold(), column.casefold())
-        for source, column in session.setting("id_columns") or []
-        for table in (session.con.get_table_names(f"from {ident(source)}") if source.casefold() in views else [source])
-    }
+def _count(session: Session, column: Column, *, erase: bool = False, others: bool = False) -> int:
+    where = dict(zip(("schema", "table", "column"), column, strict=True))
+    return session.value("campaigns/matches", **where, erase=erase, others=others)
+
+
+def _erase_behind(session: Session, view: Column, stored: list[Column]) -> dict[Column, int]:
+    """Erase from the column behind a view's id. A view may rename it, so its name proves nothing.
+
+    The right column is one whose erasure takes all of these customers out of the view, and nobody else.
+    """
+    if not _count(session, view):
+        return {}
+    behind = {name.casefold() for name in session.con.get_table_names(f"from {ident(view[1])}")}
+    everyone_else = _count(session, view, others=True)
+    candidates = [key for key in stored if key[1].casefold() in behind and _count(session, key)]
+    for candidate in sorted(candidates, key=lambda key: key[2] != view[2]):
+        session.con.execute("begin")
+        rows = _count(session, candidate, erase=True)
+        is_right = not _count(session, view) and _count(session, view, others=True) == everyone_else
+        session.con.execute("commit" if is_right else "rollback")
+        if is_right:
+            return {candidate: rows}
+    return {}
+
+
+def _could_be_id(column: str, kind: str) -> bool:
+    return kind == "VARCHAR" or any(word in column.casefold() for word in ("id", "customer", "key"))

@@ -6,11 +6,13 @@ from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
 from liftdb.store.sources import Data, Source, open_source
 
+USUAL_NAMES = ("CustomerId", "customer_id", "Customer ID")
+
 
 def id_column(session: Session, source: Source) -> str | None:
     """Return the column that is named like one which liftdb has been given as a customer id."""
     scores = session.setting("scores") or {}
-    names = ["CustomerId", scores.get("customer"), *(column for _, column in session.setting("id_columns") or [])]
+    names = [*USUAL_NAMES, scores.get("customer"), *(column for _, column in session.setting("id_columns") or [])]
     return next(filter(None, map(source.find, names)), None)
 
 

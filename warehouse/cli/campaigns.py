@@ -45,7 +45,7 @@ def results(db: Warehouse, name: Annotated[str | None, Argument(metavar="[NAME]"
     """Show what each list's contact did."""
     rows = db.list.results(name)
     counts = ["List", "Month", "Contacted", "HeldOut", "ExpectedConversions", "ActualConversions", "HoldoutConversions"]
-    show(rows[[*counts, "Effect", "Low", "High"]].round(4))
+    show(rows[[*counts, "Effect", "Low", "High"]])
     for row in rows.dropna(subset="Note").itertuples():
         print(f"{row.List}: {row.Note}")
 

@@ -64,7 +64,7 @@ def sql(
             result.fetchall()  # It must still run to its end: it may be a guard that calls error().
 
     variables = dict(pair.split("=", 1) for pair in var or []) if var or file else None
-    exit_on_alerts(run_script(db, script, variables, emit))
+    exit_on_alerts(run_script(db, script, variables, emit, needs_result=bool(output)))
 
 
 def _show_head(result: "duckdb.DuckDBPyRelation") -> None:

@@ -18,6 +18,7 @@ def check(store: Store, as_of: str | None) -> pd.DataFrame:
             raise InputError("No lift scores are published in this warehouse. Run `liftdb scores refresh` first.")
         month, checked, stale_after, data_through = session.rows("scores/status")[0]
         health = session.frame("scores/health", month=checked or month)
+        lists = [name for (name,) in session.rows("scores/contacted", month=checked)]
         excluded = checked and f"{checked:%Y-%m}" in (session.setting("excluded_months") or [])
     alerts = {}
     broken = health[health["Verdict"] == "broken"]
@@ -27,6 +28,8 @@ def check(store: Store, as_of: str | None) -> pd.DataFrame:
             for market, category in zip(broken["Market"], broken["CategoryCode"], strict=True)
         ]
         alerts["broken"] = f"The promise of {checked:%Y-%m} was broken for {listing(names)}. See LiftChecks."
+        if lists:
+            alerts["broken"] += f" A campaign that works moves the lift too, and {listing(lists)} ran that month."
     if today > stale_after:
         alerts["stale"] = (
             f"The scores are stale: they are for {month:%Y-%m}, from data through {data_through}, "

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from liftdb.scores.months import Month
@@ -30,6 +31,15 @@ def note_parquet(session: Session, month: Month, **files: tuple[str, int] | None
     noted = {kind: where for kind, where in (parquet_of(session, month) | files).items() if where}
     months = (session.setting("parquet") or {}) | {str(month): noted}
     session.save_setting("parquet", {month: kinds for month, kinds in sorted(months.items()) if kinds})
+
+
+def follow_store(session: Session, store: Path) -> None:
+    """Read each month from this store if its run is there, as it is after the store was moved."""
+    for month in published_months(session):
+        for kind, (pattern, count) in parquet_of(session, month).items():
+            inside = pattern[pattern.rindex(f"/{kind}/month=") + 1 :]
+            if any(store.glob(inside)):
+                note_parquet(session, month, **{kind: ((store / inside).as_posix(), count)})
 
 
 def withdraw(session: Session, first: Month, last: Month) -> None:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from liftdb.scores.cluster import Cluster, Shared, put
 from liftdb.scores.engine import Engine, checked_segments
 from liftdb.scores.months import Month
-from liftdb.scores.published import note_parquet, parquet_of
+from liftdb.scores.published import follow_store, note_parquet, parquet_of
 from liftdb.scores.setup import Setup, named_source, open_inputs
 from liftdb.sql import InputError, ident, literal, render
 from liftdb.store.session import Session
@@ -37,6 +37,7 @@ class SparkEngine(Engine):
     def open(self, rows: Source | None) -> None:
         session, setup = self.session, self.setup
         open_inputs(session, setup)
+        follow_store(session, self.cluster.store)
         log.info("Dealing the customers into buckets on Spark.")
         clean = render("scores/transactions/input", setup=setup) + "from _liftdb_purchases"
         tasks = [f"create temp view _liftdb_rows as from {rows}; {clean}" for rows in self.slices(str(setup.source))]

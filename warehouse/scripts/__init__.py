@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import duckdb
 
 from liftdb.api import Warehouse
-from liftdb.scripts.calls import READ_ONLY, call, workflow_of
+from liftdb.scripts.calls import READ_ONLY, WORKFLOWS, call, workflow_of
 from liftdb.scripts.templating import render_script
 from liftdb.scripts.tokens import Token, span, split, tokenize
 from liftdb.scripts.top import rewrite_top
@@ -16,7 +16,7 @@ from liftdb.sql import InputError
 from liftdb.store.session import Session, explain
 
 QUERIES = {"SELECT", "EXPLAIN", "CALL", "PRAGMA"}
-UDF_NAMES = re.compile(r"\b(predict_uplift|predict_score|predict_probability|lift_score)\b", re.IGNORECASE)
+UDF_NAMES = re.compile(r"\b(predict_uplift|predict_score|predict_probability|lift_score)\"?\s*\(", re.IGNORECASE)
 CURLY_QUOTES = re.compile("[‘’“”„]")
 
 
@@ -34,12 +34,16 @@ def run_script(
     script: str,
     variables: Mapping[str, object] | None,
     emit: Callable[[duckdb.DuckDBPyRelation, bool], None],
+    *,
+    needs_result: bool = False,
 ) -> dict[str, str]:
     """Run every statement, and return the alerts of any health check. With variables, the script is a template.
 
     `emit` gets each result while it can still be streamed, and whether it is the last.
     """
     statements = parse(*render_script(script, variables)) if variables is not None else parse(script)
+    if needs_result and not any(statement.has_result for statement in statements):
+        raise InputError("This SQL has no result to write. End it with a query.")
     last = next((statement for statement in reversed(statements) if statement.has_result), None)
     writes = any(statement.writes for statement in statements)
     alerts: dict[str, str] = {}
@@ -129,4 +133,8 @@ def _blamed(sql: str, line: int | None) -> Iterator[None]:
         code = sql if "unterminated" in message else " ".join(t.text for t in tokenize(sql) if t.text[0] not in "'\"")
         if curly := CURLY_QUOTES.search(code):
             message = f"This SQL has a curly quote ({curly[0]}), as pasted from a document. Retype each as ' or \"."
+        elif "{{" in code.replace(" ", "") and "Parser" in message:
+            message += "\nA query is a template only if it is given a --var."
+        elif code.lower().startswith("call ") and "does not exist" in message:
+            message = f"{message.splitlines()[0]} liftdb's own calls: {', '.join(WORKFLOWS)}."
         raise InputError(f"Line {line}: {message}" if line else message) from error

@@ -56,7 +56,11 @@ def call(db: Warehouse, session: Session, sql: str, tokens: list[Token]) -> pd.D
     positional, named = [], {}
     for argument in split(tokens[3:-1], ","):
         is_named = len(argument) > 2 and argument[1].text in (":=", "=>", "=")
-        value = session.con.execute(f"select {span(sql, argument[2:] if is_named else argument)}").fetchall()[0][0]
+        expression = argument[2:] if is_named else argument
+        if is_named and argument[0].word == "query" and expression[0].text == "(":  # The query itself, unquoted.
+            value = span(sql, expression[1:-1])
+        else:
+            value = session.con.execute(f"select {span(sql, expression)}").fetchall()[0][0]
         if is_named:
             key = argument[0].word.strip('"')
             named["source" if key == "from" else key] = value

@@ -2,17 +2,18 @@
 
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import jinja2
+from jinja2 import meta
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from liftdb.scripts.tokens import tokenize
-from liftdb.sql import InputError, ident, literal
+from liftdb.sql import InputError, ident, listing, literal
 
 # Private-use characters stand in for values until the SQL around them is known, and tag each line of the source.
 VALUE, LINE = re.compile("\ue000(\\d+)\ue000"), re.compile("\ue001(\\d+)\ue001")
@@ -25,6 +26,19 @@ class _TagLines(Extension):
                 lines = enumerate(token.value.split("\n"), token.lineno)
                 token = token._replace(value="\n".join(f"\ue001{number}\ue001{text}" for number, text in lines))
             yield token
+
+
+class _Text(str):
+    """A --var is always text, and `{% if name %}` should still be false for `name=false`."""
+
+    def __bool__(self) -> bool:
+        return self.lower() not in {"", "false", "no", "0"}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, str):
+        return _Text(value)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) else value
 
 
 def render_script(script: str, variables: Mapping[str, object]) -> tuple[str, list[int]]:
@@ -47,12 +61,16 @@ def render_script(script: str, variables: Mapping[str, object]) -> tuple[str, li
     )
     environment.filters["identifier"] = lambda value: stand_in(value, is_name=True)
     try:
-        tagged = environment.from_string(script).render(variables)
+        unused = variables.keys() - meta.find_undeclared_variables(environment.parse(script))
+        tagged = environment.from_string(script).render({name: _plain(value) for name, value in variables.items()})
     except Exception as error:  # The template is the user's program, so whatever it raises is theirs to fix.
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]
         line = getattr(error, "lineno", None) or (frames[-1].lineno if frames else 1)
         hint = " Give it with --var NAME=VALUE." if isinstance(error, jinja2.UndefinedError) else ""
         raise InputError(f"Line {line}: {str(error).rstrip('.')}.{hint}") from None
+
+    if unused:
+        raise InputError(f"The script has no variable {listing(sorted(unused))}. Check its spelling.")
 
     sql = LINE.sub("", tagged)
     tokens, lines = tokenize(sql), []

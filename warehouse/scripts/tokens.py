@@ -23,6 +23,7 @@ class Token:
 
 def tokenize(sql: str) -> list[Token]:
     """Return every token but the comments."""
+    sql = sql.replace("\u00a0", " ")  # Pasted from a document. The parser takes it for a space; the tokenizer does not.
     encoded = sql.encode()  # DuckDB counts in bytes.
     found = [(0, duckdb.token_type.comment), *duckdb.tokenize(sql), (len(encoded), None)]
     tokens, start, depth = [], 0, 0

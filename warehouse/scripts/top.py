@@ -94,13 +94,21 @@ def _sort_key(sql: str, key: list[Token], columns: list[Token]) -> dict[str, str
     """Split an `order by` item. It is `selected` if it names or numbers a column of the result."""
     length = 1 + _find(key[1:], DIRECTIONS) if len(key) > 1 else 1
     expression = span(sql, key[:length])
-    names = {column[-1].word.strip('"') for column in split(columns, ",")}
+    named = [column for column in split(columns, ",") if len(column) == 1 or _ends_in_a_name(column)]
+    names = {column[-1].word.strip('"') for column in named}
     selected = expression if expression.lower().strip('"') in names else None
     return {
         "expression": expression,
         "selected": f"#{expression}" if expression.isdigit() else selected,
         "direction": span(sql, key[length:]),
     }
+
+
+def _ends_in_a_name(column: list[Token]) -> bool:
+    """Tell `t.x`, `f(y) x` and `y as x` from `2 * x`."""
+    if column[-2].text == ".":
+        return len(column) == 3
+    return column[-2].word not in {"and", "or", "not", "like"} and bool(re.search(r"""[\w)\]'"]$""", column[-2].text))
 
 
 def _find(tokens: list[Token], words: set[str]) -> int:

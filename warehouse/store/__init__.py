@@ -104,7 +104,7 @@ class Store:
 def _user_errors() -> Iterator[None]:
     try:
         yield
-    except (duckdb.Error, OSError) as error:
+    except (duckdb.Error, OSError, OverflowError) as error:
         raise InputError(explain(error)) from error
 
 

@@ -88,4 +88,6 @@ def explain(error: Exception) -> str:
         return found[1]
     if "No space left" in str(error):
         return f"The disk is full, so nothing was changed. A write needs room for a second copy of the file. ({error})"
+    if "No files found" in str(error) and "/run=" in str(error):
+        return f"{str(error).splitlines()[0]}. Put the Spark store back, or refresh with its new path as --store."
     return str(error)

@@ -47,7 +47,8 @@ def features_of(models: Sequence[UpliftModel]) -> dict[str, Feature]:
 def require_features(session: Session, source: Source, features: dict[str, Feature]) -> None:
     """Name any feature that is absent or spoiled, and report levels that the model does not know."""
     if missing := [name for name in features if not source.find(name)]:
-        raise InputError(f"The model needs {listing(missing, 40)}, which {source.name} lacks.")
+        hint = " --as-of joins the warehouse's own features." if "DaysSinceVisit" in missing else ""
+        raise InputError(f"The model needs {listing(missing, 40)}, which {source.name} lacks.{hint}")
     source.require_numbers(session, [name for name, feature in features.items() if feature.levels is None])
     source.report_unseen(session, features.values())
 
