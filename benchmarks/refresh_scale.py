@@ -110,7 +110,7 @@ def _months(folder: Path, customers: int, months: int) -> list[tuple[float, floa
         cpu += sum(os.times()[2:4])
         scores, version = db.sql("select Scores, ModelVersion from Status").iloc[0]
         print(
-            f"Month {number}, model {version}: {scores:,} scores in {elapsed:.1f} s, of which the copy {copying:.1f} s; "
+            f"Month {number}, model {version}: {scores:,} scores in {elapsed:.1f} s, the copy {copying:.1f} s; "
             f"{cpu:.1f} s of CPU; peak {peak:.2f} GB; file {db.store.path.stat().st_size / 1e9:.2f} GB",
             flush=True,
         )

@@ -142,7 +142,7 @@ class Scores:
         given = {"calibration": calibration, "min_customers": min_customers, "min_conversions": min_conversions}
         with self._store.write("scores standardize") as session:
             before = stored if (stored := session.setting("scores")) and stored["kind"] == "scores" else {}
-            options = {key: before[key] for key in given if key in before} | {
+            options: dict = {key: before[key] for key in given if key in before} | {
                 k: v for k, v in given.items() if v is not None
             }
             rows, customers = open_source(session, source), before.get("customers") if customers is None else customers

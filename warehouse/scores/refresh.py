@@ -85,8 +85,8 @@ def refresh(engine: Engine, month: Month, *, force: bool = False, retrain: bool 
     through = max((feed.last_day for earlier, feed in engine.feeds.items() if earlier < month), default=None)
     session.run("scores/publish", month=month, version=version, audience=setup.audience, data_through=through)
     if setup.kind != "transactions":
-        scores = f"from ({engine.stored(month)}) join _liftdb.segments using (month, segment)"
-        warn_if_implausible(session, scores, f"{month:%Y-%m}", within=2)
+        stored = f"from ({engine.stored(month)}) join _liftdb.segments using (month, segment)"
+        warn_if_implausible(session, stored, f"{month:%Y-%m}", within=2)
 
 
 def standardize(engine: Engine, *, force: bool) -> None:
