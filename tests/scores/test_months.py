@@ -56,7 +56,7 @@ def test_a_partial_month_is_never_judged(shop):
 
 def test_a_shop_closed_at_weekends_still_has_whole_months(db):
     sales = SHOP.history("2024-01", 6)  # June 2024 ends on a Sunday.
-    months = db.scores.setup(sales[sales["Date"].dt.dayofweek < 5], **COLUMNS)
+    months = db.scores.setup(sales[sales["Date"].dt.day_of_week < 5], **COLUMNS)
     assert months["IsComplete"].all()
 
 

@@ -15,7 +15,8 @@ class _Progress(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("liftdb")
-    log.handlers, log.level = [_Progress()], logging.INFO
+    log.handlers = [_Progress()]
+    log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="liftdb")
     except (InputError, OSError) as error:
