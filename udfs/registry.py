@@ -82,9 +82,9 @@ def as_rows(row: pa.ChunkedArray) -> pa.RecordBatch:
 
 def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, Any], np.ndarray]) -> np.ndarray:
     """Return `compute(key, its rows)` for each distinct key, in row order. A batch usually has one key."""
+    if len(keys) and keys[1:].equals(keys[:-1]):
+        return compute(keys[0].as_py(), rows)
     coded = (keys.combine_chunks() if isinstance(keys, pa.ChunkedArray) else keys).dictionary_encode("encode")
-    if len(coded.dictionary) == 1:
-        return compute(coded.dictionary[0].as_py(), rows)
     codes, result = coded.indices.to_numpy(), np.empty(len(keys))
     for code, key in enumerate(coded.dictionary.to_pylist()):
         chosen = np.flatnonzero(codes == code)

@@ -3,6 +3,7 @@
 Each step leaves only a sample or counts for the rest of the refresh, in the `_scratch` database.
 """
 
+import contextlib
 import logging
 from collections.abc import Iterator
 
@@ -17,6 +18,11 @@ from liftdb.store.sources import Source
 
 log = logging.getLogger(__name__)
 BATCH_ROWS = 3_000_000  # Categories are ranked a few at a time, so that the sort seldom spills.
+BULK_SETTINGS = {
+    # DuckDB takes customers times categories for the smaller side of their join with the purchases, and would hold it.
+    "disabled_optimizers": "build_side_probe_side",
+    "disabled_compression_methods": "dictionary",  # Trying it on customer ids doubles the time to store them.
+}
 
 
 class Engine:
@@ -89,21 +95,25 @@ class Engine:
         self.prepare(month)
         self.find_outcomes(month)
         about = {"segments": "_scratch.segments", "lift_scores": False}
-        self.keep("tallies", *(render("scores/tally", rows=rows, **about) for rows in self.ranked(model)))
+        with self.in_bulk():
+            self.keep("tallies", *(render("scores/tally", rows=rows, **about) for rows in self.ranked(model)))
         self.keep("counting", render("scores/counting", rows="from _liftdb_candidates", **about))
 
     def score(self, month: Month, model: str | None, **standardizing: object) -> None:
         """Steps 5 and 6: store the month's scores."""
         self.prepare(month)
-        for rows in self.ranked(model):
-            standardized = render("scores/standardize", rows=rows, month=month, **standardizing)
-            self.session.con.execute(f"insert into _liftdb.scores by name {standardized}")
+        with self.in_bulk():
+            for rows in self.ranked(model):
+                standardized = render("scores/standardize", rows=rows, month=month, **standardizing)
+                self.session.con.execute(f"insert into _liftdb.scores by name {standardized}")
         self.keep("sizes", render("scores/sizes", rows=self.stored(month)))
 
     def tally(self, month: Month) -> None:
         """Step 1: record a published month's outcomes, and tally its scores against them."""
         self.find_outcomes(month)
-        self.session.run("scores/save_outcomes", month=month, all_known=self.setup.kind == "transactions", keep=True)
+        all_known = self.setup.kind == "transactions"
+        with self.in_bulk():
+            self.session.run("scores/save_outcomes", month=month, all_known=all_known, keep=True)
         note_parquet(self.session, month, outcomes=None)
         about = {"rows": self.stored(month), "segments": checked_segments(month), "lift_scores": True}
         self.keep("tallies", render("scores/tally", **about))
@@ -112,7 +122,8 @@ class Engine:
     def keep_current(self, customer_columns: list[str]) -> None:
         """Keep the prepared month's features, and the customers' own columns as they are now."""
         if self.setup.kind == "transactions":
-            self.session.run("scores/keep_features")
+            with self.in_bulk():
+                self.session.run("scores/keep_features")
         customers = render("scores/customers", setup=self.setup, columns=customer_columns)
         self.session.con.execute(f"create or replace table _liftdb.customers as {customers}")
 
@@ -131,6 +142,13 @@ class Engine:
             batches[-1].append(category)
         for categories in batches:
             yield render("scores/rank", rows=render("scores/raw_scores", model=model, categories=categories))
+
+    @contextlib.contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Tune DuckDB for a row per customer and category. After a failure, the session is thrown away."""
+        self.session.con.execute(";".join(f"set {name} = '{value}'" for name, value in BULK_SETTINGS.items()))
+        yield
+        self.session.con.execute(";".join(f"reset {name}" for name in BULK_SETTINGS))
 
     def keep(self, table: str, first: str, *others: str) -> None:
         """Put the rows of the queries, run one at a time, in a scratch table."""
