@@ -82,6 +82,8 @@ def as_rows(row: pa.ChunkedArray) -> pa.RecordBatch:
 
 def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, Any], np.ndarray]) -> np.ndarray:
     """Return `compute(key, its rows)` for each distinct key, in row order. A batch usually has one key."""
+    if pa.types.is_dictionary(keys.type):  # An ENUM.
+        keys = keys.cast(keys.type.value_type)
     if len(keys) and keys[1:].equals(keys[:-1]):
         return compute(keys[0].as_py(), rows)
     coded = (keys.combine_chunks() if isinstance(keys, pa.ChunkedArray) else keys).dictionary_encode("encode")

@@ -98,3 +98,11 @@ def test_probability_is_near_the_true_chance(published, rows):
     truth = SHOP.chances[rows["CustomerId"].str[1:].astype(int), 2]
     standard_error = np.sqrt(truth.mean() / len(rows))
     assert abs(rows["Probability"].mean() - truth.mean()) < 4 * standard_error
+
+
+def test_names_may_be_an_enum_that_differs_by_row(shop):
+    gap = shop.sql("""
+        select max(abs(predict_score(name::enum('scores', 'scores_v1'), f) - predict_score(name, f)))
+        from (select *, if(hash(CustomerId) % 2 = 0, 'scores', 'scores_v1') as name from ScoreFeatures) f
+    """)
+    assert gap.iloc[0, 0] == 0

@@ -175,3 +175,13 @@ def test_replacing_a_period_never_empties_a_month_in_between(shop):
     july.loc[0, "Date"] = pd.Timestamp("2014-07-06")
     with pytest.raises(InputError, match="no row in 2024-01"):
         shop.load("sales", july, replace_period="Date")
+
+
+@pytest.mark.parametrize("own", [("", ""), ("top_n", "rle"), ("build_side_probe_side", "dictionary")])
+def test_a_refresh_leaves_the_scripts_settings_as_they_were(shop, own):
+    found = shop.sql(f"""
+        set disabled_optimizers = '{own[0]}'; set disabled_compression_methods = '{own[1]}';
+        call refresh_scores('2024-07');
+        select lower(current_setting('disabled_optimizers')), lower(current_setting('disabled_compression_methods'))
+    """)
+    assert tuple(found.iloc[0]) == own

@@ -146,9 +146,13 @@ class Engine:
     @contextlib.contextmanager
     def in_bulk(self) -> Iterator[None]:
         """Tune DuckDB for a row per customer and category. After a failure, the session is thrown away."""
-        self.session.con.execute(";".join(f"set {name} = '{value}'" for name, value in BULK_SETTINGS.items()))
+        con = self.session.con
+        own = {name: con.execute("select current_setting(?)", [name]).fetchall()[0][0] for name in BULK_SETTINGS}
+        for name, value in BULK_SETTINGS.items():
+            con.execute(f"set {name} = {literal(f'{own[name]},{value}')}")  # What a script disabled stays disabled.
         yield
-        self.session.con.execute(";".join(f"reset {name}" for name in BULK_SETTINGS))
+        for name, value in own.items():
+            con.execute(f"set {name} = {literal(value)}")
 
     def keep(self, table: str, first: str, *others: str) -> None:
         """Put the rows of the queries, run one at a time, in a scratch table."""
