@@ -54,11 +54,12 @@ def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         journey, retail = (liftdb.connect(Path(folder) / name) for name in ("journey.duckdb", "retail.duckdb"))
         setup = complete_journey(journey) | {"only": common_categories(journey)}
+        invoices = online_retail(retail, data)
         results = {
             "Complete Journey": backtest(journey, "2017-06", "2017-12", **setup),
             "per-category": backtest(journey, "2017-06", "2017-12", **setup, ranker="per-category"),
             "audience new": backtest(journey, "2017-06", "2017-12", **setup, audience="new"),
-            "Online Retail": backtest(retail, "2011-06", "2011-11", **online_retail(retail, data)),
+            "Online Retail": backtest(retail, "2011-06", "2011-11", **invoices),
         }
         print(pd.DataFrame(results).to_string(float_format="{:.4g}".format), flush=True)
         for categories in (2, 10, 50):
