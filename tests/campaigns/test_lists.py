@@ -119,3 +119,8 @@ def test_lists_that_cannot_measure_a_contact_say_so(shop):
     assert "already in when this list was made" in late["Note"]
     assert (strangers["Contacted"] + strangers["HeldOut"], pd.isna(strangers["Effect"])) == (30, True)
     assert "know none of these customers" in strangers["Note"]
+
+
+def test_a_list_leaves_the_scripts_threads_as_they_were(shop):
+    found = shop.sql("set threads = 3; call create_list('a', {{ top }}); select current_setting('threads')", top=TOP)
+    assert found.iloc[0, 0] == 3

@@ -107,11 +107,8 @@ def take_in_outcomes(session: Session) -> None:
 def _choose(session: Session, query: str, month: Month, **rules: object) -> bool:
     """Fill the scratch tables `query` and `members`. Return whether the scores know none of the members."""
     numbered = f"select *, row_number() over () as _row from ({prepare_query(session, query)})"
-    threads = session.con.execute("select current_setting('threads')").fetchall()[0][0]
-    # On one thread, a `top N` that ends inside a tie takes the same rows every time.
-    session.con.execute(
-        f"set threads = 1; create or replace table _scratch.query as {numbered}; set threads = {threads}"
-    )
+    with session.options(threads=1):  # So a `top N` that ends inside a tie takes the same rows every time.
+        session.con.execute(f"create or replace table _scratch.query as {numbered}")
     rows = Source("The query", "_scratch.query", session.columns("(select * exclude (_row) from _scratch.query)"), None)
     columns = {role: rows.find(column) for role, column in ROLES.items()}
     customer = rows.column("CustomerId")

@@ -143,16 +143,10 @@ class Engine:
         for categories in batches:
             yield render("scores/rank", rows=render("scores/raw_scores", model=model, categories=categories))
 
-    @contextlib.contextmanager
-    def in_bulk(self) -> Iterator[None]:
-        """Tune DuckDB for a row per customer and category. After a failure, the session is thrown away."""
-        con = self.session.con
-        own = {name: con.execute("select current_setting(?)", [name]).fetchall()[0][0] for name in BULK_SETTINGS}
-        for name, value in BULK_SETTINGS.items():
-            con.execute(f"set {name} = {literal(f'{own[name]},{value}')}")  # What a script disabled stays disabled.
-        yield
-        for name, value in own.items():
-            con.execute(f"set {name} = {literal(value)}")
+    def in_bulk(self) -> contextlib.AbstractContextManager[None]:
+        """Tune DuckDB for a row per customer and category. What a script disabled stays disabled."""
+        disabled = {name: f"{self.session.option(name)},{value}" for name, value in BULK_SETTINGS.items()}
+        return self.session.options(**disabled)
 
     def keep(self, table: str, first: str, *others: str) -> None:
         """Put the rows of the queries, run one at a time, in a scratch table."""

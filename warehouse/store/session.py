@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from liftdb.sql import render
+from liftdb.sql import literal, render
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,6 +59,20 @@ class Session:
 
     def save_setting(self, name: str, value: object) -> None:
         self.run("store/save_setting", name=name, value=json.dumps(value))
+
+    def option(self, name: str) -> Any:
+        """Return one of DuckDB's own settings."""
+        return self.con.execute("select current_setting(?)", [name]).fetchall()[0][0]
+
+    @contextlib.contextmanager
+    def options(self, **values: object) -> Iterator[None]:
+        """Change DuckDB's settings for a block. A failure leaves them changed, since it ends the session."""
+        before = {name: self.option(name) for name in values}
+        for name, value in values.items():
+            self.con.execute(f"set {name} = {literal(value)}")
+        yield
+        for name, value in before.items():
+            self.con.execute(f"set {name} = {literal(value)}")
 
     @cached_property
     def registry(self) -> Registry:
