@@ -1,10 +1,14 @@
-"""The error that users see. It lives in the lowest layer so that every other can raise it."""
+"""The errors that users see. They live in the lowest layer so that every other can raise them."""
 
 from collections.abc import Iterable
 
 
 class InputError(Exception):
     """Something the user can put right. The message says what was wrong, what is there, and what to do."""
+
+
+class InternalError(RuntimeError):
+    """A fault in liftdb's own SQL, which the user cannot put right."""
 
 
 def listing(values: Iterable[object], most: int = 8) -> str:

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
+from liftdb.udfs.batches import by_key
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, columns_named, matrix
 from liftdb.udfs.forest import Forest
-from liftdb.udfs.registry import by_key
 
 ANY = ""  # The key of the forest or calibration that serves every category without its own.
 DECIMALS = 9  # Finer than the trees' own arithmetic, and rounded scores are stored in a quarter of the space.

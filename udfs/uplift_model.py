@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
+from liftdb.udfs.batches import as_rows, by_key, find
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, ModelError, matrix
 from liftdb.udfs.forest import Forest
-from liftdb.udfs.registry import as_rows, by_key, find
 
 
 def with_arm(values: np.ndarray, treated: np.ndarray | float) -> np.ndarray:

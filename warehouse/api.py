@@ -1,21 +1,20 @@
-"""The Python API. Each job is imported when first used, which keeps `liftdb --help` instant."""
-
-from __future__ import annotations
+"""The Python API. Each method imports its steps when it runs, which keeps `liftdb --help` instant."""
 
 import os
 from collections import deque
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from liftdb.campaigns.lists import Lists
+from liftdb.scores import Scores
+from liftdb.store.workflow import Data, several, workflow
+from liftdb.uplift import Uplift
 
 if TYPE_CHECKING:
     import altair as alt
     import pandas as pd
 
-    from liftdb.campaigns.lists import Lists
-    from liftdb.scores import Scores
-    from liftdb.store.sources import Data
-    from liftdb.uplift import Uplift
+WAIT_SECONDS = 60
 
 
 class Warehouse:
@@ -27,13 +26,13 @@ class Warehouse:
         *,
         threads: int | None = None,
         memory_limit: str | None = None,
-        wait: float = 60,
+        wait: float = WAIT_SECONDS,
     ) -> None:
-        from liftdb.store import Store
+        from liftdb.store.store import Store
 
         self.store = Store(path, threads, memory_limit, wait)
 
-    def __enter__(self) -> Warehouse:
+    def __enter__(self) -> "Warehouse":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -43,57 +42,90 @@ class Warehouse:
     def uplift(self) -> Uplift:
         """Find whose behaviour a contact changes."""
         from liftdb.campaigns import features
-        from liftdb.uplift import Uplift
 
         return Uplift(self.store, features)
 
     @property
     def scores(self) -> Scores:
         """Rank customers by how likely they are to buy, month after month."""
-        from liftdb.scores import Scores
-
         return Scores(self.store)
 
     @property
     def list(self) -> Lists:
         """Freeze contact lists with a holdout, and measure what the contact did."""
-        from liftdb.campaigns.lists import Lists
-
         return Lists(self.store)
 
-    @property
-    def load(self) -> Callable[..., pd.DataFrame]:
-        """`load(table, data, ...)` reads files or a data frame into a table. See `liftdb.loading.load`."""
+    @workflow("load", call="load_table", subject="{table}")
+    def load(
+        self,
+        table: str,
+        data: Data,
+        *,
+        append: bool = False,
+        replace: bool = False,
+        replace_period: str | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        date_order: str | None = None,
+        decimal: str | None = None,
+        text: Sequence[str] = (),
+    ) -> "pd.DataFrame":
+        """Load a file, a glob, a list of files, or pandas or Arrow data. Return the table's columns and types.
+
+        Args:
+            table (TABLE): The table to fill. One that exists needs `append`, `replace` or `replace_period`.
+            data (FILE...): CSV, TSV, xlsx, Parquet or JSON files, or a glob.
+            append: Add to the table, matching columns by name.
+            replace: Discard the table's rows first.
+            replace_period (DATECOL): Add to the table, in place of the days that the data covers.
+            sheet (NAME): The sheet of a workbook. By default, the first with a table.
+            encoding (NAME): Such as cp1250. By default, it is detected.
+            date_order (dmy|mdy|ymd): How to read 01/02/2024.
+            decimal (.|,): The decimal mark, if a file cannot tell.
+            text (COL): Keep a column as written. Repeatable.
+        """
+        from liftdb.loader import Options
         from liftdb.loading import load
 
-        return partial(load, self.store)
+        options = Options(sheet, encoding, date_order, decimal, several(text))
+        session = self.store.session
+        return load(session, table, data, options, append=append, replace=replace, replace_period=replace_period)
 
-    def sql(self, script: str, /, **variables: object) -> pd.DataFrame:
+    def sql(self, script: str, /, **variables: object) -> "pd.DataFrame":
         """Run a query or a script and return its last result. With variables, the script is a Jinja template.
 
         If the script checks the scores, the result's `attrs["alerts"]` is as for `check`.
         """
         import pandas as pd
 
-        from liftdb.scripts import run_script
+        from liftdb.scripts.runner import run_script
 
         last = deque([pd.DataFrame()], maxlen=1)
         alerts = run_script(self, script, variables or None, lambda result, _: last.append(result.df()))
         last[0].attrs["alerts"] = alerts
         return last[0]
 
-    def check(self, *, as_of: str | None = None) -> pd.DataFrame:
+    @workflow("check", call="check_scores", writes=False)
+    def check(self, *, as_of: str | None = None) -> "pd.DataFrame":
         """Return ScoreHealth for the last month checked.
 
         Its `attrs["alerts"]` has a message under "broken" if a promise was broken, and under "stale" if the
-        scores are out of date today, or on the day `as_of`.
+        scores are out of date.
+
+        Args:
+            as_of (YYYY-MM-DD): Judge staleness on this day, not today.
         """
         from liftdb.scores.health import check
 
         return check(self.store, as_of)
 
-    def report(self, path: str | os.PathLike[str] | None = None) -> pd.DataFrame:
-        """Write the report, by default beside the warehouse and named like it. Return the file's path and size."""
+    @workflow("report", call="write_report", writes=False)
+    def report(self, path: str | os.PathLike[str] | None = None) -> "pd.DataFrame":
+        """Write the report. Return the file's path and size.
+
+        Args:
+            path (FILE): The file to write. By default, the warehouse's name with .html.
+        """
         from liftdb.report.page import write_report
 
         return write_report(self.store, path)
@@ -107,7 +139,7 @@ class Warehouse:
         market: str | None = None,
         category: str | None = None,
         list: str | None = None,
-    ) -> dict[str, alt.LayerChart]:
+    ) -> "dict[str, alt.LayerChart]":
         """Return the report's charts by name. Each shows in a notebook, and has `.save("x.png")` or `"x.svg"`.
 
         The arguments are the page's selectors, with the same defaults. A chart with no rows is left out.
@@ -117,21 +149,37 @@ class Warehouse:
         choice = {"Experiment": experiment, "Arm": arm, "Month": month, "Market": market, "CategoryCode": category}
         return charts(self.store, choice | {"List": list})
 
-    def features(self, table: str, *, as_of: str, replace: bool = False) -> pd.DataFrame:
-        """Save the features that `uplift fit --as-of` would join, one row per customer. Return their columns."""
+    @workflow("features", call="save_features", subject="{table}")
+    def features(self, table: str, *, as_of: str, replace: bool = False) -> "pd.DataFrame":
+        """Save the features that `uplift fit --as-of` would join, one row per customer. Return their columns.
+
+        Args:
+            table (TABLE): The table to create.
+            as_of (YYYY-MM-DD): Use only purchases before this day.
+            replace: Replace the table if it exists.
+        """
         from liftdb.campaigns.features import save_features
 
-        return save_features(self.store, table, as_of, replace)
+        return save_features(self.store.session, table, as_of, replace)
 
-    def forget(self, customers: Data) -> pd.DataFrame:
-        """Erase these customers. Return where they were found, and whether they were erased there."""
+    @workflow("forget", call="forget_customers", compact=True)
+    def forget(self, customers: Data) -> "pd.DataFrame":
+        """Erase these customers. Return where they were found, and whether they were erased there.
+
+        Args:
+            customers (SOURCE): Their ids.
+        """
         from liftdb.campaigns.forget import forget
 
-        return forget(self.store, customers)
+        return forget(self.store.session, customers)
 
 
 def connect(
-    path: str | os.PathLike[str], *, threads: int | None = None, memory_limit: str | None = None, wait: float = 60
+    path: str | os.PathLike[str],
+    *,
+    threads: int | None = None,
+    memory_limit: str | None = None,
+    wait: float = WAIT_SECONDS,
 ) -> Warehouse:
     """Return the warehouse at `path`. The first call that writes creates it.
 

@@ -2,13 +2,11 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
 
 import pandas as pd
 
 from liftdb import loader
 from liftdb.sql import InputError, ident, listing
-from liftdb.store import Store
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
 from liftdb.store.sources import KEPT, Data, Source, stored_source
@@ -18,44 +16,32 @@ INCOMING = "_liftdb_incoming"
 
 
 def load(
-    store: Store,
+    session: Session,
     table: str,
     data: Data,
+    options: loader.Options,
     *,
-    append: bool = False,
-    replace: bool = False,
-    replace_period: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    text: Sequence[str] = (),
+    append: bool,
+    replace: bool,
+    replace_period: str | None,
 ) -> pd.DataFrame:
-    """Load a file, a glob, a list of files, or pandas or Arrow data. Return the table's columns and types.
-
-    A table that exists needs `append`, `replace`, or `replace_period`: a date column, whose stored rows give way
-    over the days that the data covers. `date_order` (dmy, mdy or ymd) and `decimal` (. or ,) settle what a file
-    cannot tell, and the columns in `text` are kept as they are written.
-    """
-    options = loader.Options(sheet, encoding, date_order, decimal, [text] if isinstance(text, str) else text)
     if replace and (append or replace_period):
         raise InputError("--replace discards the table's rows, so it cannot go with --append or --replace-period.")
     if not table.strip() or table.casefold() in {name.casefold() for name in public_objects()}:
         raise InputError(f"A table cannot be named {table!r}: that is empty or one of liftdb's own. Choose another.")
-    with store.write("load", table) as session:
-        old = stored_source(session, table)
-        if old and not any(name == old.name and is_table for name, is_table in session.rows("store/names")):
-            raise InputError(f"{old.name} is a view, which cannot hold rows. Load into a table of another name.")
-        if old and not (append or replace or replace_period):
-            raise InputError(f"The table {old.name} exists. Use --append to add to it or --replace to start it anew.")
-        if old and not replace:
-            _append(session, old, data, options, replace_period)
-        else:
-            loader.read(session.con, data, table, options)
-            log.info("Loaded %s rows into %s.", f"{session.value('load/count', table=table):,}", table)
-        if (old and old.name,) in session.rows("load/kept", comment=KEPT):  # It now holds the user's own rows.
-            session.run("load/comment", table=table, comment=None)
-        return pd.DataFrame(session.columns(ident(table)).items(), columns=["Column", "Type"])
+    old = stored_source(session, table)
+    if old and not any(name == old.name and is_table for name, is_table in session.rows("store/names")):
+        raise InputError(f"{old.name} is a view, which cannot hold rows. Load into a table of another name.")
+    if old and not (append or replace or replace_period):
+        raise InputError(f"The table {old.name} exists. Use --append to add to it or --replace to start it anew.")
+    if old and not replace:
+        _append(session, old, data, options, replace_period)
+    else:
+        loader.read(session.con, data, table, options)
+        log.info("Loaded %s rows into %s.", f"{session.value('load/count', table=table):,}", table)
+    if (old and old.name,) in session.rows("load/kept", comment=KEPT):  # It now holds the user's own rows.
+        session.run("load/comment", table=table, comment=None)
+    return pd.DataFrame(session.columns(ident(table)).items(), columns=["Column", "Type"])
 
 
 def _append(session: Session, old: Source, data: Data, options: loader.Options, period: str | None) -> None:

@@ -9,7 +9,6 @@ from pandas.testing import assert_frame_equal
 
 import liftdb
 from liftdb.sql import ident
-from liftdb.store.schema import current_format
 
 PRIVATE = """
     select table_name, column_name, data_type from duckdb_columns()
@@ -17,10 +16,9 @@ PRIVATE = """
 """
 
 
-@pytest.fixture(params=range(1, current_format() + 1))
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.xz")), ids=lambda path: path.name)
 def old(request, tmp_path):
-    packed = Path(__file__).with_name(f"{request.param}.duckdb.xz")
-    (path := tmp_path / "old.duckdb").write_bytes(lzma.decompress(packed.read_bytes()))
+    (path := tmp_path / "old.duckdb").write_bytes(lzma.decompress(request.param.read_bytes()))
     return liftdb.connect(path)
 
 

@@ -53,7 +53,7 @@ def test_a_variable_serves_as_a_number(db):
         ("call refresh_scores(force := 'maybe')", "force must be of type bool"),
         ("begin;\ninsert into t values (2);", "still open"),
         ("-- nothing", "no SQL"),
-        ("call refresh_score()", "own calls: load_table"),
+        ("call refresh_score()", "own calls: .*load_table"),
     ],
 )
 def test_a_faulty_script_names_the_line_and_the_cause(db, script, message):

@@ -40,11 +40,13 @@ def test_a_users_own_file_becomes_a_warehouse_and_keeps_everything(db, caplog):
 
 def test_migrations_run_in_order_and_once(db, monkeypatch):
     db.sql("create table t as select 1 as n")
-    steps = {"migrations/a": "update t set n = n + 1", "migrations/b": "update t set n = n * 10"}
+    following = schema.current_format() + 1
+    steps = {
+        f"migrations/{following}": "update t set n = n + 1",
+        f"migrations/{following + 1}": "update t set n = n * 10",
+    }
     real_templates, real_render = schema.templates, liftdb.sql.render
-    monkeypatch.setattr(
-        schema, "templates", lambda folder: real_templates(folder) + (list(steps) if folder == "migrations" else [])
-    )
+    monkeypatch.setattr(schema, "templates", lambda folder: [folder] if folder in steps else real_templates(folder))
     monkeypatch.setattr("liftdb.store.session.render", lambda name, /, **p: steps.get(name) or real_render(name, **p))
     for _ in range(2):
         db.sql("create or replace table other (n integer)")

@@ -8,11 +8,10 @@ from dataclasses import replace
 import pandas as pd
 
 from liftdb.campaigns.ids import id_column
-from liftdb.campaigns.lists import list_month, take_in_outcomes
+from liftdb.campaigns.members import list_month, take_in_outcomes
 from liftdb.scores.engine import Engine
 from liftdb.scores.setup import stored_setup
 from liftdb.sql import InputError, ident, listing
-from liftdb.store import Store
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
 from liftdb.store.sources import Source, stored_source
@@ -70,17 +69,16 @@ def with_features(
     return Source(rows.name, "_liftdb_joined", session.columns("_liftdb_joined"), rows.table), id
 
 
-def save_features(store: Store, table: str, as_of: str, replace: bool) -> pd.DataFrame:
-    with store.write("features", table) as session:
-        if table.casefold() in map(str.casefold, public_objects()):
-            raise InputError(f"{table} is one of liftdb's own names. Choose another.")
-        if stored_source(session, table) and not replace:
-            raise InputError(f"{table} exists. Choose another name, or give --replace.")
-        _compute(session, as_of, (), fill=True)
-        session.con.execute(f"create or replace table {ident(table)} as from _liftdb_features")
-        saved = Source(table, ident(table), session.columns(ident(table)), table)
-        saved.note_id(session, "CustomerId")
-        return pd.DataFrame(saved.columns.items(), columns=["Column", "Type"])
+def save_features(session: Session, table: str, as_of: str, replace: bool) -> pd.DataFrame:
+    if table.casefold() in map(str.casefold, public_objects()):
+        raise InputError(f"{table} is one of liftdb's own names. Choose another.")
+    if stored_source(session, table) and not replace:
+        raise InputError(f"{table} exists. Choose another name, or give --replace.")
+    _compute(session, as_of, (), fill=True)
+    session.con.execute(f"create or replace table {ident(table)} as from _liftdb_features")
+    saved = Source(table, ident(table), session.columns(ident(table)), table)
+    saved.note_id(session, "CustomerId")
+    return pd.DataFrame(saved.columns.items(), columns=["Column", "Type"])
 
 
 def _compute(session: Session, as_of: object, categories: Sequence[str], *, fill: bool) -> list[str]:

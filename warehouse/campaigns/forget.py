@@ -6,7 +6,6 @@ import pandas as pd
 
 from liftdb.campaigns.ids import read_ids
 from liftdb.sql import ident, listing
-from liftdb.store import Store
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
 from liftdb.store.sources import Data, stored_source
@@ -15,26 +14,25 @@ log = logging.getLogger(__name__)
 Column = tuple[str, str, str]  # Schema, table, column.
 
 
-def forget(store: Store, customers: Data) -> pd.DataFrame:
-    with store.write("forget", compact=True) as session:
-        read_ids(session, [customers])
-        stored = {(schema, table, column): kind for schema, table, column, kind in session.rows("campaigns/columns")}
-        given = [
-            ("main", source.name, source.column(column))
-            for name, column in session.setting("id_columns") or []
-            if (source := stored_source(session, name)) and source.find(column)
-        ]
-        erased = {key: _count(session, key, erase=True) for key in stored if key[0] == "_liftdb" or key in given}
-        views = [key for key in given if key not in stored]
-        for view in views:
-            erased |= _erase_behind(session, view, list(stored))
-        session.run("campaigns/erase_texts")
-        others = [key for key, kind in stored.items() if key not in erased and _could_be_id(key[2], kind)]
-        left = {key: _count(session, key) for key in [*others, *views, ("main", "ScoreHistory", "CustomerId")]}
-        for (name,) in session.rows("campaigns/mentions", ours=[*public_objects()]):
-            left["main", name, "its definition"] = 1
-        parquet = [*(session.setting("in_place") or {}).values()]
-        parquet += [pattern for month in (session.setting("parquet") or {}).values() for pattern, _ in month.values()]
+def forget(session: Session, customers: Data) -> pd.DataFrame:
+    read_ids(session, [customers])
+    stored = {(schema, table, column): kind for schema, table, column, kind in session.rows("campaigns/columns")}
+    given = [
+        ("main", source.name, source.column(column))
+        for name, column in session.setting("id_columns") or []
+        if (source := stored_source(session, name)) and source.find(column)
+    ]
+    erased = {key: _count(session, key, erase=True) for key in stored if key[0] == "_liftdb" or key in given}
+    views = [key for key in given if key not in stored]
+    for view in views:
+        erased |= _erase_behind(session, view, list(stored))
+    session.run("campaigns/erase_texts")
+    others = [key for key, kind in stored.items() if key not in erased and _could_be_id(key[2], kind)]
+    left = {key: _count(session, key) for key in [*others, *views, ("main", "ScoreHistory", "CustomerId")]}
+    for (name,) in session.rows("campaigns/mentions", ours=[*public_objects()]):
+        left["main", name, "its definition"] = 1
+    parquet = [*(session.setting("in_place") or {}).values()]
+    parquet += [pattern for month in (session.setting("parquet") or {}).values() for pattern, _ in month.values()]
     found = [
         (table if schema == "main" else f"{schema}.{table}", column, rows, result)
         for result, counts in {"erased": erased, "not reached": left}.items()

@@ -7,7 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from liftdb import connect
+from liftdb.api import WAIT_SECONDS, connect
+from liftdb.sql import InputError
+from liftdb.store.workflow import Argument
+
+FLAGS = {
+    "source": ["--from"],
+    "output": ["--output", "-o"],
+    "path": ["--output", "-o"],
+}  # Others are named as in Python.
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -34,25 +42,77 @@ def group(name: str, about: str) -> typer.Typer:
     return commands
 
 
-def command(commands: typer.Typer, name: str | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Add a command whose first parameter is the Warehouse. It gains the DB argument and the shared options."""
+def _parameter(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
 
-    def add(function: Callable[..., None]) -> Callable[..., None]:
-        def run(
-            db: Annotated[Path, typer.Argument(metavar="DB", help="The warehouse file.")],
-            *,
-            threads: Annotated[int | None, typer.Option(min=1, help="Use at most this many threads.")] = None,
-            memory_limit: Annotated[str | None, typer.Option(help="Spill to disk beyond this, such as 2GB.")] = None,
-            wait: Annotated[float, typer.Option(min=0, help="Seconds to wait for another writer.")] = 60,
-            **own: Any,
-        ) -> None:
-            function(connect(db, threads=threads, memory_limit=memory_limit, wait=wait), **own)
 
-        db, *shared, _ = inspect.signature(run).parameters.values()
-        _, *own = inspect.signature(function).parameters.values()
-        run.__signature__ = inspect.Signature([db, *own, *shared])  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (db, *own, *shared)}
-        commands.command(name or function.__name__.replace("_", "-"), help=function.__doc__)(run)
+Command = Callable[..., None]
+DB = _parameter("db", Annotated[Path, typer.Argument(metavar="DB", help="The warehouse file.")])
+SHARED_OPTIONS = [
+    _parameter(
+        "threads", Annotated[int | None, typer.Option(min=1, metavar="N", help="Use at most this many threads.")], None
+    ),
+    _parameter(
+        "memory_limit",
+        Annotated[str | None, typer.Option(metavar="SIZE", help="Spill to disk beyond this, such as 2GB.")],
+        None,
+    ),
+    _parameter(
+        "wait",
+        Annotated[float, typer.Option(min=0, metavar="N", help="Seconds to wait for another writer.")],
+        WAIT_SECONDS,
+    ),
+]
+
+
+def command(commands: typer.Typer, method: Any = None, *positional: str) -> Callable[[Command], Command]:
+    """Add a command. Its function gets the Warehouse, and then the values for a workflow's `method` by name.
+
+    The method's arguments become options, except those named as `positional`. A parameter that the function
+    declares for itself, in Typer's way, takes the place of the method's of that name.
+    """
+
+    def add(function: Command) -> Command:
+        arguments = method.workflow.arguments if method else {}
+        parameters = {name: _declared(argument, name in positional) for name, argument in arguments.items()}
+        for own in list(inspect.signature(function).parameters.values())[1:]:
+            if own.kind is not own.VAR_KEYWORD:
+                parameters[own.name] = own.replace(kind=own.KEYWORD_ONLY)
+
+        def run(db: Path, threads: int | None, memory_limit: str | None, wait: float, **given: Any) -> None:
+            values = {name: _value(arguments.get(name), value) for name, value in given.items()}
+            function(connect(db, threads=threads, memory_limit=memory_limit, wait=wait), **values)
+
+        everything = [DB, *parameters.values(), *SHARED_OPTIONS]
+        run.__signature__ = inspect.Signature(everything)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in everything}
+        commands.command(function.__name__.replace("_", "-"), help=function.__doc__)(run)
         return function
 
     return add
+
+
+def _declared(argument: Argument, is_positional: bool) -> inspect.Parameter:
+    """Return a workflow's argument as Typer takes it."""
+    shown: dict[str, Any] = {"metavar": argument.placeholder, "help": argument.about}
+    flags = FLAGS.get(argument.name, ["--" + argument.name.replace("_", "-")])
+    typed = typer.Argument(**shown) if is_positional else typer.Option(*flags, **shown)
+    is_repeatable = argument.kind in (list, dict)
+    kind: Any = list[str] if is_repeatable else argument.kind
+    if argument.is_required:
+        return _parameter(argument.name, Annotated[kind, typed])
+    default = (list(argument.default or ()) or None) if is_repeatable else argument.default
+    return _parameter(argument.name, Annotated[kind | None, typed], default)
+
+
+def _value(argument: Argument | None, typed: Any) -> Any:
+    """Return what was typed as the workflow takes it."""
+    if argument is None:
+        return typed
+    if typed is None:
+        return argument.default
+    if argument.kind is not dict:
+        return typed
+    if malformed := [pair for pair in typed if "=" not in pair]:
+        raise InputError(f"--{argument.name} is written like {argument.placeholder}, not {malformed[0]!r}.")
+    return dict(pair.split("=", 1) for pair in typed)

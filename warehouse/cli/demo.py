@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument
 
-from liftdb import InputError, connect
+from liftdb.api import connect
 from liftdb.cli.app import app
 from liftdb.cli.output import show
+from liftdb.sql import InputError
 
 LEADS = "from CustomerScores where StateCode = 'FL' and CategoryCode = '3491' order by LiftScore desc"
 RESULTS = {

@@ -1,24 +1,15 @@
 """`liftdb report`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
-
-from liftdb import Warehouse
+from liftdb.api import Warehouse
 from liftdb.cli.app import app, command
 
 
-@command(app)
-def report(
-    db: Warehouse,
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="FILE", help="The file to write. By default, DB's name with .html."),
-    ] = None,
-) -> None:
+@command(app, Warehouse.report)
+def report(db: Warehouse, **given: Any) -> None:
     """Write the findings and charts to one HTML file that opens offline.
 
     Example: liftdb report shop.duckdb -o june.html
     """
-    print("Wrote", db.report(output)["Report"][0])
+    print("Wrote", db.report(**given)["Report"][0])

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from liftdb import InputError, Warehouse
+from liftdb.api import Warehouse
 from liftdb.cli.app import app, command
 from liftdb.cli.output import exit_on_alerts, show
+from liftdb.sql import InputError
 
 if TYPE_CHECKING:
     import duckdb
@@ -34,8 +35,8 @@ def sql(
 
     liftdb sql shop.duckdb "select top 500 * from CustomerScores order by LiftScore desc" -o leads.xlsx
     """
-    from liftdb.scripts import run_script
-    from liftdb.scripts.export import check_target, export
+    from liftdb.scripts.runner import run_script
+    from liftdb.store.export import check_target, export
 
     if (query is None) == (file is None):
         raise InputError("Give either a QUERY or -f SCRIPT.")

@@ -5,8 +5,8 @@ import altair as alt
 from liftdb.report.figure import Chart, Row, Section, records
 from liftdb.report.sections import SECTIONS, filled_sections
 from liftdb.sql import InputError, listing
-from liftdb.store import Store
 from liftdb.store.session import Session
+from liftdb.store.store import Store
 
 
 def charts(store: Store, asked: Row) -> dict[str, alt.LayerChart]:

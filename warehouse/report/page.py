@@ -17,8 +17,8 @@ import vl_convert
 from liftdb.report.figure import Chart, Row, Section, Table, records
 from liftdb.report.sections import filled_sections
 from liftdb.sql import InputError
-from liftdb.store import Store
 from liftdb.store.session import Session
+from liftdb.store.store import Store
 
 DETAILED_SEGMENTS = 4000  # Segments times months. Earlier months keep only their health.
 

@@ -5,7 +5,7 @@ import datetime
 import pandas as pd
 
 from liftdb.sql import InputError, listing
-from liftdb.store import Store
+from liftdb.store.store import Store
 
 
 def check(store: Store, as_of: str | None) -> pd.DataFrame:

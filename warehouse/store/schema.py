@@ -1,10 +1,11 @@
 """Create and upgrade the stored schema.
 
-sql/tables/ is the current format. Changing it takes a file in sql/migrations/, named for the format it
-leads to (0002_reason.sql), and a sample warehouse in tests/formats/. Macros and views hold no data, so
-they need no migration: every write leaves this release's definitions in the file.
+sql/tables/ is the current format. Changing it takes a file in sql/migrations/N/, where N is the format
+that it leads to, and a sample warehouse in tests/formats/. Macros and views hold no data, so they need no
+migration: every write leaves this release's definitions in the file.
 """
 
+import itertools
 import logging
 
 from liftdb.sql import InputError, templates, templates_digest
@@ -14,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def current_format() -> int:
-    return 1 + len(templates("migrations"))
+    return next(number for number in itertools.count(1) if not templates(f"migrations/{number + 1}"))
 
 
 def public_objects() -> dict[str, str]:
@@ -38,8 +39,10 @@ def upgrade(session: Session) -> None:
     if version == current_format():
         return
     session.con.execute("create schema if not exists _liftdb")
-    for template in templates("migrations")[version - 1 :] if version else templates("tables"):
-        session.run(template)
+    folders = [f"migrations/{number}" for number in range(version + 1, current_format() + 1)] if version else ["tables"]
+    for folder in folders:
+        for template in templates(folder):
+            session.run(template)
     session.save_setting("format", current_format())
     install_views(session)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -12,13 +13,17 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from liftdb.sql import literal, render
+from liftdb.sql import InputError, InternalError, literal, render
+from liftdb.store.relations import Relation
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
     from liftdb.udfs.registry import Registry
+
+# liftdb checks the user's names and types before it uses them, so its own SQL raises these only by its own fault.
+OUR_FAULTS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException, duckdb.InternalException)
 
 
 class Session:
@@ -27,6 +32,8 @@ class Session:
     def __init__(self, con: duckdb.DuckDBPyConnection, threads: int | None = None) -> None:
         self.con, self.threads = con, threads
         self.compact = False
+        self._numbers = itertools.count(1)
+        self._made: list[tuple[str, Relation]] = []  # Each temporary table or view, and which it is.
 
     def reset(self) -> None:
         """Set what liftdb's own SQL relies on, which a user's statement may have changed."""
@@ -49,8 +56,41 @@ class Session:
     def arrow(self, template: str, /, **parameters: object) -> pa.Table:
         return self.con.sql(render(template, **parameters)).to_arrow_table()
 
-    def columns(self, relation: str) -> dict[str, str]:
-        """Return each column's type, for a quoted table name or a bracketed query."""
+    def keep(self, template: str, /, **parameters: object) -> Relation:
+        """Run a query, and return its rows as a temporary table."""
+        return self.create("table", template, render(template, **parameters))
+
+    def view(self, template: str, /, **parameters: object) -> Relation:
+        """Return a query as a temporary view, which is computed each time that it is read."""
+        return self.create("view", template, render(template, **parameters))
+
+    def take(self, label: str, rows: pa.Table) -> Relation:
+        """Return Arrow rows as a temporary table."""
+        self.con.register("_liftdb_arrow", rows)
+        table = self.create("table", label, "from _liftdb_arrow")
+        self.con.unregister("_liftdb_arrow")
+        return table
+
+    def create(self, kind: str, label: str, query: str) -> Relation:
+        """Make a temporary table or view. Its name is new, and ends in the label's last word to help debugging."""
+        relation = Relation(f"_liftdb_{next(self._numbers)}_{re.split(r'[/.]', label)[-1]}")
+        self.con.execute(f"create temp {kind} {relation} as {query}")
+        self._made.append((kind, relation))
+        return relation
+
+    @contextlib.contextmanager
+    def scope(self) -> Iterator[None]:
+        """Drop the relations made in a block when it ends, so that a loop holds one turn's rows at a time."""
+        outer, self._made = self._made, []
+        try:
+            yield
+            for kind, relation in self._made:
+                self.con.execute(f"drop {kind} {relation}")
+        finally:
+            self._made = outer
+
+    def columns(self, relation: object) -> dict[str, str]:
+        """Return each column's type, for a relation, a quoted table name or a bracketed query."""
         return {row[0]: row[1] for row in self.con.execute(f"describe from {relation}").fetchall()}
 
     def setting(self, name: str) -> Any:
@@ -87,13 +127,35 @@ def blank_session(spill: Path, threads: int | None, memory_limit: str | None) ->
     """Yield a session with no file. Working tables go in its `_scratch` database, clear of the user's names."""
     limits = {"threads": threads, "memory_limit": memory_limit, "temp_directory": str(spill)}
     config: dict = {name: value for name, value in limits.items() if value is not None}
-    with duckdb.connect(config=config) as con:
+    with users_sql("Check --threads and --memory-limit."):
+        con = duckdb.connect(config=config)
+    with con:
         con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false")
         con.execute("attach ':memory:' as _scratch")
         session = Session(con, threads)
         if not memory_limit:
             con.execute(f"set memory_limit = '{session.value('store/memory_limit')}B'")
         yield session
+
+
+@contextlib.contextmanager
+def users_sql(about: str = "") -> Iterator[None]:
+    """Run what the user wrote, such as a query, an expression or a view. Any error in it is theirs to put right."""
+    try:
+        yield
+    except duckdb.Error as error:
+        raise InputError(f"{about} {explain(error)}".strip()) from error
+
+
+@contextlib.contextmanager
+def own_sql() -> Iterator[None]:
+    """Run liftdb's SQL on the user's data. A bad value or a full disk is theirs, and a wrong statement is ours."""
+    try:
+        yield
+    except OUR_FAULTS as error:
+        raise InternalError(f"This is a fault in liftdb, not in your input. Nothing was changed. {error}") from error
+    except (duckdb.Error, OSError, OverflowError) as error:
+        raise InputError(explain(error)) from error
 
 
 def explain(error: Exception) -> str:

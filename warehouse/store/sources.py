@@ -12,7 +12,7 @@ from typing import Any
 from liftdb import loader
 from liftdb.loader import Data
 from liftdb.sql import InputError, ident, listing, literal
-from liftdb.store.session import Session
+from liftdb.store.session import Session, users_sql
 
 log = logging.getLogger(__name__)
 KEPT = "Read by liftdb for later runs, and replaced when it is given new data."  # Loading into the table removes this.
@@ -73,7 +73,8 @@ def stored_source(session: Session, name: str) -> Source | None:
     """Return the table or view of that name, given in any letter case, if there is one."""
     for stored, _ in session.rows("store/names"):
         if stored.casefold() == name.casefold():
-            return Source(stored, ident(stored), session.columns(ident(stored)), stored)
+            with users_sql(f"{stored} cannot be read."):
+                return Source(stored, ident(stored), session.columns(ident(stored)), stored)
     return None
 
 

@@ -1,13 +1,13 @@
 """Draw the bounded sample that a fit works on, and decide which of its columns may be features."""
 
 import logging
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from liftdb.sql import InputError
+from liftdb.store.features import Profile, is_number, is_text
 from liftdb.store.session import Session
 from liftdb.udfs.features import Feature, matrix
 from liftdb.udfs.leaks import leak, settles_outcome
@@ -18,11 +18,7 @@ log = logging.getLogger(__name__)
 
 MOST_ROWS = 1_000_000
 MOST_CELLS = 30_000_000  # A wide table gets fewer rows.
-MOST_LEVELS = 200  # A rarer level counts as missing.
 FEWEST_TRAINING, FEWEST_HELD_OUT = 20, 5  # In each arm.
-NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|BOOLEAN|DECIMAL\([\d, ]+\)")
-TEXT = re.compile(r"VARCHAR|UUID|ENUM\(.*\)", re.DOTALL)
-ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|key|index|row)|unnamed.*|column_?\d+|\W*)|.*[a-z](Id|ID|Key)")
 
 
 @dataclass(frozen=True)
@@ -59,9 +55,9 @@ def draw(
     session: Session, campaign: Campaign, columns: Mapping[str, str], *, has_id: bool, holdout: float, seed: int
 ) -> Sample:
     """Sample _uplift_source, whose possible features are `columns`, with their types. Only training rows vet them."""
-    is_text = {name: not NUMBER.fullmatch(kind) for name, kind in columns.items()}
+    read_as_text = {name: not is_number(kind) for name, kind in columns.items()}
     most = min(MOST_ROWS, MOST_CELLS // len(columns))
-    session.run("uplift/sample", features=is_text, has_id=has_id, holdout=holdout, seed=seed, most=most)
+    session.run("uplift/sample", features=read_as_text, has_id=has_id, holdout=holdout, seed=seed, most=most)
     rows = session.arrow("uplift/sampled_rows")
     labels = rows["__arm"].combine_chunks().dictionary_encode()
     order = [campaign.control, *campaign.arms]
@@ -109,18 +105,7 @@ def draw(
 
 def _describe(session: Session, name: str, kind: str) -> Feature | str:
     """Return a column as a feature, or the reason why it cannot be one."""
-    is_text = bool(TEXT.fullmatch(kind))
-    if not is_text and not NUMBER.fullmatch(kind):
+    if not is_text(kind) and not is_number(kind):
         return f"it is a {kind}; turn it into a number, such as the days before the contact, or into text"
-    [(known, distinct, has_missing, span, levels)] = session.rows(
-        "uplift/profile", column=name, is_text=is_text, most_levels=MOST_LEVELS
-    )
-    if distinct + has_missing < 2:
-        return "it never varies"
-    if is_text and distinct > max(known / 2, 20):
-        return "it is an id or free text"
-    # Whole numbers that never repeat, though in so narrow a span about ten pairs would by chance.
-    is_serial = span and distinct == known and known * known > 20 * span
-    if is_serial or (span and distinct > max(known / 2, 20) and ID_NAME.fullmatch(name)):
-        return "it is a row number or an id"
-    return Feature(name, levels)
+    profile = Profile.of(session, "(from _uplift_sample where not __held_out)", name, kind)
+    return profile.fault or Feature(name, profile.levels)

@@ -11,8 +11,8 @@ from liftdb.sql import InputError, listing
 from liftdb.store.models import load_models
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
+from liftdb.udfs.batches import as_rows
 from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.registry import as_rows
 from liftdb.udfs.uplift_model import UpliftModel
 from liftdb.uplift.experiment import Experiment
 

@@ -1,7 +1,7 @@
--- What one column holds in the training rows. Levels come commonest first.
+-- What one column holds. Levels come commonest first.
 with counted as (
     select {{ column | ident }}{{ "::varchar" if is_text else "::double" }} as value, count(*) as times
-    from _uplift_sample where not __held_out group by all
+    from {{ rows }} group by all
 )
 select coalesce(sum(times) filter (value is not null), 0), count(value), count(*) > count(value),
     {% if is_text -%}

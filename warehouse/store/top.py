@@ -2,8 +2,8 @@
 
 import re
 
-from liftdb.scripts.tokens import Token, span, split, tokenize
 from liftdb.sql import InputError, render
+from liftdb.store.tokens import Token, span, split, tokenize
 
 SET_OPERATORS = {"union", "except", "intersect"}
 CLAUSES = {"from", "where", "group", "having", "window", "qualify", "order"}

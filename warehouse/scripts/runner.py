@@ -1,0 +1,98 @@
+"""Run a user's SQL: `top N`, `call`, variables and the UDFs. A script succeeds whole or changes nothing."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import duckdb
+
+from liftdb.scripts.calls import Api, call, workflow_of
+from liftdb.scripts.templating import render_script
+from liftdb.sql import InputError
+from liftdb.store.statements import explain_statement, load_udfs, nature_of
+from liftdb.store.tokens import Token, span, split, tokenize
+from liftdb.store.top import rewrite_top
+from liftdb.store.workflow import WORKFLOWS
+
+
+@dataclass(frozen=True)
+class Statement:
+    sql: str
+    line: int | None  # None for a lone query, which needs no pointer.
+    workflow: str | None
+    writes: bool
+    has_result: bool
+
+
+def run_script(
+    db: Api,
+    script: str,
+    variables: Mapping[str, object] | None,
+    emit: Callable[[duckdb.DuckDBPyRelation, bool], None],
+    *,
+    needs_result: bool = False,
+) -> dict[str, str]:
+    """Run every statement, and return the alerts of any health check. With variables, the script is a template.
+
+    `emit` gets each result while it can still be streamed, and whether it is the last.
+    """
+    statements = parse(*render_script(script, variables)) if variables is not None else parse(script)
+    if needs_result and not any(statement.has_result for statement in statements):
+        raise InputError("This SQL has no result to write. End it with a query.")
+    last = next((statement for statement in reversed(statements) if statement.has_result), None)
+    writes = any(statement.writes for statement in statements)
+    alerts: dict[str, str] = {}
+    with db.store.write("sql") if writes else db.store.read() as session:
+        for statement in statements:
+            with _blamed(statement.sql, statement.line):
+                if statement.workflow:
+                    session.reset()
+                    frame = call(db, session, statement.sql, tokenize(statement.sql))
+                    alerts |= frame.attrs.get("alerts", {})
+                    emit(session.con.from_df(frame), statement is last)
+                    continue
+                load_udfs(session, statement.sql)
+                result = session.con.sql(statement.sql) if statement.has_result else session.con.execute(statement.sql)
+                if isinstance(result, duckdb.DuckDBPyRelation):
+                    emit(result, statement is last)
+        session.reset()
+    return alerts
+
+
+def parse(sql: str, lines: Sequence[int] = ()) -> list[Statement]:
+    """Check the whole script before any of it runs."""
+    parts = split(tokenize(sql), ";")
+    if not parts:
+        raise InputError("There is no SQL to run.")
+    statements, open_transaction = [], None
+    for tokens in parts:
+        index = sql.count("\n", 0, tokens[0].start)
+        line = lines[min(index, len(lines) - 1)] if lines else index + 1 if len(parts) > 1 else None
+        with _blamed(text := span(sql, tokens), line):
+            statements.append(_classify(rewrite_top(text), tokens, line))
+            if tokens[0].word in {"begin", "start", "commit", "end", "rollback", "abort"}:
+                open_transaction = line or 1 if tokens[0].word in {"begin", "start"} else None
+            if open_transaction and (statements[-1].workflow or tokens is parts[-1]):
+                raise InputError(
+                    f"The transaction begun on line {open_transaction} is still open. "
+                    "Remove it: a script already succeeds whole or changes nothing."
+                )
+    return statements
+
+
+def _classify(sql: str, tokens: list[Token], line: int | None) -> Statement:
+    if workflow := workflow_of(tokens):
+        return Statement(sql, line, workflow, writes=WORKFLOWS[workflow].writes, has_result=True)
+    return Statement(sql, line, None, *nature_of(sql))
+
+
+@contextlib.contextmanager
+def _blamed(sql: str, line: int | None) -> Iterator[None]:
+    """Say which statement failed."""
+    try:
+        yield
+    except (duckdb.Error, InputError) as error:
+        message = explain_statement(sql, error)
+        if sql.lower().startswith("call ") and "does not exist" in message:
+            message = f"{message.splitlines()[0]} liftdb's own calls: {', '.join(WORKFLOWS)}."
+        raise InputError(f"Line {line}: {message}" if line else message) from error

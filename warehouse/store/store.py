@@ -1,0 +1,107 @@
+"""Open the warehouse file: to read it as it stands, or to change everything or nothing."""
+
+import contextlib
+import datetime
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from liftdb.sql import InputError
+from liftdb.store import files, schema
+from liftdb.store.session import Session, blank_session, own_sql
+
+
+class Store:
+    """The file, and the limits under which it is used."""
+
+    def __init__(self, path: str | os.PathLike[str], threads: int | None, memory_limit: str | None, wait: float):
+        self.path = Path(path).expanduser().absolute()
+        self.threads, self.memory_limit, self.wait = threads, memory_limit, wait
+        self._writing = threading.local()  # Workflows called inside a write share its working copy.
+
+    @property
+    def session(self) -> Session:
+        """The working copy of the write that is under way."""
+        return self._writing.session
+
+    @contextlib.contextmanager
+    def read(self) -> Iterator[Session]:
+        """Open the file read-only. This takes no write lock, and temporary tables are allowed."""
+        with own_sql():
+            if session := getattr(self._writing, "session", None):
+                yield session
+                return
+            if not self.path.exists():
+                raise InputError(f"There is no warehouse at {self.path}. `liftdb load` or `liftdb demo` makes one.")
+            with tempfile.TemporaryDirectory() as spill, self._open(self.path, Path(spill), read_only=True) as session:
+                schema.stored_format(session)
+                yield session
+
+    @contextlib.contextmanager
+    def write(self, command: str, subject: str | None = None, *, compact: bool = False) -> Iterator[Session]:
+        """Run a command on a copy of the file, record it in Runs, and swap the copy into place.
+
+        With `compact`, the copy is rewritten so that deleted rows leave the file's bytes.
+        """
+        started = _now()
+        with own_sql(), contextlib.ExitStack() as stack:
+            session = getattr(self._writing, "session", None) or stack.enter_context(
+                self._transaction(command, subject, started)
+            )
+            yield session
+            session.compact |= compact
+            schema.install_views(session)
+            session.run("store/log_run", command=command, subject=subject, started=started, ended=_now(), error=None)
+
+    @contextlib.contextmanager
+    def _transaction(self, command: str, subject: str | None, started: datetime.datetime) -> Iterator[Session]:
+        path = self.path.resolve()  # The swap replaces a symlink's target, not the link.
+        with files.writer_lock(path, command, self.wait) as folder:
+            was_warehouse = self._check(path, folder)
+            try:
+                with self._working_copy(path, folder) as session, own_sql():
+                    yield session
+            except Exception as error:
+                if was_warehouse:  # Whatever stops the log, such as a full disk, must not hide the first error.
+                    with contextlib.suppress(Exception), self._working_copy(path, folder) as session:
+                        run = {"command": command, "subject": subject, "started": started, "ended": _now()}
+                        session.run("store/log_run", **run, error=str(error))
+                raise
+
+    def _check(self, path: Path, folder: Path) -> bool:
+        """Refuse a file that cannot be changed safely, and return whether it is a warehouse already."""
+        if not path.exists():
+            return False
+        with self._open(path, folder, read_only=True) as session:
+            is_warehouse = schema.stored_format(session) > 0
+        files.fold_in_log(path)
+        return is_warehouse
+
+    @contextlib.contextmanager
+    def _working_copy(self, path: Path, folder: Path) -> Iterator[Session]:
+        with files.replacing(path, folder) as copy:
+            with self._open(copy, folder, read_only=False) as session:
+                schema.upgrade(session)
+                self._writing.session = session
+                try:
+                    yield session
+                finally:
+                    self._writing.session = None
+                session.con.execute("checkpoint warehouse")
+                rewrite = session.compact or not files.is_portable(session.con)
+                if rewrite:
+                    files.rewrite(session.con, folder / "rewritten.duckdb")
+            if rewrite:
+                (folder / "rewritten.duckdb").replace(copy)
+
+    @contextlib.contextmanager
+    def _open(self, path: Path, folder: Path, *, read_only: bool) -> Iterator[Session]:
+        with blank_session(folder / "spill", self.threads, self.memory_limit) as session:
+            files.attach(session.con, path, read_only=read_only)
+            yield session
+
+
+def _now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC).replace(tzinfo=None)

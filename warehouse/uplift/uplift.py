@@ -1,0 +1,207 @@
+"""Uplift: `db.uplift`."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from liftdb.sql import InputError
+from liftdb.store.workflow import Data, several, workflow
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from liftdb.store.session import Session
+    from liftdb.store.sources import Source
+    from liftdb.store.store import Store
+
+
+class History(Protocol):
+    """What the warehouse knows of its customers from the other job. `liftdb.campaigns.features` supplies it."""
+
+    def list_campaign(self, session: "Session", experiment: str, name: str) -> tuple["Source", str, str, str, str]: ...
+
+    def with_features(
+        self,
+        session: "Session",
+        experiment: str,
+        rows: "Source | None",
+        id: str | None,
+        as_of: object,
+        *,
+        fitting: bool,
+    ) -> tuple["Source", str]: ...
+
+
+class Uplift:
+    """The methods of `db.uplift`. Each is the command of the same name, and `source` is its `--from`."""
+
+    def __init__(self, store: "Store", history: History) -> None:
+        self.store, self.history = store, history
+
+    @workflow("uplift fit", call="fit_uplift", subject="{name}")
+    def fit(
+        self,
+        name: str,
+        source: Data | None = None,
+        *,
+        treatment: str | None = None,
+        control: object = None,
+        outcome: str | None = None,
+        list: str | None = None,
+        as_of: str | None = None,
+        id: str | None = None,
+        exclude: str | Sequence[str] = (),
+        propensity: str | None = None,
+        learner: str = "auto",
+        compare: str | Sequence[str] = ("s", "t"),
+        param: Mapping[str, Any] | None = None,
+        calibrate: str | None = None,
+        select_features: bool = False,
+        holdout: float = 0.3,
+        seed: int = 0,
+    ) -> "pd.DataFrame":
+        """Model each arm's effect, judge the model on held-out rows, and return the rows of UpliftVerdicts.
+
+        The campaign is `source`, to which `as_of` joins the warehouse's features from before that day, or a `list`.
+        This replaces any experiment of the same name, with its scores, policy and checks.
+
+        Args:
+            name (NAME): The experiment's name.
+            source (SOURCE): A table, a view or a file, with one row per customer.
+            treatment (COL): The arm that each customer was randomized to.
+            control (VALUE): The arm that got no contact.
+            outcome (COL): 0/1, true/false, yes/no or an amount.
+            list (LIST): In place of those four: a list with a holdout.
+            as_of (YYYY-MM-DD): Join features from the purchases before this day.
+            id (COL): The customer's id.
+            exclude (COL): Not a feature. Repeatable.
+            propensity (COL): Each customer's known chance of being treated.
+            learner (LEARNER): auto, s, t, x, dr, r or transformed.
+            compare (LEARNER): Judge this one too. Repeatable.
+            param (KEY=VALUE): An XGBoost parameter. Repeatable.
+            calibrate (sigmoid|isotonic): Calibrate each arm's probabilities.
+            select_features: Drop features that do not help.
+            holdout (SHARE): The share of rows kept for judging the model.
+            seed (N): Decides the split and the trees.
+        """
+        from liftdb.store.sources import open_source
+        from liftdb.uplift import campaign
+        from liftdb.uplift.fit import Options, fit
+
+        options = Options(learner, several(compare), dict(param or {}), calibrate, select_features, holdout, seed)
+        given = [value is not None for value in (source, treatment, control, outcome)]
+        if any(given) or as_of or id if list else not all(given):
+            raise InputError("Give --from, --treatment, --control and --outcome, or else --list alone.")
+        session = self.store.session
+        if list:
+            rows, id, treatment, control, outcome = self.history.list_campaign(session, name, list)
+        else:
+            rows = open_source(session, source)
+            if as_of:
+                rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
+        columns = {"treatment": str(treatment), "outcome": str(outcome)}
+        roles = campaign.Roles.among(rows, id=id, propensity=propensity, **columns)
+        fit(session, name, rows, roles, control, several(exclude), options)
+        return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
+
+    @workflow("uplift score", call="score_uplift", subject="{name}")
+    def score(
+        self, name: str, source: Data | None = None, *, id: str | None = None, as_of: str | None = None
+    ) -> "pd.DataFrame":
+        """Replace the experiment's UpliftScores, renew its policy if it has one, and return a count by CustomerType.
+
+        Args:
+            name (NAME): The experiment's name.
+            source (SOURCE): A table, a view or a file, with one row per customer.
+            id (COL): The customer's id.
+            as_of (YYYY-MM-DD): Join features from the purchases before this day. With no source, score every customer.
+        """
+        from liftdb.store.sources import open_source
+        from liftdb.uplift import experiment, policy
+        from liftdb.uplift.score import score
+
+        session = self.store.session
+        fitted, rows = experiment.load(session, name), None if source is None else open_source(session, source)
+        if as_of:
+            id = id or (rows.find(fitted.roles.id) if rows else None)
+            rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=False)
+        if rows is None:
+            raise InputError("Give the customers with --from, or score all that the warehouse knows with --as-of.")
+        score(session, fitted, rows, id)
+        for terms in session.rows("uplift/policy_terms", name=name):
+            policy.decide(session, name, *terms)
+        return session.frame("uplift/score_summary", name=name)
+
+    @workflow("uplift policy", call="uplift_policy", subject="{name}")
+    def policy(self, name: str, *, value: float, cost: float, budget: float | None = None) -> "pd.DataFrame":
+        """Fill TargetingPolicy and ContactList, and return the profit beside contacting everyone and no one.
+
+        Args:
+            name (NAME): The experiment's name.
+            value (NUMBER): The worth of one conversion, or of one unit of an amount.
+            cost (NUMBER): The cost of one contact.
+            budget (NUMBER): The most to spend on contacts.
+        """
+        from liftdb.uplift import experiment, policy
+
+        session = self.store.session
+        policy.decide(session, experiment.load(session, name).name, value, cost, budget)
+        return session.frame("uplift/policy_summary", name=name)
+
+    @workflow("uplift check", call="check_uplift", subject="{name}")
+    def check(
+        self,
+        name: str,
+        source: Data,
+        *,
+        month: str | None = None,
+        date: str | None = None,
+        id: str | None = None,
+        treatment: str | None = None,
+        control: object = None,
+        outcome: str | None = None,
+        propensity: str | None = None,
+    ) -> "pd.DataFrame":
+        """Set a later randomized campaign's results beside the predictions, and return its rows of UpliftChecks.
+
+        Args:
+            name (NAME): The experiment's name.
+            source (SOURCE): A table, a view or a file, with one row per customer.
+            month (YYYY-MM): The campaign's month. By default, this one.
+            date (COL): Each row's date, in place of a month.
+            id (COL): As in the fit, unless given.
+            treatment (COL): As in the fit, unless given.
+            control (VALUE): As in the fit, unless given.
+            outcome (COL): As in the fit, unless given.
+            propensity (COL): As in the fit, unless given.
+        """
+        from liftdb.store.sources import open_source
+        from liftdb.uplift import campaign, experiment
+        from liftdb.uplift.check import check
+
+        session = self.store.session
+        fitted, rows = experiment.load(session, name), open_source(session, source)
+        roles = campaign.Roles.among(
+            rows,
+            id=id or rows.find(fitted.roles.id),
+            treatment=treatment or fitted.roles.treatment,
+            outcome=outcome or fitted.roles.outcome,
+            propensity=propensity or rows.find(fitted.roles.propensity),
+        )
+        months = check(session, fitted, rows, roles, fitted.control if control is None else control, month, date)
+        return session.frame("uplift/result", view="UpliftChecks", name=name, months=months, order="Arm, Month, Bin")
+
+    @workflow("uplift drop", call="drop_uplift", subject="{name}", compact=True)
+    def drop(self, name: str) -> "pd.DataFrame":
+        """Remove an experiment with all that came of it, give the space back, and return the arms removed.
+
+        Args:
+            name (NAME): The experiment's name.
+        """
+        import pandas as pd
+
+        from liftdb.uplift import experiment
+
+        session = self.store.session
+        arms = experiment.load(session, name).arms
+        experiment.drop(session, name)
+        return pd.DataFrame({"Experiment": name, "Arm": arms})
