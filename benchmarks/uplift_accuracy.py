@@ -28,7 +28,8 @@ def errors(world: str, seed: int) -> dict[str, float]:
         for name, column in columns.items()
     ]
     values, x = matrix(features, pa.table(columns)), numbers(columns, training)
-    trial = Trial(features, values[training], treated, y, np.full(TRAINING, treated.mean()), threads=1)
+    chance, is_binary = np.full(TRAINING, treated.mean()), not WORLDS[world].is_amount
+    trial = Trial(features, values[training], treated, y, chance, is_binary=is_binary, threads=1)
     predictions = {"auto": LEARNERS["auto"](trial)(values[~training])}
     predictions |= {name: peer(x[training], treated.astype(int), y, x[~training]) for name, peer in PEERS.items()}
     return {name: np.sqrt(np.mean((uplift - truth[~training]) ** 2)) for name, uplift in predictions.items()}

@@ -6,6 +6,10 @@ from sklearn.metrics import roc_auc_score
 from liftdb.udfs.trial import Trial
 
 IMPOSSIBLE = -20  # The log of a probability too small to be chance, however many features are tried.
+ARM_EXPLAINED = 0.5  # A feature gives a thing away if it explains more than this share of its variance.
+CONVERSION_EXPLAINED, AMOUNT_EXPLAINED = 0.95, 0.995
+CLEAR_IMBALANCE = 3.5  # In standard errors.
+PERFECT_AUC = 0.999
 
 
 def leak(trial: Trial, column: int) -> str | None:
@@ -13,13 +17,14 @@ def leak(trial: Trial, column: int) -> str | None:
     values, treated, chance = trial.values[:, column], trial.treated, trial.propensity
     cell = _cells(values, is_text=trial.features[column].levels is not None)
     weight = 1 / np.where(treated, chance, 1 - chance)
-    if _is_certain(cell, treated, chance) or _explained(cell, treated, weight) > 0.5:
+    if _is_certain(cell, treated, chance) or _explained(cell, treated, weight) > ARM_EXPLAINED:
         return "it gives away the arm"
     ranks = np.searchsorted(np.sort(trial.outcome), trial.outcome)
-    if _explained(cell, ranks, weight) > (0.95 if trial.is_binary else 0.995) or _separates(values, trial.outcome != 0):
+    too_much = CONVERSION_EXPLAINED if trial.is_binary else AMOUNT_EXPLAINED
+    if _explained(cell, ranks, weight) > too_much or _separates(values, trial.outcome != 0):
         return "it gives away the outcome"
     # Some customers truly never buy. But nothing known before the contact can also differ between the arms.
-    if settles_outcome(trial, column) and _imbalance(cell, treated, chance) > 3.5:
+    if settles_outcome(trial, column) and _imbalance(cell, treated, chance) > CLEAR_IMBALANCE:
         return "it gives away the outcome, and the contact changed it"
     return None
 
@@ -52,7 +57,7 @@ def _separates(values: np.ndarray, responded: np.ndarray) -> bool:
     """Return whether one threshold finds the responders, however rare they are."""
     known = np.isfinite(values)
     is_enough = np.bincount(responded[known], minlength=2).min() >= 10
-    return bool(is_enough and abs(roc_auc_score(responded[known], values[known]) - 0.5) > 0.499)
+    return bool(is_enough and abs(roc_auc_score(responded[known], values[known]) - 0.5) > PERFECT_AUC - 0.5)
 
 
 def _explained(cell: np.ndarray, target: np.ndarray, weight: np.ndarray) -> float:

@@ -6,7 +6,7 @@ Each forest grows on one thread, so that the thread count cannot change it. Fold
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -41,6 +41,8 @@ class Trial:
     treated: np.ndarray
     outcome: np.ndarray
     propensity: np.ndarray
+    _: KW_ONLY
+    is_binary: bool
     seed: int = 0
     threads: int | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)  # The user's, which override every forest's.
@@ -52,10 +54,6 @@ class Trial:
 
     def keep(self, columns: Sequence[int]) -> "Trial":
         return replace(self, features=[self.features[index] for index in columns], values=self.values[:, columns])
-
-    @cached_property
-    def is_binary(self) -> bool:
-        return bool(np.isin(self.outcome, (0, 1)).all())
 
     @cached_property
     def fold(self) -> np.ndarray:

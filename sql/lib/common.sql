@@ -16,6 +16,9 @@
     when lower({{ text(value) }}) in ('0', 'false', 'f', 'no', 'n') then 0 end)
 {%- endmacro %}
 
+{# An outcome as a number: an amount as it is, and a flag as 1 or 0. NULL where it is blank or cannot be read. #}
+{% macro outcome(value) %}nullif(coalesce(try_cast({{ value }} as double), {{ flag(value) }}), 'nan'::double){% endmacro %}
+
 {# A seeded 32-bit hash of a text. Unlike hash(), it is the same in every DuckDB release. #}
 {% macro digest(value, seed) %}((md5_number_lower({{ seed | literal }} || ':' || {{ value }}) >> 32)::bigint){% endmacro %}
 

@@ -129,10 +129,9 @@ _influence as (
 )
 {%- endmacro %}
 
-{# The outcome column as a number. NULL where it is missing or cannot be read. #}
-{% macro outcome(column) -%}
-coalesce(try_cast({{ column }} as double), {{ lib.flag(column) }})
-{%- endmacro %}
+{# The columns that start a row of an uplift table, and the condition that finds such rows. #}
+{% macro key(experiment, arm) %}{{ experiment | literal }} as experiment, {{ arm | literal }} as arm{% endmacro %}
+{% macro has_key(experiment, arm) %}experiment = {{ experiment | literal }} and arm = {{ arm | literal }}{% endmacro %}
 
 {# The named columns as one STRUCT, so that only they are handed to a UDF. #}
 {% macro row(features) -%}

@@ -1,16 +1,17 @@
 {#- Each number's mean, and the share of each common level and of missing values, in one arm and in control. -#}
 {% import "lib/uplift.sql" as uplift -%}
-insert into _liftdb.uplift_balance
+{% set LEVELS, FALSE_ALARMS = 12, 0.005 -%}
+insert into _liftdb.uplift_balance by name
 with pair as not materialized (
     select *, (__arm = {{ arm | literal }})::integer as __side,
         coalesce(1 / if(__arm = {{ arm | literal }}, __propensity, 1 - __propensity), 1) as __mass
-    from _uplift_sample where __arm in ({{ arm | literal }}, {{ control | literal }})
+    from {{ sample.rows }} where __arm in ({{ arm | literal }}, {{ sample.campaign.control | literal }})
 ),
 terms as (
     {%- for feature in features %}
     {%- set column = feature.name | ident %}
     select {{ feature.name | literal }} as feature, __side as side, __mass as mass, unnest([
-        {%- for level in (feature.levels or [])[:12] %}
+        {%- for level in (feature.levels or [])[:LEVELS] %}
         {'level': {{ level | literal }}, 'response': ({{ column }}::varchar is not distinct from {{ level | literal }})::double},
         {%- else %}
         {'level': null, 'response': {{ column }}::double},
@@ -36,10 +37,10 @@ moments as (
 tested as (
     select *, {{ lib.ratio("mean1 - mean0", "sqrt(variance)") }} as z, abs(z) as distance from moments
 )
-select {{ name | literal }}, {{ arm | literal }}, feature, level, mean1, mean0,
-    {{ lib.ratio("mean1 - mean0", "sqrt(greatest(spread, 0))") }}, z,
-    coalesce(2 * {{ lib.normal_tail("distance") }} * count(*) over () < 0.005, false)
+select {{ uplift.key(name, arm) }}, feature, level, mean1 as treated_mean, mean0 as control_mean,
+    {{ lib.ratio("mean1 - mean0", "sqrt(greatest(spread, 0))") }} as difference, z,
+    coalesce(2 * {{ lib.normal_tail("distance") }} * count(*) over () < {{ FALSE_ALARMS }}, false) as imbalanced
 from tested order by feature, level;
 
 select distinct feature from _liftdb.uplift_balance
-where experiment = {{ name | literal }} and arm = {{ arm | literal }} and imbalanced order by feature
+where {{ uplift.has_key(name, arm) }} and imbalanced order by feature

@@ -2,9 +2,9 @@
 {% import "lib/uplift.sql" as uplift -%}
 delete from _liftdb.uplift_contacts where experiment = {{ name | literal }};
 
-insert into _liftdb.uplift_contacts
+insert into _liftdb.uplift_contacts by name
 with best as (
-    select customer_id, arm, uplift, {{ value | literal }} * uplift - {{ cost | literal }} as profit
+    select customer_id, arm, uplift, {{ terms.value | literal }} * uplift - {{ terms.cost | literal }} as profit
     from _liftdb.uplift_scores where experiment = {{ name | literal }}
     qualify row_number() over (partition by customer_id order by profit desc, arm) = 1
 ),
@@ -13,7 +13,8 @@ ranked as (
 )
 select experiment, customer_id, arm,
     -- If every held-out row was worth contacting, the only cut-off is profit itself.
-    coalesce(if(fraction = 1, ranked.profit > 0, ranked.profit >= cutoff), false) and coalesce(rank <= {{ uplift.contacts(budget | literal, cost | literal) }}, true),
+    coalesce(case when fraction = 1 then ranked.profit > 0 else ranked.profit >= cutoff end, false)
+        and coalesce(rank <= {{ uplift.contacts(terms.budget | literal, terms.cost | literal) }}, true) as contact,
     uplift, ranked.profit, rank
 from ranked, _liftdb.uplift_policies where experiment = {{ name | literal }} and chosen
 order by rank

@@ -1,39 +1,44 @@
-{#- Judge an arm's models. _uplift_predicted holds each model's prediction for each row of the arm and of control. -#}
-{% set key = (name | literal) ~ ", " ~ (arm | literal) -%}
-{% set columns = "uplift, treated, outcome, propensity := propensity" -%}
-create or replace temp view _uplift_held_out as select * from _uplift_predicted where held_out;
+{#- Judge an arm's models, and return the chosen one's metrics. -#}
+{% import "lib/uplift.sql" as uplift -%}
+{% set key, this_arm = uplift.key(judged.experiment, judged.arm), uplift.has_key(judged.experiment, judged.arm) -%}
+{% set arguments = "'judged', uplift, treated, outcome, propensity := propensity, grp := model" -%}
+{% set CURVE_POINTS, HISTOGRAM_BINS = 200, 40 -%}
 
-insert into _liftdb.uplift_deciles
-select {{ key }}, Cohort, Bin, Treated, Control, PredictedUplift, ActualUplift, Low, High, CumulativeGain
-from decile_uplift('_uplift_held_out', {{ columns }}, grp := model);
+insert into _liftdb.uplift_deciles by name
+with judged as (from {{ judged.rows }} where held_out)
+select {{ key }}, Cohort as model, Bin, Treated, Control, PredictedUplift as predicted, ActualUplift as actual, Low, High,
+    CumulativeGain as gain
+from decile_uplift({{ arguments }});
 
-insert into _liftdb.uplift_metrics
-select {{ key }}, Cohort, Cohort = {{ learner | literal }}, Customers, Auuc, NormalizedAuuc, GainOverRandom,
-    QiniCoefficient, Autoc, AutocLow, AutocHigh, PValue,
-    (select avg(abs(predicted - actual)) from _liftdb.uplift_deciles where (experiment, arm, model) = ({{ key }}, Cohort))
-from uplift_metrics('_uplift_held_out', {{ columns }}, grp := model);
+insert into _liftdb.uplift_metrics by name
+with judged as (from {{ judged.rows }} where held_out)
+select {{ key }}, Cohort as model, Cohort = {{ judged.chosen | literal }} as chosen, Customers, Auuc,
+    NormalizedAuuc as normalized_auuc, GainOverRandom as gain_over_random, QiniCoefficient as qini_coefficient,
+    Autoc, AutocLow as autoc_low, AutocHigh as autoc_high, PValue as p_value,
+    (select avg(abs(predicted - actual)) from _liftdb.uplift_deciles where {{ this_arm }} and model = Cohort) as calibration_error
+from uplift_metrics({{ arguments }});
 
 {% for held_out in (true, false) -%}
-create or replace temp view _uplift_split as select * from _uplift_predicted where held_out = {{ held_out | literal }};
-
-insert into _liftdb.uplift_gains
-with thinned as (
-    select Cohort, arg_max(curve, Customers) as point
-    from cumulative_gain('_uplift_split', {{ columns }}, grp := model) as curve
-    group by Cohort, ceil(Fraction * 200)
-)
-select {{ key }}, Cohort, {{ held_out | literal }}, point.Score, point.Customers, point.Fraction, point.Gain,
-    point.Low, point.High, point.NormalizedGain, point.Qini
-from thinned order by Cohort, point.Customers;
+insert into _liftdb.uplift_gains by name
+with judged as (from {{ judged.rows }} where held_out = {{ held_out | literal }})
+select {{ key }}, Cohort as model, {{ held_out | literal }} as held_out, Score, Customers, Fraction, Gain, Low, High,
+    NormalizedGain as normalized_gain, Qini
+from cumulative_gain({{ arguments }})
+qualify Customers = max(Customers) over (partition by Cohort, ceil(Fraction * {{ CURVE_POINTS }}))
+order by Cohort, Customers;
 {% endfor %}
 
-insert into _liftdb.uplift_histogram
+insert into _liftdb.uplift_histogram by name
 with chosen as (
-    select uplift, min(uplift) over () as lowest, (max(uplift) over () - lowest) / 40 as width
-    from _uplift_held_out where model = {{ learner | literal }}
+    select uplift, min(uplift) over () as lowest, (max(uplift) over () - lowest) / {{ HISTOGRAM_BINS }} as width
+    from {{ judged.rows }} where held_out and model = {{ judged.chosen | literal }}
 ),
 binned as (
-    select lowest, width, if(width = 0, 0, least(floor((uplift - lowest) / width), 39)) as bin, count(*) as customers
+    select lowest, width, count(*) as customers,
+        case when width = 0 then 0 else least(floor((uplift - lowest) / width), {{ HISTOGRAM_BINS - 1 }}) end as bin
     from chosen group by all
 )
-select {{ key }}, lowest + bin * width, lowest + (bin + 1) * width, customers from binned order by bin;
+select {{ key }}, lowest + bin * width as low, lowest + (bin + 1) * width as high, customers from binned order by bin;
+
+select autoc, autoc_low, autoc_high, p_value, gain_over_random, calibration_error
+from _liftdb.uplift_metrics where {{ this_arm }} and chosen

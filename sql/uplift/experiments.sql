@@ -1,4 +1,7 @@
-select experiment, source, source_table, id_column, treatment_column, outcome_column, propensity_column,
-    experiments.control, customers, list(arm order by arm)
-from _liftdb.experiments join _liftdb.uplift_arms using (experiment)
-group by all
+-- One row per experiment, with the fields of uplift/experiment.py.
+select experiment as name, source_table as "table", id_column as id, outcome_column as outcome,
+    {'treatment': treatment_column, 'control': control, 'propensity': propensity_column} as assignment,
+    (select list(arm order by arm) from _liftdb.uplift_arms as arms where arms.experiment = experiments.experiment) as arms,
+    (select {'value': value, 'cost': cost, 'budget': budget} from _liftdb.uplift_policies as policies
+        where policies.experiment = experiments.experiment and chosen) as terms
+from _liftdb.experiments

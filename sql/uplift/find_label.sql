@@ -5,6 +5,6 @@ with labels as (
 alike as (
     select label, wanted from labels
     where lower(trim(label)) = lower(trim(wanted)) or {{ lib.flag("label") }} = {{ lib.flag("wanted") }}
-        or try_cast(label as double) = try_cast(wanted as double)
+        or {{ lib.outcome("label") }} = try_cast(wanted as double)
 )
 select label from alike qualify label = wanted or count(*) over () = 1

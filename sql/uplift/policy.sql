@@ -1,13 +1,13 @@
 {#- Rank customers by the predicted profit of their best arm. The training rows, predicted out of fold, choose how far
     down to go. The held-out rows say what each cut-off is worth. -#}
-{% set value, cost = value | literal, cost | literal -%}
+{% set value, cost, budget = terms.value | literal, terms.cost | literal, terms.budget | literal -%}
 {% import "lib/uplift.sql" as uplift -%}
 delete from _liftdb.uplift_policies where experiment = {{ name | literal }};
 
-insert into _liftdb.uplift_policies
+insert into _liftdb.uplift_policies by name
 with market as (
     select coalesce(max(rank), any_value(customers)) as population,
-        least({{ uplift.contacts(budget | literal, cost) }} / population, 1) as affordable
+        least({{ uplift.contacts(budget, cost) }} / population, 1) as affordable
     from _liftdb.experiments left join _liftdb.uplift_scores using (experiment)
     where experiment = {{ name | literal }}
 ),
@@ -49,8 +49,9 @@ options as (
     union all
     select null, 0, 0, 0, 0
 )
-select {{ name | literal }}, {{ value }}, {{ cost }}, {{ budget | literal }}, population, cutoff, fraction, earnings,
-    earnings - {{ lib.z95 }} * noise, earnings + {{ lib.z95 }} * noise, fraction <= affordable,
+select {{ name | literal }} as experiment, {{ value }} as value, {{ cost }} as cost, {{ budget }} as budget, population,
+    cutoff, fraction, earnings as profit, earnings - {{ lib.z95 }} * noise as low, earnings + {{ lib.z95 }} * noise as high,
+    fraction <= affordable as within_budget,
     row_number() over (
-        order by fraction <= affordable and coalesce(cutoff > 0, true) desc, training_earnings::float desc, fraction) = 1
+        order by within_budget and coalesce(cutoff > 0, true) desc, training_earnings::float desc, fraction) = 1 as chosen
 from options, market order by fraction;

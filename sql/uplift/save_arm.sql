@@ -1,20 +1,23 @@
-{#- Record an arm. _uplift_unseen holds a prediction for every sampled row, by a model that never saw it. -#}
-{% set key = (name | literal) ~ ", " ~ (arm | literal) -%}
-create or replace temp view _uplift_pair as
-select * from _uplift_source where __arm in ({{ arm | literal }}, {{ control | literal }});
+{#- Record an arm. `unseen` holds a prediction for every sampled row, by a model that never saw it. -#}
+{% import "lib/uplift.sql" as uplift -%}
+{% set key, campaign = uplift.key(experiment.name, arm), sample.campaign -%}
+insert into _liftdb.uplift_arms by name
+with pair as (
+    from {{ campaign.rows }} where __arm in ({{ arm | literal }}, {{ campaign.control | literal }})
+)
+select {{ key }}, {{ experiment.model_name(arm) | literal }} as stored_model, Treated, Control,
+    TreatedMean as treated_mean, ControlMean as control_mean, Effect, Low, High, Z, PValue as p_value,
+    greatest((select avg(abs(uplift)) from {{ unseen }}) / 4, (High - Low) / 2) as uplift_cutoff,
+    ControlMean as baseline_cutoff
+from experiment_effect('pair', __arm = {{ arm | literal }}, __outcome, propensity := __propensity);
 
-insert into _liftdb.uplift_arms
-select {{ key }}, {{ stored_model | literal }}, Treated, Control, TreatedMean, ControlMean, Effect, Low, High, Z, PValue,
-    greatest((select avg(abs(uplift)) from _uplift_unseen) / 4, (High - Low) / 2), ControlMean
-from experiment_effect('_uplift_pair', __arm = {{ arm | literal }}, __outcome, propensity := __propensity);
+insert into _liftdb.uplift_features by name
+select {{ key }}, unnest({{ reasons.keys() | list | literal }}::varchar[]) as feature,
+    unnest({{ reasons.values() | list | literal }}::varchar[]) as left_out;
 
-insert into _liftdb.uplift_features
-select {{ key }}, unnest({{ features.keys() | list | literal }}::varchar[]),
-    unnest({{ features.values() | list | literal }}::varchar[]);
-
-insert into _liftdb.uplift_rows
-select {{ key }}, position, __id, __held_out, nullif(__arm, {{ control | literal }}), __outcome, chance,
-    if(__propensity is null, null, propensity), uplift
-from (select __position as position, __id, __held_out, __arm, __outcome, __propensity from _uplift_sample)
-join _uplift_unseen using (position)
-order by position;
+insert into _liftdb.uplift_rows by name
+select {{ key }}, unseen.position, __id as customer_id, __held_out as held_out,
+    nullif(__arm, {{ campaign.control | literal }}) as received, __outcome as outcome, unseen.chance,
+    case when __propensity is not null then unseen.propensity end as propensity, unseen.uplift
+from {{ sample.rows }} join {{ unseen }} as unseen on unseen.position = __position
+order by __position;

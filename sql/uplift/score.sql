@@ -1,8 +1,8 @@
 {#- Replace an arm's scores. Without an id, a customer is known by their row's number. -#}
 {% import "lib/uplift.sql" as uplift -%}
-delete from _liftdb.uplift_scores where experiment = {{ name | literal }} and arm = {{ arm | literal }};
+delete from _liftdb.uplift_scores where {{ uplift.has_key(name, arm) }};
 
-insert into _liftdb.uplift_scores
+insert into _liftdb.uplift_scores by name
 with customers as (
     select {{ lib.text(id | ident) if id else "(row_number() over ())::varchar" }} as customer_id,
         {{ uplift.row(features) }} as features
@@ -20,7 +20,7 @@ ranked as (
 )
 select experiment, arm, customer_id, uplift, baseline, rank, percentile,
     case when uplift > uplift_cutoff then 'persuadable' when uplift < -uplift_cutoff then 'sleeping dog'
-        when baseline > baseline_cutoff then 'sure thing' else 'lost cause' end
+        when baseline > baseline_cutoff then 'sure thing' else 'lost cause' end as customer_type
 from ranked, _liftdb.uplift_arms
-where experiment = {{ name | literal }} and arm = {{ arm | literal }}
+where {{ uplift.has_key(name, arm) }}
 order by rank

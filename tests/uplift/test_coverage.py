@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from liftdb.sql import render
+from liftdb.store.relations import Relation
+from liftdb.uplift.evaluate import Judged
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "uplift_honesty.py"))
 
@@ -26,8 +28,8 @@ def test_the_paired_comparisons_interval_matches_a_bootstrap():
     scores = {"sharp": effect, "blurred": np.round(effect + rng.normal(0, 0.2, 1000), 1)}
     rows = pd.DataFrame({"treated": treated, "outcome": rng.normal(4 * treated * effect), "propensity": np.nan})
     rows = pd.concat({model: rows.assign(uplift=s) for model, s in scores.items()}, names=["model", "position"])
-    con.register("_uplift_held_out", rows.reset_index())
-    con.execute(render("uplift/compare", name="mail", arm="Email", learner="sharp"))
+    con.register("predicted", rows.reset_index().assign(held_out=True))
+    con.execute(render("uplift/compare", judged=Judged("mail", "Email", "sharp", Relation("predicted"))))
     [(low, high)] = con.sql("select low, high from _liftdb.uplift_comparisons").fetchall()
 
     def autoc(score, t, y):

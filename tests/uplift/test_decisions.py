@@ -44,7 +44,7 @@ def test_an_unseen_level_counts_as_missing_and_is_reported(fitted, caplog):
         (lambda db: db.uplift.score("mail", NEW.assign(Age="old")), "'Age' must be a number"),
         (lambda db: db.uplift.score("post", NEW), "no experiment 'post'. Found: 'mail'"),
         (lambda db: db.uplift.policy("mail", value=10, cost=-1), "--cost must be"),
-        (lambda db: db.uplift.check("mail", NEW, month="June"), "--month is written like"),
+        (lambda db: db.uplift.check("mail", NEW, month="June"), "--month takes a date like"),
         (lambda db: db.uplift.check("mail", NEW.replace({"Arm": {"Email": "Call"}})), "no arm 'Call'"),
         (lambda db: db.sql("select predict_uplift('mail', t, 'Call') from (select 1) t"), "no treated arm 'Call'"),
     ],

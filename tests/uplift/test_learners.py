@@ -23,7 +23,7 @@ def world(effect, *, is_amount=False, rows=6000, seed=0):
     mean = 0.1 + 0.3 * values[:, 0] + treated * truth
     outcome = rng.normal(mean, 0.3) if is_amount else (rng.random(rows) < mean) * 1.0
     values[::50, 2], values[1::50, 3] = np.nan, np.inf
-    return Trial(FEATURES, values, treated, outcome, chance, threads=1), truth
+    return Trial(FEATURES, values, treated, outcome, chance, is_binary=not is_amount, threads=1), truth
 
 
 def by_kind(values):

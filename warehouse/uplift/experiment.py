@@ -1,22 +1,24 @@
 """The stored record of an experiment."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from liftdb.sql import InputError, listing
+from liftdb.store.assignment import Assignment
 from liftdb.store.models import drop_models
 from liftdb.store.session import Session
-from liftdb.uplift.campaign import Roles
+from liftdb.uplift.campaign import Campaign
+from liftdb.uplift.policy import Terms
 
 
 @dataclass(frozen=True)
 class Experiment:
     name: str
-    source: str
     table: str | None  # The stored table or view that it was fitted on, if it was.
-    roles: Roles
-    control: str
-    customers: int
+    id: str | None
+    assignment: Assignment
+    outcome: str
     arms: list[str]
+    terms: Terms | None = None  # Its policy's, if it has one.
 
     def model_name(self, arm: str) -> str:
         """Return the name of an arm's stored model. The escapes keep any two experiments' names apart."""
@@ -27,8 +29,12 @@ class Experiment:
         return [self.model_name(arm) for arm in self.arms]
 
 
-def save(session: Session, experiment: Experiment) -> None:
-    session.run("uplift/save_experiment", **asdict(experiment), **asdict(experiment.roles))
+def replace(session: Session, name: str, campaign: Campaign) -> Experiment:
+    """Record a campaign as an experiment, in place of any of that name."""
+    drop(session, name)
+    session.run("uplift/save_experiment", name=name, campaign=campaign)
+    table, outcome = campaign.source.table, campaign.outcome.name
+    return Experiment(name, table, campaign.id, campaign.assignment, outcome, list(campaign.arms))
 
 
 def load(session: Session, name: str) -> Experiment:
@@ -45,7 +51,8 @@ def drop(session: Session, name: str) -> None:
 
 
 def _stored(session: Session) -> dict[str, Experiment]:
-    return {
-        name: Experiment(name, source, table, Roles(*roles), control, customers, arms)
-        for name, source, table, *roles, control, customers, arms in session.rows("uplift/experiments")
-    }
+    stored = {}
+    for row in session.arrow("uplift/experiments").to_pylist():
+        parts = {"assignment": Assignment(**row["assignment"]), "terms": row["terms"] and Terms(**row["terms"])}
+        stored[row["name"]] = Experiment(**row | parts)
+    return stored

@@ -22,10 +22,11 @@ log = logging.getLogger(__name__)
 def score(session: Session, experiment: Experiment, source: Source, id: str | None) -> None:
     models = open_models(session, experiment)
     require_features(session, source, features_of(models))
-    customers = session.value("uplift/count", rows=source.sql)
+    customers = session.con.sql(f"from {source.sql}").shape[0]
     if customers == 0:
         raise InputError(f"{source.name} has no rows.")
-    if id := source.column(id) if id else source.find(experiment.roles.id):
+    id = source.column(id) if id else source.find(experiment.id)
+    if id:
         source.require_ids(session, id)
         source.note_id(session, id)
     else:

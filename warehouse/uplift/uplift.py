@@ -83,13 +83,17 @@ class Uplift:
             holdout (SHARE): The share of rows kept for judging the model.
             seed (N): Decides the split and the trees.
         """
+        from liftdb.store.assignment import Assignment
         from liftdb.store.sources import open_source
-        from liftdb.uplift import campaign
-        from liftdb.uplift.fit import Options, fit
+        from liftdb.uplift.campaign import read_campaign
+        from liftdb.uplift.fit import fit
+        from liftdb.uplift.options import Options
 
         options = Options(learner, several(compare), dict(param or {}), calibrate, select_features, holdout, seed)
         given = [value is not None for value in (source, treatment, control, outcome)]
-        if any(given) or as_of or id if list else not all(given):
+        is_list_alone = list and not (any(given) or as_of or id)
+        is_whole_campaign = all(given) and not list
+        if not is_list_alone and not is_whole_campaign:
             raise InputError("Give --from, --treatment, --control and --outcome, or else --list alone.")
         session = self.store.session
         if list:
@@ -98,9 +102,8 @@ class Uplift:
             rows = open_source(session, source)
             if as_of:
                 rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
-        columns = {"treatment": str(treatment), "outcome": str(outcome)}
-        roles = campaign.Roles.among(rows, id=id, propensity=propensity, **columns)
-        fit(session, name, rows, roles, control, several(exclude), options)
+        assignment = Assignment(str(treatment), str(control), propensity)
+        fit(session, name, read_campaign(session, rows, id, assignment, str(outcome)), several(exclude), options)
         return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
     @workflow("uplift score", call="score_uplift", subject="{name}")
@@ -120,15 +123,16 @@ class Uplift:
         from liftdb.uplift.score import score
 
         session = self.store.session
-        fitted, rows = experiment.load(session, name), None if source is None else open_source(session, source)
+        fitted = experiment.load(session, name)
+        rows = None if source is None else open_source(session, source)
         if as_of:
-            id = id or (rows.find(fitted.roles.id) if rows else None)
+            id = id or (rows.find(fitted.id) if rows else None)
             rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=False)
         if rows is None:
             raise InputError("Give the customers with --from, or score all that the warehouse knows with --as-of.")
         score(session, fitted, rows, id)
-        for terms in session.rows("uplift/policy_terms", name=name):
-            policy.decide(session, name, *terms)
+        if fitted.terms:
+            policy.decide(session, name, fitted.terms)
         return session.frame("uplift/score_summary", name=name)
 
     @workflow("uplift policy", call="uplift_policy", subject="{name}")
@@ -144,7 +148,8 @@ class Uplift:
         from liftdb.uplift import experiment, policy
 
         session = self.store.session
-        policy.decide(session, experiment.load(session, name).name, value, cost, budget)
+        terms = policy.Terms(float(value), float(cost), None if budget is None else float(budget))
+        policy.decide(session, experiment.load(session, name).name, terms)
         return session.frame("uplift/policy_summary", name=name)
 
     @workflow("uplift check", call="check_uplift", subject="{name}")
@@ -174,20 +179,21 @@ class Uplift:
             outcome (COL): As in the fit, unless given.
             propensity (COL): As in the fit, unless given.
         """
+        from liftdb.store.assignment import Assignment
         from liftdb.store.sources import open_source
-        from liftdb.uplift import campaign, experiment
+        from liftdb.uplift import experiment
+        from liftdb.uplift.campaign import read_campaign
         from liftdb.uplift.check import check
 
         session = self.store.session
         fitted, rows = experiment.load(session, name), open_source(session, source)
-        roles = campaign.Roles.among(
-            rows,
-            id=id or rows.find(fitted.roles.id),
-            treatment=treatment or fitted.roles.treatment,
-            outcome=outcome or fitted.roles.outcome,
-            propensity=propensity or rows.find(fitted.roles.propensity),
+        assignment = Assignment(
+            treatment=treatment or fitted.assignment.treatment,
+            control=fitted.assignment.control if control is None else str(control),
+            propensity=propensity or rows.find(fitted.assignment.propensity),
         )
-        months = check(session, fitted, rows, roles, fitted.control if control is None else control, month, date)
+        later = read_campaign(session, rows, id or rows.find(fitted.id), assignment, outcome or fitted.outcome)
+        months = check(session, fitted, later, month, date)
         return session.frame("uplift/result", view="UpliftChecks", name=name, months=months, order="Arm, Month, Bin")
 
     @workflow("uplift drop", call="drop_uplift", subject="{name}", compact=True)

@@ -1,0 +1,8 @@
+{#- A campaign's rows. Our columns start with two underscores, and the user's keep their names. -#}
+select {{ lib.text(id | ident) if id else "null::varchar" }} as __id,
+    {{ lib.text(assignment.treatment | ident) }} as __arm,
+    {{ lib.outcome(outcome.sql) }} as __outcome,
+    try_cast({{ assignment.propensity | ident if assignment.propensity else "null" }} as double) as __propensity,
+    __arm is not null and __outcome is not null as __is_complete,
+    *
+from {{ rows }}

@@ -1,0 +1,17 @@
+{#- A later campaign's rows of one arm and control, with the model's predictions or, without features, the stored scores. -#}
+{% import "lib/uplift.sql" as uplift -%}
+with pair as (
+    select __id, __arm = {{ label | literal }} as treated, __outcome as outcome,
+        {{ "date_trunc('month', %s::timestamp)::date" % (date | ident) if date else period.first_day | literal }} as month,
+        __propensity * {{ campaign.share(label) | literal }} as chance, 1 - __propensity as control_chance
+        {%- if features %}, {{ uplift.row(features) }} as features{% endif %}
+    from {{ campaign.rows }} where __arm in ({{ label | literal }}, {{ campaign.control | literal }})
+)
+select month, treated, outcome, chance / (chance + control_chance) as propensity,
+{% if features -%}
+    predict_uplift({{ name | literal }}, features, {{ arm | literal }}) as uplift
+from pair
+{%- else -%}
+    uplift
+from pair left join _liftdb.uplift_scores on customer_id = __id and {{ uplift.has_key(name, arm) }}
+{%- endif %}

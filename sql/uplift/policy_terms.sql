@@ -1,1 +1,0 @@
-select value, cost, budget from _liftdb.uplift_policies where experiment = {{ name | literal }} and chosen

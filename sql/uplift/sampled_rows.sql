@@ -1,1 +1,0 @@
-select * exclude (__id) from _uplift_sample order by __position
