@@ -1,4 +1,4 @@
-"""Find the separator and the header of delimited text. DuckDB parses it.
+"""Find the separator, the header and the last row of delimited text. DuckDB parses it.
 
 DuckDB's own sniffer is not used: it silently skips rows that do not fit, or reads the file as one column.
 """
@@ -7,129 +7,203 @@ import csv
 import io
 import itertools
 import logging
+import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import duckdb
+
+from liftdb.loader import aligned, margins
+from liftdb.loader.lines import VALUE, Row, Table, filled, is_rule, parse, stated_count
 from liftdb.loader.rows import MOST_LINE_BYTES, Rows
-from liftdb.sql import InputError, render
+from liftdb.sql import InputError, listing, render
 
 log = logging.getLogger(__name__)
-SEPARATORS = "\t;|, "  # On a tie the earlier wins: a comma may be a decimal mark, and a space anything.
+SPACED = {" ": aligned.at_spaces, "  ": aligned.at_wide_gaps}
+SEPARATORS = (*"\t;|,", *SPACED)  # On a tie the earlier wins: a comma may be a decimal mark, and a space anything.
 HEAD_ROWS = 200
+HEAD_LINES = 5 * HEAD_ROWS  # A quoted cell may span lines.
+USED_SHARE = 0.1  # A column is in use if this share of the rows fill it.
 BLANK_LINE = re.compile(r"\n[ \t\x1a]+(?=\n|\Z)")
-VALUE = re.compile(r"[-+]?\d[\d.,]*|\d+[-/]\d+[-/]\d+.*")  # A number or a date, which a column's name rarely is.
-UNIT = re.compile(r"[$€£¥%]?|-+|[(\[]\D*[)\]]")  # A cell of a row of units, or of a rule under the header.
-TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+UNIT = re.compile(r"[$€£¥%]?|-+|[(\[]\D*[)\]]")  # A cell of a row of units.
 YEAR = re.compile(r"(19|20)\d\d")
 
-Table = list[list[str]]
 
-
-def open_rows(path: Path, name: str, separator: str | None = None) -> Rows:
+def open_rows(con: duckdb.DuckDBPyConnection, path: Path, name: str, separator: str | None = None) -> Rows:
     """Return the rows of a scratch file in UTF-8."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * MOST_LINE_BYTES))
-    head = _head(path, name)
-    separator = separator or max(SEPARATORS, key=lambda mark: _fit(head, mark))
-    if separator == " ":
-        path, separator = _respace(path), ","
-        head = _head(path, name)
-    table = _split(head, separator)
+    if not separator:
+        path, separator = _find_separator(path, name)
+    table = _split(_head(path, name), separator)
     if not any(map(any, table)):
         raise InputError(f"{name} is empty.")
-    start = _header_row(table)
+    start = _header_row([[] if is_rule(row) else row for row in _without_ending(table)])
+    if any(any(row) and not is_rule(row) for row in table[:start]):
+        log.info("Took line %d of %s as the header, and skipped what is above it.", start + 1, name)
     header, skip = table[start], start + 1
+    rules = [row for row in table[skip : skip + 1] if is_rule(row)]
     if skip < len(table) and all(map(UNIT.fullmatch, table[skip])):
         skip += 1
+
+    shape = margins.Shape(header, _without_ending(table[skip:]))
+    footer = margins.find_footer(path, separator, shape)
+    os.truncate(path, footer.start)
+    table = _split(_head(path, name), separator)
+    skip = _next_row(table, skip)
+    totals = []
+    if skip < len(table) and shape.is_total(table[skip]):
+        totals.append(table[skip])
+        skip = _next_row(table, skip + 1)
+    totals += footer.totals
+
     body = [row for row in table[skip:] if any(row)]
     if not body:
         raise InputError(f"{name} has a header but no rows.")
-    values = [cell for cell, below in zip(header, body[0], strict=False) if VALUE.fullmatch(below)]
-    if values and all(map(VALUE.fullmatch, values)) and not all(map(YEAR.fullmatch, values)):
-        raise InputError(
-            f"Line {start + 1} of {name} holds values such as {values[0]!r} where the column names should be. "
-            "Give every column a name."
-        )
-    if any(map(any, table[:start])):
-        log.info("Took line %d of %s as the header, and skipped what is above it.", start + 1, name)
-    if all(len(row) == len(header) + 1 for row in body):  # R leaves its row names out of the header.
-        header = ["", *header] if any(row[-1] for row in body) else [*header, ""]
-    while not header[-1] and all(len(row) < len(header) for row in body):
-        header = header[:-1]
-    _cut_total(path, name, separator)
+    _require_names(header, body[0], f"Line {start + 1} of {name}")
+    header = _fit_header(header, body)
     rows = Rows(name, header)
-    options = {"separator": separator, "skip": skip, "header": header, "longest": MOST_LINE_BYTES}
-    rows.sql = render("load/read_csv", path=path.rename(path.with_name(rows.key)), **options)
+    path = path.rename(path.with_name(rows.key))
+    layout = {"path": path, "separator": separator, "header": header, "rules": rules, "longest": MOST_LINE_BYTES}
+    rows.sql = render("load/read_csv", **layout, skip=skip)
     rows.decimal = None if separator == ";" else "."
+
+    ends = [body[0], footer.last_row.cells if footer.last_row else []]
+    first_is_total, last_is_total = _add_up(con, rows, [row if shape.may_be_total(row) else [] for row in ends])
+    if first_is_total:
+        totals.append(body[0])
+        rows.sql = render("load/read_csv", **layout, skip=skip + 1)
+    if last_is_total and footer.last_row:
+        totals.append(footer.last_row.cells)
+        os.truncate(path, footer.last_row.start)
+
+    if footer.count is not None:
+        _require_count(con, rows, footer.count, len(totals))
+    if totals:
+        log.warning("Left out the totals of %s: %s.", name, _shown(totals))
+    if footer.notes:
+        log.warning("Left out the notes below the rows of %s: %s.", name, _shown(footer.notes))
     return rows
+
+
+def _find_separator(path: Path, name: str) -> tuple[Path, str]:
+    """Return a file that DuckDB can read, and its separator."""
+    head = _head(path, name)
+    if split := aligned.by_rule(head.split("\n")):
+        return aligned.write_csv(path, split), ","
+    separator = max(SEPARATORS, key=lambda mark: _fit(head, mark))
+    return (aligned.write_csv(path, SPACED[separator]), ",") if separator in SPACED else (path, separator)
 
 
 def _head(path: Path, name: str) -> str:
     lines: list[str] = []
     with path.open(encoding="utf-8", errors="replace") as file:
-        while sum(map(len, lines)) < MOST_LINE_BYTES and len(lines) < 5 * HEAD_ROWS:
+        while sum(map(len, lines)) < MOST_LINE_BYTES and len(lines) < HEAD_LINES:
             lines.append(file.readline(MOST_LINE_BYTES + 1))
             if len(lines[-1]) > MOST_LINE_BYTES:
                 raise InputError(f"Line {len(lines)} of {name} is longer than the limit of {MOST_LINE_BYTES:,} bytes.")
     return "".join(lines)
 
 
-def _parse(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    lines = map(str.strip, lines) if separator == " " else lines
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
 def _split(head: str, separator: str) -> Table:
-    rows = itertools.islice(_parse(io.StringIO(head), separator), HEAD_ROWS)
-    return [[cell.strip() for cell in row] for row in rows]
+    lines = io.StringIO(head)
+    rows = map(SPACED[separator], lines) if separator in SPACED else parse(lines, separator)
+    return list(itertools.islice(rows, HEAD_ROWS))
+
+
+def _without_ending(table: Table) -> Table:
+    """Return the rows above a SQL client's row count. What follows it says nothing of the table's layout."""
+    ending = next((number for number, row in enumerate(table) if stated_count([" ".join(row)]) is not None), 0)
+    has_rows_above = sum(map(any, table[:ending])) > 1
+    return table[:ending] if has_rows_above else table
 
 
 def _fit(head: str, separator: str) -> float:
     """Return the share of rows that a separator splits alike. A file of one column is best left to the first."""
-    table = [row for row in _split(head, separator) if any(row)]
+    table = [row for row in _without_ending(_split(head, separator)) if any(row) and not is_rule(row)]
     widths = Counter(len(row) for row in table if len(row) > 1)
     if not widths:
         return 0
     width, alike = widths.most_common(1)[0]
-    if separator == " ":  # Spaces also part the words of a cell, so they need numbers between them and no other mark.
-        has_numbers = all(any(map(VALUE.fullmatch, row)) for row in table[-len(table) // 2 + 1 :])
+    if (
+        separator in SPACED
+    ):  # Spaces also part the words of a cell, so they need numbers between them and no other mark.
+        later_half = table[-len(table) // 2 + 1 :]
+        has_numbers = all(any(map(VALUE.fullmatch, row)) for row in later_half)
         names = next(row for row in table if len(row) >= width - 1)
-        if not has_numbers or len(names) < 2 or re.search(r"[\t;|,]", "".join(names)):
+        splits_most_rows = 2 * widths.total() >= len(table)
+        if not (has_numbers and splits_most_rows) or len(names) < 2 or aligned.OTHER_SEPARATOR.search("".join(names)):
             return -1
-    return alike / len(table) if 2 * widths.total() >= len(table) or separator != " " else -1
+    return alike / len(table)
 
 
 def _header_row(table: Table) -> int:
-    """Return the first row that names most of the columns in use. A title fills only a cell or two."""
-    filled = [row for row in table if any(row)]
-    counts = Counter(index for row in filled for index, cell in enumerate(row) if cell)
-    used = [index for index, count in counts.items() if count > 1 and 10 * count >= len(filled)]
+    """Return the first row that names over two thirds of the columns in use. A title fills only a cell or two."""
+    rows = [row for row in table if any(row)]
+    counts = Counter(index for row in rows for index, cell in enumerate(row) if cell)
+    used = [index for index, count in counts.items() if count > 1 and count >= USED_SHARE * len(rows)]
     for number, row in enumerate(table):
-        names = sum(map(bool, row))
+        names = len(filled(row))
         unnamed_first = 0 in used and names > 0 and not row[0]
-        is_short = names == len(row) == len(used) - 1 > 1
-        if 3 * (names + unnamed_first) > 2 * len(used) or is_short:
+        lacks_only_row_names = names == len(row) == len(used) - 1 > 1
+        if 3 * (names + unnamed_first) > 2 * len(used) or lacks_only_row_names:
             return number
-    return table.index(filled[0])
+    return table.index(rows[0]) if rows else 0
 
 
-def _cut_total(path: Path, name: str, separator: str) -> None:
-    """Remove a last row of totals, which would count every amount twice. Unlike a customer, it has empty cells."""
-    with path.open("r+b") as file:
-        start = file.seek(max(0, path.stat().st_size - 65_536))
-        before, _, line = file.read().rstrip(b"\n " + separator.encode()).rpartition(b"\n")
-        file.seek(end := start + len(before) + 1)
-        cells = next(iter(_split(file.read().decode(errors="replace"), separator)), [])
-        words = [cell for cell in cells if cell and not re.search(r"\d", cell)]
-        if "" in cells and len(words) == 1 and TOTAL.fullmatch(words[0]) and next(filter(None, cells)) == words[0]:
-            log.warning("Left out the last row of %s, which holds totals: %s", name, line.decode(errors="replace"))
-            file.truncate(end)
+def _next_row(table: Table, number: int) -> int:
+    """Return the first row from this one on that is neither empty nor a rule, or this one if there is none."""
+    return next((n for n in range(number, len(table)) if any(table[n]) and not is_rule(table[n])), number)
 
 
-def _respace(path: Path) -> Path:
-    """Rewrite columns split by runs of spaces, which DuckDB cannot read, as CSV."""
-    target, text = path.with_suffix(".csv"), {"encoding": "utf-8", "errors": "surrogateescape", "newline": ""}
-    with path.open(**text) as source, target.open("w", **text) as copy:  # type: ignore[call-overload]
-        csv.writer(copy, lineterminator="\n").writerows(_parse(source, " "))
-    return target
+def _require_names(header: Row, first_row: Row, where: str) -> None:
+    above_values = [cell for cell, below in zip(header, first_row, strict=False) if VALUE.fullmatch(below)]
+    if above_values and all(map(VALUE.fullmatch, above_values)) and not all(map(YEAR.fullmatch, above_values)):
+        raise InputError(
+            f"{where} holds values such as {above_values[0]!r} where the column names should be. "
+            "Give every column a name."
+        )
+
+
+def _fit_header(header: Row, body: Table) -> Row:
+    """Return a header as wide as the rows. R leaves its row names out of it, and some tools end it in a separator."""
+    if all(len(row) == len(header) + 1 for row in body):
+        return ["", *header] if any(row[-1] for row in body) else [*header, ""]
+    while not header[-1] and all(len(row) < len(header) for row in body):
+        header = header[:-1]
+    return header
+
+
+def _add_up(con: duckdb.DuckDBPyConnection, rows: Rows, suspects: Table) -> list[bool]:
+    """Return, for each suspect, whether it holds the sums of the other rows. An empty row is no suspect."""
+    whole = [row for row in suspects if len(row) == len(rows.columns)]
+    verdicts = []
+    for row in suspects:
+        amounts = {number: cell for number, cell in enumerate(row, 1) if margins.AMOUNT.fullmatch(cell)}
+        if row not in whole or not amounts:
+            verdicts.append(False)
+            continue
+        sums = _query(con, rows, render("load/adds_up", rows=rows.sql, amounts=amounts, copies=whole.count(row)))
+        verdicts.append(any(sums) if margins.is_labelled(row) else all(sums))  # Beside a label may be an average.
+    return verdicts
+
+
+def _require_count(con: duckdb.DuckDBPyConnection, rows: Rows, stated: int, totals: int) -> None:
+    (found,) = _query(con, rows, f"select count(*) from {rows.sql}")
+    if stated not in (found, found + totals):
+        raise InputError(
+            f"{rows.name} says at its end that it has {stated:,} rows, but {found:,} hold values. Export it again, "
+            "or if that is as it should be, remove the line with the count."
+        )
+
+
+def _query(con: duckdb.DuckDBPyConnection, rows: Rows, sql: str) -> tuple:
+    try:
+        return con.execute(sql).fetchall()[0]
+    except duckdb.Error as error:
+        rows.explain(error)
+        raise
+
+
+def _shown(table: Table) -> str:
+    return listing((" ".join(filled(row)) for row in table), margins.MOST_NOTES)

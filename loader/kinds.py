@@ -15,7 +15,15 @@ log = logging.getLogger(__name__)
 DATE_NAME = re.compile(r"date|datum|fecha|day|time", re.IGNORECASE)
 ID_NAME = re.compile(r"(id|no|nr|number|code|key|sku)\W*$", re.IGNORECASE)
 CODE_NAME = re.compile(r"((^|[\W_])(?i:id|code|sku)|[a-z](Id|ID|Code))$")  # Surer than ID_NAME, which "paid" fits.
-FLOATS = ("FLOAT", "DOUBLE")
+# The kinds for typed columns that are not stored as they come. Old drivers cannot open a file with the _NS types.
+CONVERTED = {
+    "FLOAT": "float",
+    "DOUBLE": "float",
+    "TIMESTAMP WITH TIME ZONE": "zoned",
+    "TIMESTAMPTZ_NS": "zoned",
+    "TIME_NS": "time",
+}
+NEARLY_ALL = 0.9  # If this share of a column's cells are numbers or dates, the others are strays.
 WHOLE = ("INTEGER", "BIGINT")
 ORDERS = ("dmy", "mdy", "ymd")
 MARKS = {"point": ".", "comma": ","}
@@ -68,9 +76,12 @@ class Reader:
         fits = [kind for kind, count in profile["fits"].items() if count == profile["cells"]]
         if key in self.codes:
             return ["code" if "code" in fits else "text"]
+        if profile["shortened"] and CODE_NAME.search(column):  # As numbers, they would pass for whole ids.
+            return ["text"]
         if self.is_typed:  # A frame or a Parquet file could have held numbers, but dates often come as text.
             fits = [kind for kind in fits if kind in ("date", "timestamp", *ORDERS) or kind == "compact"]
-        if "compact" in fits and (DATE_NAME.search(column) or not (self.is_typed or ID_NAME.search(column))):
+        may_be_number = self.is_typed or ID_NAME.search(column)
+        if "compact" in fits and (DATE_NAME.search(column) or not may_be_number):
             return ["compact"]
         for kind in ("integer", "code", "boolean", "date", "timestamp"):
             if kind in fits:
@@ -91,11 +102,7 @@ class Reader:
 
     def _decide(self) -> None:
         candidates = {column: self._candidates(column) for column in self.profiles}
-        telling = {  # The conventions that some column of the file is sure to follow.
-            "point" if kinds == ["number"] else kinds[0]
-            for column, kinds in candidates.items()
-            if len(kinds) == 1 and self.profiles[column].get("order_matters" if kinds[0] in ORDERS else "mark_matters")
-        }
+        telling = self._conventions(candidates)
         for column, stored in self.types.items():
             kinds, profile = candidates.get(column, ["text"]), self.profiles.get(column, {})
             kind = kinds[0] if len(kinds) == 1 else self._settle(column, kinds, telling)
@@ -103,18 +110,27 @@ class Reader:
                 kind += "_whole"
             elif kind in ("number", *MARKS) and CODE_NAME.search(column) and self.kinds.get(column) != kind:
                 log.warning(
-                    "Column %r of %s is read as numbers, so 1.10 is 1.1, and an id that a spreadsheet cut to 1.2E+15 "
-                    "merges with others. If it holds codes, load it with --text.", column, self.name
+                    "Column %r of %s is read as numbers, so 1.10 is 1.1. If it holds codes, load it with --text.",
+                    column, self.name
                 )  # fmt: skip
             elif kind in ORDERS and profile["has_time"]:
                 kind += "_time"
             elif kind in ("text", "empty") and stored != "VARCHAR":
-                kind = "float" if stored in FLOATS else "zoned" if stored == "TIMESTAMP WITH TIME ZONE" else "stored"
+                kind = CONVERTED.get(stored, "stored")
             elif kind == "text" and self.is_typed:
                 kind = "trimmed"
             elif kind == "text" and self.kinds.get(column) != kind and column.casefold() not in self.codes:
                 self._warn_of_strays(column)
             self.kinds[column] = "verbatim" if column.casefold() in self.text else kind
+
+    def _conventions(self, candidates: dict[str, list[str]]) -> set[str]:
+        """Return the date orders and decimal marks that some column of the file is sure to follow."""
+        found = set()
+        for column, (kind, *others) in candidates.items():
+            evidence = "order_matters" if kind in ORDERS else "mark_matters"
+            if not others and self.profiles[column].get(evidence):
+                found.add("point" if kind == "number" else kind)
+        return found
 
     def _settle(self, column: str, kinds: list[str], telling: set[str]) -> str:
         """Choose by the file's other columns, or ask."""
@@ -136,8 +152,14 @@ class Reader:
 
     def _warn_of_strays(self, column: str) -> None:
         profile = self.profiles[column]
+        if profile["shortened"] and CODE_NAME.search(column):
+            log.warning(
+                "Column %r of %s has values such as %r, which a spreadsheet rounded. They cannot serve as ids.",
+                column, self.name, profile["shortened"]
+            )  # fmt: skip
+            return
         kind = max(("point", "comma", *ORDERS), key=profile["fits"].get)
-        if profile["fits"][kind] >= 0.9 * profile["cells"] and not profile["has_zeros"]:
+        if profile["fits"][kind] >= NEARLY_ALL * profile["cells"] and not profile["has_zeros"]:
             what = "a date" if kind in ORDERS else "a number"
             log.warning(
                 "Column %r of %s is text, because %r is not %s.", column, self.name, profile["strays"][kind], what

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +10,16 @@ import pyarrow as pa
 from liftdb.sql import InputError, listing
 
 File = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Query:
+    """Rows that another database will send."""
+
+    url: str = field(repr=False)  # It may hold a password.
+    sql: str
+
+
 Data = File | Sequence[File] | pd.DataFrame | pa.Table | pa.RecordBatch
 
 

@@ -12,6 +12,7 @@ from liftdb.sql import InputError, listing
 
 MOST_COLUMNS = 5_000
 MOST_LINE_BYTES = 2_000_000
+EXACT_FLOATS = 2**53  # From here on, a float cannot tell one whole number from the next.
 
 
 class Rows:
@@ -58,6 +59,11 @@ class Rows:
             fault = f"cannot be read. Is a quote left open? A row can hold up to {MOST_LINE_BYTES:,} bytes."
         shown = re.search(r"Original Line: (.{1,120})", text)
         raise InputError(f"{where} {fault}" + (f" It starts: {shown[1]}" if shown else "")) from error
+
+
+def as_whole(cell: object) -> object:
+    """Return customer 42.0 as 42. A float that is too big to be exact stays one, which shows that it was rounded."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < EXACT_FLOATS else cell
 
 
 def _tidy(name: str) -> str:

@@ -14,8 +14,9 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from liftdb.loader import delimited, typed, workbook
-from liftdb.loader.options import Data, File, Options
+from liftdb.loader import archive, delimited, pull, typed, workbook
+from liftdb.loader.database import Database, is_url
+from liftdb.loader.options import Data, File, Options, Query
 from liftdb.loader.rows import Rows
 from liftdb.sql import InputError
 
@@ -26,10 +27,13 @@ ENCODINGS = (
 )
 ENCODING_BYTES = 16_000_000
 CHUNK = 1_000_000
+PARQUET, ZIP, OLD_WORKBOOK, GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"  # How each starts.
 
 
-def describe(data: Data) -> str:
+def describe(data: Data | Query) -> str:
     """Return a name for messages and the record. It is never a full path."""
+    if isinstance(data, Query):
+        return Database(data.url).name
     if isinstance(data, str | os.PathLike):
         return Path(data).name
     if isinstance(data, list | tuple) and data:
@@ -37,17 +41,18 @@ def describe(data: Data) -> str:
     return "the data frame"
 
 
-def open_rows(con: duckdb.DuckDBPyConnection, data: Data, options: Options, folder: Path) -> list[Rows]:
-    """Return the rows of each file, or of a frame. They may rest on scratch files in `folder`."""
+def open_rows(con: duckdb.DuckDBPyConnection, data: Data | Query, options: Options, folder: Path) -> list[Rows]:
+    """Return the rows of each file, or of a frame or a query. They may rest on scratch files in `folder`."""
     if isinstance(data, pd.DataFrame | pa.Table | pa.RecordBatch):
         return [typed.frame(con, data, describe(data))]
+    if isinstance(data, Query):
+        return [pull.open_rows(con, data, folder / "answer.parquet")]
     patterns = [data] if isinstance(data, str | os.PathLike) else data
-    if (
-        not isinstance(patterns, list | tuple)
-        or not patterns
-        or not all(isinstance(p, str | os.PathLike) for p in patterns)
-    ):
+    is_list = isinstance(patterns, list | tuple) and len(patterns) > 0
+    if not is_list or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
         raise InputError("Give a file, a list of files, a pandas data frame or an Arrow table to read.")
+    if any(map(is_url, patterns)):
+        raise InputError("A URL is no file. To read from a database, use `liftdb load DB TABLE URL --query SQL`.")
     return [_open(con, path, options, folder / str(index)) for index, path in enumerate(_find(patterns))]
 
 
@@ -69,22 +74,28 @@ def _find(patterns: Sequence[File]) -> list[Path]:
 
 def _open(con: duckdb.DuckDBPyConnection, path: Path, options: Options, scratch: Path) -> Rows:
     """Go by a file's first bytes, since exports are often misnamed."""
-    with path.open("rb") as file:
-        start = file.read(4)
-    if start == b"PAR1":
+    if _first_bytes(path) == ZIP and archive.is_archive(path):
+        path = archive.extract(path, scratch.with_suffix(".unzipped"))
+    start = _first_bytes(path)
+    if start == PARQUET:
         return typed.parquet(con, path)
-    if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+    if start in (ZIP, OLD_WORKBOOK):
         workbook.write_csv(path, options.sheet, scratch)
-        return delimited.open_rows(scratch, path.name, separator=",")
+        return delimited.open_rows(con, scratch, path.name, separator=",")
     try:
-        _write_utf8(path, start.startswith(b"\x1f\x8b"), options.encoding, scratch)
+        _write_utf8(path, start.startswith(GZIP), options.encoding, scratch)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{path.name} is cut short or damaged. Fetch or compress it again. ({error})") from error
     except (UnicodeError, LookupError) as error:
         raise InputError(f"Cannot decode {path.name}. Give `liftdb load` its --encoding. ({error})") from error
     if typed.is_json(scratch) or {".json", ".jsonl", ".ndjson"} & set(path.suffixes[-2:]):
         return typed.json(con, scratch, path.name)
-    return delimited.open_rows(scratch, path.name)
+    return delimited.open_rows(con, scratch, path.name)
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
 
 
 def _write_utf8(path: Path, is_gzip: bool, encoding: str | None, target: Path) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from liftdb.loader.rows import MOST_COLUMNS, Rows
+from liftdb.loader.rows import MOST_COLUMNS, Rows, as_whole
 from liftdb.sql import InputError, render
 
 
@@ -41,12 +41,13 @@ def _array(values: pd.Series | pd.Index) -> pa.Array:
                 return array.cast(pa.float32()) if pa.types.is_float16(array.type) else array
         except (pa.ArrowException, OverflowError):
             pass  # Mixed types or huge integers, which only text can hold.
-    cells = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in values)
+    cells = map(as_whole, values)
     return pa.array([None if pd.isna(cell) is True else str(cell) for cell in cells], pa.string())
 
 
 def parquet(con: duckdb.DuckDBPyConnection, path: Path) -> Rows:
-    sql = render("load/read_parquet", path=re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
+    no_glob = re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
+    sql = render("load/read_parquet", path=no_glob, decimals={})
     try:
         file, types = pq.read_metadata(path), con.sql(f"from {sql}").types
     except (pa.ArrowException, duckdb.Error) as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from liftdb.loader.rows import as_whole
 from liftdb.sql import InputError, listing
 
 log = logging.getLogger(__name__)
@@ -17,10 +18,11 @@ def write_csv(path: Path, sheet: str | None, target: Path) -> None:
             book = CalamineWorkbook.from_filelike(file)
             cells = book.get_sheet_by_name(_choose(book, sheet, path.name))
             if cells.height:
-                csv.writer(copy, lineterminator="\n").writerows(map(_text, row) for row in cells.iter_rows())
+                csv.writer(copy, lineterminator="\n").writerows(map(as_whole, row) for row in cells.iter_rows())
     except CalamineError as error:
         raise InputError(
-            f"Cannot read {path.name} as a workbook. Is it damaged, locked by a password, or a zip file? ({error})"
+            f"Cannot read {path.name} as a workbook or a zip. Is it cut short, damaged, or locked by a password? "
+            f"({error})"
         ) from error
 
 
@@ -39,8 +41,3 @@ def _choose(book: CalamineWorkbook, asked: str | None, name: str) -> str:
     chosen = next(tables, names[0])
     log.warning("%s has the sheets %s. Read %r; --sheet picks another.", name, listing(names), chosen)
     return chosen
-
-
-def _text(cell: object) -> object:
-    """A workbook holds every number as a float, so customer 42 is 42.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell

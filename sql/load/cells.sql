@@ -84,5 +84,10 @@ list_transform([regexp_extract({{ x }}, {{ shape | literal }}, ['a', 'b', 'c', '
 {%- endif %}
 {%- endmacro %}
 
+{# A long number in the short form that a spreadsheet shows, such as 6.10012E+12. Its last digits are gone. #}
+{% macro shortened(x) -%}
+regexp_full_match({{ x }}, '-?\d([.,]\d+)?[eE]\+0?(1[1-9]|[2-9]\d)')
+{%- endmacro %}
+
 {# The kinds that take any cell, so that no guess about them can be wrong. #}
-{% set open_kinds = ("stored", "float", "zoned", "verbatim", "trimmed", "text") %}
+{% set open_kinds = ("stored", "float", "zoned", "time", "verbatim", "trimmed", "text") %}

@@ -1,6 +1,7 @@
 {% import "load/cells.sql" as cells %}
+{% set table = ([target.schema, target.table] if target.schema else [target.table]) | map("ident") | join(".") %}
 -- A cell that does not fit its column's kind stops this, and the loader then looks at the whole column.
-create or replace {% if temporary %}temp {% endif %}table {{ table | ident }} as
+create or replace {% if target.is_temporary %}temp {% endif %}table {{ table }} as
 select
 {%- for column, kind in columns.items() %}
     {% set cell = "c" ~ loop.index -%}
@@ -8,6 +9,7 @@ select
     {% if kind == "stored" %}{{ cell }}
     {%- elif kind == "float" %}nullif({{ cell }}, 'nan')
     {%- elif kind == "zoned" %}make_timestamp(epoch_us({{ cell }}))
+    {%- elif kind == "time" %}{{ cell }}::time
     {%- elif kind == "verbatim" %}nullif({{ text }}, '')
     {%- elif kind == "trimmed" %}nullif({{ cells.trimmed(cell) }}, '')
     {%- elif kind == "text" -%}
@@ -21,5 +23,10 @@ select
                 case when not {{ cells.missing("bare") }} then error('liftdb: misfit') end))[1] end)
     {%- endif %} as {{ column | ident }},
 {%- endfor %}
-    {{ file or "" }}
-from {{ rows }} as written({% for _ in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
+    {{ target.file_column or "" }}
+from {{ rows }} as written({% for _ in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %});
+
+{% for column in dropped -%}
+alter table {{ table }} drop column {{ column | ident }};
+{% endfor %}
+select count(*) from {{ table }}

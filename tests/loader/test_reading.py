@@ -3,7 +3,6 @@
 import gzip
 from datetime import date, datetime
 
-import duckdb
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -13,21 +12,6 @@ from liftdb import InputError, loader
 
 CLEAN = "id,name,day,spend\n007,José,2024-01-31,1234.5\n7,NA,2024-02-01,\n"
 ROWS = [("007", "José", date(2024, 1, 31), 1234.5), ("7", "NA", date(2024, 2, 1), None)]
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Read text, bytes or anything that the loader takes, and return the table."""
-    con = duckdb.connect(config={"temp_directory": str(tmp_path / "spill")})
-
-    def run(data, name="file.csv", **options):
-        if isinstance(data, str | bytes):
-            (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-            data = tmp_path / name
-        loader.read(con, data, "t", loader.Options(**options))
-        return con.table("t")
-
-    return run
 
 
 def column(read, cells, name="x", **options):
@@ -114,7 +98,7 @@ def test_cells_are_read_as_people_mean_them(read, cells, values):
     ],
 )
 def test_the_last_row_counts_as_much_as_the_first(read, monkeypatch, first, last, values):
-    monkeypatch.setattr(loader, "SAMPLE_CELLS", 0)
+    monkeypatch.setattr(loader.tables, "SAMPLE_CELLS", 0)
     assert column(read, [first] * 3000 + [last])[-2:] == values
 
 

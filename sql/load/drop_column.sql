@@ -1,1 +1,0 @@
-alter table {{ table | ident }} drop column {{ column | ident }}

@@ -1,0 +1,132 @@
+"""What SQL clients, CRMs and spreadsheets put around a table is left out, and no row of data is."""
+
+import io
+import zipfile
+from datetime import date
+
+import pytest
+import xlsxwriter
+
+from liftdb import InputError
+
+HEADER = "Id,Item,Date,Amount\n"
+BODY = "101,Garden tools,2025-03-02,10.50\n102,Toys,2025-03-09,20.00\n103,Pet food,2025-03-20,30.25\n"
+CLEAN = HEADER + BODY
+ROWS = [
+    (101, "Garden tools", date(2025, 3, 2), 10.5),
+    (102, "Toys", date(2025, 3, 9), 20.0),
+    (103, "Pet food", date(2025, 3, 20), 30.25),
+]
+NAMES = "Id   Item         Date        Amount\n"
+RULE = "---- ------------ ---------- -------\n"
+LINES = [
+    "101  Garden tools 2025-03-02   10.50\n",
+    "102  Toys         2025-03-09   20.00\n",
+    "103  Pet food     2025-03-20   30.25\n",
+]
+ALIGNED = NAMES + RULE + "".join(LINES)
+BARS = [" " + line.replace(",", " | ") + " " for line in CLEAN.splitlines()]
+BOXED = [f"|{line}|\n" for line in BARS]
+BORDER = "+-----+------+------+--------+\n"
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(zipfile.ZipInfo(name), text)
+    return content.getvalue()
+
+
+def workbook(*below):
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([HEADER.strip().split(","), *ROWS, *below]):
+            sheet.write_row(number, 0, row)
+    return content.getvalue()
+
+
+EXPORTS = {
+    "sqlcmd": HEADER + "--,----,----,------\n" + BODY + "\n(3 rows affected)\n",
+    "psql unaligned": CLEAN.replace(",", "|") + "(3 rows)\n",
+    "psql": "\n".join([BARS[0], "-----+------+------+-----", *BARS[1:], "(3 rows)", "", "Time: 0.4 ms"]),
+    "mysql": BORDER + BOXED[0] + BORDER + "".join(BOXED[1:]) + BORDER + "3 rows in set (0.00 sec)\n",
+    "markdown": BOXED[0] + "|---:|:---|:---|---:|\n" + "".join(BOXED[1:]),
+    "results to file": ALIGNED + "\n(3 rows affected)\n\nCompletion time: 2025-04-01T09:12:00\n",
+    "pages": "\n" + NAMES + RULE + LINES[0] + "\n" + NAMES + RULE + "".join(LINES[1:]) + "\n3 rows selected.\n",
+    "aligned without a rule": CLEAN.replace(",", "   "),
+    "notes": CLEAN + '\n\n"Orders by account"\nGenerated 2025-04-01 09:12\nExample, Ltd\n"Two\nlines"\n',
+    "labelled notes": CLEAN + ",,,\nExported:,2025-04-01,,\n",
+    "comment": CLEAN + "# end of report\n",
+    "total first": "# -----\n# Purchases\n# -----\n\n" + HEADER + ",,,60.75,Grand total\n" + BODY,
+    "total first, in a column": HEADER + "Totals,,,60.75\n" + BODY,
+    "total among names": CLEAN + ",Total,,60.75\n",
+    "total at both ends": HEADER + ",Total,,60.75\n" + BODY + ",Total,,60.75\n",
+    "total with a count": CLEAN + "Grand Totals (3 records),,,60.75\nConfidential\n",
+    "total without a label": CLEAN + ",,,60.75\n",
+    "rollup": CLEAN + "NULL,NULL,NULL,60.75\n\n(4 rows affected)\n",
+    "workbook": workbook(["Total", "", "", 60.75], [], ["For internal use"]),
+    "zip": zipped({"out/orders.csv": CLEAN, "__MACOSX/out/._orders.csv": "x", "README.txt": "Hello"}),
+    "workbook in a zip": zipped({"orders.xlsx": workbook()}),
+}
+
+
+@pytest.mark.parametrize("way", EXPORTS)
+def test_every_export_gives_the_same_table(read, way):
+    table = read(EXPORTS[way])
+    assert (table.columns, table.fetchall()) == (["Id", "Item", "Date", "Amount"], ROWS)
+
+
+def test_what_was_left_out_is_quoted(read, caplog):
+    read(EXPORTS["workbook"])
+    assert "totals of file.csv: 'Total 60.75'" in caplog.text
+    assert "notes below the rows of file.csv: 'For internal use'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        pytest.param("Name,Spend\nShell,1\nEsso,2\nTotal,7\n", 3, id="a customer named Total"),
+        pytest.param(
+            "Name,City,Spend\nTotal,,7\nShell,Oslo,1\nEsso,Rome,2\n", 3, id="the same, first and with a blank"
+        ),
+        pytest.param(CLEAN + ",,,5.00\n", 4, id="an amount that is no sum"),
+        pytest.param(CLEAN + ",Toys,2025-03-21,60.75\n", 4, id="a sum by chance"),
+        pytest.param(CLEAN + ",,,\n104,,,\n", 4, id="an id alone"),
+        pytest.param(CLEAN + "\nguest,Toys,2025-03-21,\n", 4, id="a row below a gap"),
+        pytest.param("Name,Spend\nAnn,1\nBo Li,\n", 2, id="a name alone"),
+        pytest.param("Name,Spend\n\nAnn,1\n\nBo Li,\n", 2, id="the same, where every row is below a gap"),
+        pytest.param("Name\nAnn\n\nBo Li\n", 2, id="one column"),
+        pytest.param('Id,Text\n1,a\n2,"Dear Bo\n\n-----\n(3 rows)\nRegards"\n', 2, id="a cell of many lines"),
+        pytest.param(ALIGNED + "104  Toys\n", 4, id="aligned, with blanks at the end"),
+    ],
+)
+def test_a_row_of_data_is_kept(read, caplog, text, count):
+    assert len(read(text)) == count
+    assert "Left out" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "104,To", "Line 5 .* cut short"),
+        (CLEAN + "\n104", "cut short"),
+        ("Name,Spend\nAnn,1\nBo Li", "cut short"),
+        (ALIGNED + "104  Toy", "Line 6 .* cut short"),
+        (NAMES + RULE + LINES[0] + "102  Toys and garden games 2025-03-09 20\n" + LINES[2], "Line 4"),
+        (CLEAN + "(5 rows)\n", "has 5 rows, but 3"),
+        (CLEAN + "(3 rows)\n\nName,Spend\nAnn,1\n", "Line 5"),
+        (HEADER + "(0 rows)\n", "no rows"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "one table.*'a.csv', 'b.csv'"),
+        (zipped({"a.csv": CLEAN})[:-30], "cut short"),
+    ],
+    ids=range(10),
+)
+def test_an_export_that_is_not_whole_is_refused(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_the_ends_of_a_long_file_are_found(read):
+    body = "".join(f"Shop {number},2\n" for number in range(20_000))
+    table = read("Name,Spend\n" + body + "Total,40000\n\nFor internal use\n")
+    assert table.aggregate("count(*), sum(Spend)").fetchall() == [(20_000, 40_000)]
