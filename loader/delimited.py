@@ -43,7 +43,7 @@ def open_rows(con: duckdb.DuckDBPyConnection, path: Path, name: str, separator: 
         log.info("Took line %d of %s as the header, and skipped what is above it.", start + 1, name)
     header, skip = table[start], start + 1
     rules = [row for row in table[skip : skip + 1] if is_rule(row)]
-    if skip < len(table) and all(map(UNIT.fullmatch, table[skip])):
+    if skip < len(table) and any(table[skip]) and all(map(UNIT.fullmatch, table[skip])):
         skip += 1
 
     shape = margins.Shape(header, _without_ending(table[skip:]))

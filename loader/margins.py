@@ -46,7 +46,7 @@ class Shape:
         self.rows = [row for row in rows if any(row)]
         # Where blank lines come between rows, they set no note apart.
         self.has_gaps = any(
-            not any(row) and len(filled(below)) > max(1, self.width / 2) for row, below in pairwise(rows)
+            not any(row) and len(filled(below)) > 1 and len(below) == self.width for row, below in pairwise(rows)
         )
 
     def _others(self, row: Row) -> Table:

@@ -62,6 +62,7 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
         raise InputError(f"{name} has no column {listing(sorted(unknown))}. Its columns: {listing(columns, 40)}.")
     rows = render("load/stack", parts=parts, columns=columns, file=FILE)
     reader = kinds.Reader(con, rows, columns, parts, name, options)
+    ((catalog,),) = con.execute("select current_database()").fetchall()
     first, unnamed = next(iter(columns)), parts[0].unnamed
 
     def starts_with_row_numbers() -> bool:
@@ -71,7 +72,7 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
         dropped = [column for column in unnamed if reader.kinds[column] == "empty"]
         if starts_with_row_numbers():
             dropped.append(first)
-        sql = render("load/create", rows=rows, columns=reader.kinds, target=target, dropped=dropped)
+        sql = render("load/create", rows=rows, columns=reader.kinds, target=target, catalog=catalog, dropped=dropped)
         con.execute(sql)
         return con.fetchall()[0][0]
 

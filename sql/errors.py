@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable
 
+from liftdb.sql.secrets import hide_passwords
+
 
 class InputError(Exception):
     """Something the user can put right. The message says what was wrong, what is there, and what to do."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(hide_passwords(message))
 
 
 class InternalError(RuntimeError):

@@ -69,12 +69,13 @@ class Warehouse:
         date_order: str | None = None,
         decimal: str | None = None,
         text: Sequence[str] = (),
+        query: str | None = None,
     ) -> "pd.DataFrame":
-        """Load a file, a glob, a list of files, or pandas or Arrow data. Return the table's columns and types.
+        """Load files, pandas or Arrow data, or a database's answer to a query. Return the table's columns and types.
 
         Args:
             table (TABLE): The table to fill. One that exists needs `append`, `replace` or `replace_period`.
-            data (FILE...): CSV, TSV, xlsx, Parquet or JSON files, or a glob.
+            data (FILE...): CSV, TSV, xlsx, Parquet or JSON files, a glob, or a database's URL.
             append: Add to the table, matching columns by name.
             replace: Discard the table's rows first.
             replace_period (DATECOL): Add to the table, in place of the days that the data covers.
@@ -83,13 +84,27 @@ class Warehouse:
             date_order (dmy|mdy|ymd): How to read 01/02/2024.
             decimal (.|,): The decimal mark, if a file cannot tell.
             text (COL): Keep a column as written. Repeatable.
+            query (SQL): What to ask the database at the URL, in its own dialect.
         """
         from liftdb.loader import Options
-        from liftdb.loading import load
+        from liftdb.loading import load, origin
 
         options = Options(sheet, encoding, date_order, decimal, several(text))
-        session = self.store.session
-        return load(session, table, data, options, append=append, replace=replace, replace_period=replace_period)
+        session, rows = self.store.session, origin(data, query)
+        return load(session, table, rows, options, append=append, replace=replace, replace_period=replace_period)
+
+    @workflow("write_table", call="write_table", writes=False)
+    def write_table(self, table: str, url: str, *, query: str) -> "pd.DataFrame":
+        """Replace a table in another database with a query's result, all at once. Return its name and row count.
+
+        Args:
+            table (NAME): The table to replace or create, which may name a schema.
+            url (URL): The database, such as postgresql://HOST/DBNAME.
+            query (SQL): A query on the warehouse.
+        """
+        from liftdb.scripts.writing import write_table
+
+        return write_table(self.store, table, url, query)
 
     def sql(self, script: str, /, **variables: object) -> "pd.DataFrame":
         """Run a query or a script and return its last result. With variables, the script is a Jinja template.

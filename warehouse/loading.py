@@ -1,24 +1,50 @@
 """The `load` workflow: read data into a new table, in place of a table, or onto the end of one."""
 
 import dataclasses
+import datetime
 import logging
+from typing import NamedTuple
 
 import pandas as pd
 
 from liftdb import loader
-from liftdb.sql import InputError, ident, listing
+from liftdb.loader.database import is_url
+from liftdb.sql import InputError, listing
+from liftdb.store.names import split_name
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
-from liftdb.store.sources import KEPT, Data, Source, stored_source
+from liftdb.store.sources import KEPT, Data, Source, Stored, find_schema, find_stored
+from liftdb.store.workflow import several
 
 log = logging.getLogger(__name__)
 INCOMING = "_liftdb_incoming"
 
 
+class Days(NamedTuple):
+    """The days that the incoming rows cover, by one of their columns."""
+
+    column: str
+    first: datetime.date
+    last: datetime.date
+    undated: int  # Incoming rows.
+    stored: int  # Rows that the table already has in these days.
+    gap: datetime.date | None  # A month of those in which no row is coming.
+
+
+def origin(data: Data, query: str | None) -> Data | loader.Query:
+    """Return what to read: the data itself, or a query's answer from the database whose URL it is."""
+    if query is None:
+        return data
+    url, *others = several(data) or [None]
+    if others or not is_url(url):
+        raise InputError("--query needs one database URL in place of the files, such as postgresql://HOST/DBNAME.")
+    return loader.Query(url, query)
+
+
 def load(
     session: Session,
     table: str,
-    data: Data,
+    data: Data | loader.Query,
     options: loader.Options,
     *,
     append: bool,
@@ -27,64 +53,91 @@ def load(
 ) -> pd.DataFrame:
     if replace and (append or replace_period):
         raise InputError("--replace discards the table's rows, so it cannot go with --append or --replace-period.")
-    if not table.strip() or table.casefold() in {name.casefold() for name in public_objects()}:
-        raise InputError(f"A table cannot be named {table!r}: that is empty or one of liftdb's own. Choose another.")
-    old = stored_source(session, table)
-    if old and not any(name == old.name and is_table for name, is_table in session.rows("store/names")):
-        raise InputError(f"{old.name} is a view, which cannot hold rows. Load into a table of another name.")
+    old = find_stored(session, table)
+    target = old or _new_table(session, table)
+    name = target.full_name
+    if not name.strip() or is_url(name) or name.casefold() in map(str.casefold, public_objects()):
+        raise InputError(
+            f"A table cannot be named {table!r}: that is empty, a URL or one of liftdb's own. Choose another."
+        )
+    if not target.is_table:
+        raise InputError(f"{name} is a view, which cannot hold rows. Load into a table of another name.")
     if old and not (append or replace or replace_period):
-        raise InputError(f"The table {old.name} exists. Use --append to add to it or --replace to start it anew.")
+        raise InputError(f"The table {name} exists. Use --append to add to it or --replace to start it anew.")
     if old and not replace:
-        _append(session, old, data, options, replace_period)
+        _append(session, Source(name, old.sql, session.columns(old.sql), name), data, options, replace_period)
     else:
-        loader.read(session.con, data, table, options)
-        log.info("Loaded %s rows into %s.", f"{session.value('load/count', table=table):,}", table)
-    if (old and old.name,) in session.rows("load/kept", comment=KEPT):  # It now holds the user's own rows.
-        session.run("load/comment", table=table, comment=None)
-    return pd.DataFrame(session.columns(ident(table)).items(), columns=["Column", "Type"])
+        count = loader.read(session.con, data, target.name, options, schema=target.schema)
+        log.info("Loaded %s rows into %s.", f"{count:,}", name)
+    if target.comment == KEPT:  # It now holds the user's own rows.
+        session.con.execute(f"comment on table {target.sql} is null")
+    return pd.DataFrame(session.columns(target.sql).items(), columns=["Column", "Type"])
 
 
-def _append(session: Session, old: Source, data: Data, options: loader.Options, period: str | None) -> None:
-    blank = _blank_columns(session, old.name, old.columns)
+def _new_table(session: Session, name: str) -> Stored:
+    """A name is split at its dot only if the file has that schema."""
+    schema, table = split_name(name)
+    if schema := find_schema(session, schema):
+        return Stored(schema, table, is_table=True, comment=None)
+    return Stored("main", name, is_table=True, comment=None)
+
+
+def _append(
+    session: Session, old: Source, data: Data | loader.Query, options: loader.Options, period: str | None
+) -> None:
+    blank = _blank_columns(session, old.sql, old.columns)
     codes = [column for column, kind in old.columns.items() if kind == "VARCHAR" and column not in blank]
-    loader.read(
-        session.con, data, INCOMING, dataclasses.replace(options, codes=codes), temporary=True, number_files=True
-    )
+    options = dataclasses.replace(options, codes=codes)
+    loader.read(session.con, data, INCOMING, options, temporary=True, number_files=True)
     columns = session.columns(INCOMING)
     del columns[loader.FILE]
     new = Source(loader.describe(data), INCOMING, columns, None)
     _align(session, old, new, blank)
-    names = {"table": old.name, "incoming": INCOMING, "file": loader.FILE}
-    columns = session.columns(old.sql)
-    dates = [column for column, kind in columns.items() if _is_date(kind)]
-    if period:
-        if (period := old.column(period)) not in dates:
-            raise InputError(f"--replace-period needs dates, and {period!r} has others. Dates: {listing(dates)}.")
-        first, last, undated, stored = session.rows("load/period", **names, column=period)[0]
-        if undated:
-            raise InputError(f"{undated:,} rows of {new.name} have no {period!r}, so they belong to no period.")
-        if gap := session.value("load/gap", **names, column=period, first=first, last=last):
-            raise InputError(
-                f"{new.name} runs from {first} to {last} but has no row in {gap:%Y-%m}, whose stored rows would be "
-                "lost. Correct any mistyped date, or load each period on its own."
-            )
-        session.run("load/clear_period", table=old.name, column=period, first=first, last=last)
-        log.info("Removed the %s rows from %s to %s.", f"{stored:,}", first, last)
-    else:
-        if known := session.value("load/skip_known", **names, columns=columns):
-            log.warning("Skipped %s rows of %s: %s already holds all of that file.", f"{known:,}", new.name, old.name)
-        for column in dates[:1]:
-            first, last, _, stored = session.rows("load/period", **names, column=column)[0]
-            if stored:
-                log.warning(
-                    "%s already had %s rows with %s from %s to %s. To take a corrected extract in their place, "
-                    "use --replace-period.", old.name, f"{stored:,}", column, first, last
-                )  # fmt: skip
-    added = session.value("load/count", table=INCOMING)
-    session.run("load/append", **names)
-    log.info(
-        "Added %s rows to %s, which has %s.", f"{added:,}", old.name, f"{session.value('load/count', table=old.name):,}"
-    )
+    old = dataclasses.replace(old, columns=session.columns(old.sql))
+
+    replaced = _days_to_replace(session, old, new, old.column(period)) if period else None
+    if not replaced:
+        _skip_known_files(session, old, new)
+    tables = {"table": old.sql, "incoming": INCOMING, "file": loader.FILE}
+    ((added, total),) = session.rows("load/append", **tables, replaced=replaced)
+    session.con.execute(f"drop table {INCOMING}")
+    if replaced:
+        log.info("Removed the %s rows from %s to %s.", f"{replaced.stored:,}", replaced.first, replaced.last)
+    log.info("Added %s rows to %s, which has %s.", f"{added:,}", old.name, f"{total:,}")
+
+
+def _days_to_replace(session: Session, old: Source, new: Source, column: str) -> Days:
+    if column not in _dates(old):
+        raise InputError(f"--replace-period needs dates, and {column!r} has others. Dates: {listing(_dates(old))}.")
+    days = _days(session, old, column)
+    if days.undated:
+        raise InputError(f"{days.undated:,} rows of {new.name} have no {column!r}, so they belong to no period.")
+    if days.gap:
+        raise InputError(
+            f"{new.name} runs from {days.first} to {days.last} but has no row in {days.gap:%Y-%m}, whose stored rows "
+            "would be lost. Correct any mistyped date, or load each period on its own."
+        )
+    return days
+
+
+def _skip_known_files(session: Session, old: Source, new: Source) -> None:
+    """Drop the incoming files that the table holds already, and warn if the others overlap it."""
+    tables = {"table": old.sql, "incoming": INCOMING, "file": loader.FILE}
+    if known := session.value("load/skip_known", **tables, columns=old.columns):
+        log.warning("Skipped %s rows of %s: %s already holds all of that file.", f"{known:,}", new.name, old.name)
+    if _dates(old) and (days := _days(session, old, _dates(old)[0])).stored:
+        log.warning(
+            "%s already had %s rows with %s from %s to %s. To take a corrected extract in their place, "
+            "use --replace-period.", old.name, f"{days.stored:,}", days.column, days.first, days.last
+        )  # fmt: skip
+
+
+def _days(session: Session, old: Source, column: str) -> Days:
+    return Days(column, *session.rows("load/period", table=old.sql, incoming=INCOMING, column=column)[0])
+
+
+def _dates(source: Source) -> list[str]:
+    return [column for column, kind in source.columns.items() if _is_date(kind)]
 
 
 def _align(session: Session, old: Source, new: Source, blank: set[str]) -> None:
@@ -109,13 +162,13 @@ def _align(session: Session, old: Source, new: Source, blank: set[str]) -> None:
             )
         else:
             shared = session.value(
-                "load/shared_type", tables=[old.name, INCOMING], column=column, types=[stored, incoming]
+                "load/shared_type", tables=[old.sql, INCOMING], column=column, types=[stored, incoming]
             )
         if shared != stored:
             log.warning(
                 "Column %r of %s changes from %s to %s to hold the new values.", column, old.name, stored, shared
             )
-        for table, kind in ((old.name, stored), (INCOMING, incoming)):
+        for table, kind in ((old.sql, stored), (INCOMING, incoming)):
             if kind != shared:
                 session.run("load/retype", table=table, column=column, old=kind, new=shared)
 

@@ -1,2 +1,8 @@
-insert into {{ table | ident }} by name select * exclude ({{ file }}) from {{ incoming }};
-drop table {{ incoming }};
+-- Add the incoming rows, in place of any period that they replace. Return how many came, and how many there are now.
+{% if replaced -%}
+delete from {{ table }}
+where {{ replaced.column | ident }}::date between {{ replaced.first | literal }} and {{ replaced.last | literal }};
+{% endif -%}
+insert into {{ table }} by name select * exclude ({{ file }}) from {{ incoming }};
+
+select (select count(*) from {{ incoming }}), (select count(*) from {{ table }})

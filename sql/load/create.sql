@@ -1,5 +1,5 @@
 {% import "load/cells.sql" as cells %}
-{% set table = ([target.schema, target.table] if target.schema else [target.table]) | map("ident") | join(".") %}
+{% set table = ([catalog, target.schema, target.table] if target.schema else [target.table]) | map("ident") | join(".") %}
 -- A cell that does not fit its column's kind stops this, and the loader then looks at the whole column.
 create or replace {% if target.is_temporary %}temp {% endif %}table {{ table }} as
 select

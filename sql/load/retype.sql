@@ -1,3 +1,3 @@
 {% set cell = column | ident %}
-alter table {{ table | ident }} alter {{ cell }} type {{ new }} using
+alter table {{ table }} alter {{ cell }} type {{ new }} using
     {% if new == "VARCHAR" %}{{ lib.text(cell) }}{% elif old == "VARCHAR" %}null{% else %}{{ cell }}{% endif %}

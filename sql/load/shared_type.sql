@@ -4,7 +4,7 @@ with pooled as (
 {%- if "VARCHAR" in types or "BOOLEAN" in types %}
     select '' as cell
 {%- else %}
-    select {{ cell }} as cell from {{ tables[0] | ident }} union all select {{ cell }} from {{ tables[1] | ident }}
+    select {{ cell }} as cell from {{ tables[0] }} union all select {{ cell }} from {{ tables[1] }}
 {%- endif %}
 )
 select case when any_value(typeof(cell)) not in ('FLOAT', 'DOUBLE') then any_value(typeof(cell))

@@ -8,7 +8,7 @@ where {{ file }} in (
     ),
     stored as (
         select digest, count(*) as copies
-        from (select {{ digest }} as digest from {{ table | ident }}) semi join arriving using (digest)
+        from (select {{ digest }} as digest from {{ table }}) semi join arriving using (digest)
         group by digest
     )
     select file

@@ -8,12 +8,12 @@ from liftdb.api import Warehouse
 from liftdb.cli.app import app, command
 from liftdb.cli.output import show
 
-Files = Annotated[list[str], Argument(metavar="FILE...", help="CSV, TSV, xlsx, Parquet or JSON files, or a glob.")]
+Files = Annotated[list[str], Argument(metavar="FILE...", help="CSV, xlsx, Parquet or JSON files, a glob, or a URL.")]
 
 
 @command(app, Warehouse.load, "table")
 def load(db: Warehouse, data: Files, **given: Any) -> None:
-    """Load files into a table, and show the types read.
+    """Load files or a database's rows into a table, and show the types read.
 
     Example: liftdb load shop.duckdb sales 'exports/*.csv' --append
     """

@@ -1,11 +1,42 @@
 """Run a command, with its progress and its errors on standard error."""
 
+import contextlib
+import io
 import logging
+import os
+import signal
 import sys
+import time
+import warnings
+from collections.abc import Iterator
+from typing import Any, TextIO
 
 from liftdb.cli import campaigns, demo, load, report, scores, sql, uplift  # noqa: F401  (They add their commands.)
 from liftdb.cli.app import app
 from liftdb.sql import InputError
+from liftdb.sql.secrets import hide_passwords
+from liftdb.store import signals
+
+SIGNAL_EXIT = 128  # Plus the signal's number, as in a shell: 130 for Ctrl-C, 143 for SIGTERM.
+SECONDS_TO_CLEAN_UP = 2  # A second signal within this time is the same request, and must not cut the cleaning short.
+
+
+class _Messages:
+    """Standard error, without passwords. If nobody reads it any more, the work goes on."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(hide_passwords(text))
+            self._stream.flush()
+        except OSError:
+            _discard(self._stream)
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 class _Progress(logging.Handler):
@@ -17,8 +48,41 @@ def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("liftdb")
     log.handlers = [_Progress()]
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows console may lack a letter, as standard error allows for.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    messages: Any = _Messages(sys.stderr)
+    with contextlib.redirect_stderr(messages), _stoppable(), warnings.catch_warnings():
+        if not sys.warnoptions:  # What a dependency plans to change is for liftdb's developers.
+            warnings.simplefilter("ignore", FutureWarning)
+        try:
+            app(arguments, prog_name="liftdb")
+        except (InputError, OSError) as error:
+            if not signals.is_a_stop(error):
+                print(f"Error: {error}", file=sys.stderr)
+            sys.exit(1)
+
+
+@contextlib.contextmanager
+def _stoppable() -> Iterator[None]:
+    """End in one line and the signal's code, whatever error the interrupted library made of it."""
+    received: list[tuple[int, float]] = []
+
+    def stop(number: int, _: object) -> None:
+        if not received or time.monotonic() - received[-1][1] > SECONDS_TO_CLEAN_UP:
+            received.append((number, time.monotonic()))
+            raise KeyboardInterrupt
+
     try:
-        app(arguments, prog_name="liftdb")
-    except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        with signals.handled_by(stop):
+            yield
+    finally:
+        if received:
+            number = received[0][0]
+            print(f"Stopped by {signal.Signals(number).name}. Unfinished work was discarded.", file=sys.stderr)
+            sys.exit(SIGNAL_EXIT + number)
+
+
+def _discard(stream: TextIO) -> None:
+    """Point a closed stream at nothing, or Python's last flush of it would fail and change the exit code."""
+    with contextlib.suppress(OSError), open(os.devnull, "w") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), stream.fileno())

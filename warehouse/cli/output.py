@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 EXIT_CODES = {"broken": 3, "stale": 4}
+UNLIMITED_WIDTH = 100_000
 
 
 def show(frame: pd.DataFrame, title: str | None = None) -> None:
@@ -31,9 +32,10 @@ def show(frame: pd.DataFrame, title: str | None = None) -> None:
         table.add_column(Text(str(name)), justify="right" if pd.api.types.is_numeric_dtype(kind) else "left")
     for row in frame.itertuples(index=False):
         table.add_row(*map(cell, row))
-    if title:
-        print(f"\n{title}")
-    Console(width=100_000).print(table)
+    console = Console(width=UNLIMITED_WIDTH)
+    with console.capture() as captured:  # Printed by Python, which spells out a letter that the console lacks.
+        console.print(table)
+    print(f"\n{title}\n" if title else "", captured.get(), sep="", end="")
 
 
 def exit_on_alerts(alerts: dict[str, str]) -> None:

@@ -1,6 +1,7 @@
 """Run a user's SQL: `top N`, `call`, variables and the UDFs. A script succeeds whole or changes nothing."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import duckdb
 from liftdb.scripts.calls import Api, call, workflow_of
 from liftdb.scripts.templating import render_script
 from liftdb.sql import InputError
+from liftdb.sql.secrets import passwords
 from liftdb.store.statements import explain_statement, load_udfs, nature_of
 from liftdb.store.tokens import Token, span, split, tokenize
 from liftdb.store.top import rewrite_top
@@ -42,7 +44,7 @@ def run_script(
     last = next((statement for statement in reversed(statements) if statement.has_result), None)
     writes = any(statement.writes for statement in statements)
     alerts: dict[str, str] = {}
-    with db.store.write("sql") if writes else db.store.read() as session:
+    with db.store.write("sql") if writes else db.store.read() as session, db.store.sending():
         for statement in statements:
             with _blamed(statement.sql, statement.line):
                 if statement.workflow:
@@ -67,11 +69,15 @@ def parse(sql: str, lines: Sequence[int] = ()) -> list[Statement]:
     statements, open_transaction = [], None
     for tokens in parts:
         index = sql.count("\n", 0, tokens[0].start)
-        line = lines[min(index, len(lines) - 1)] if lines else index + 1 if len(parts) > 1 else None
+        line = index + 1 if len(parts) > 1 else None
+        if lines:  # It came from a template, whose own lines the user knows.
+            line = lines[min(index, len(lines) - 1)]
         with _blamed(text := span(sql, tokens), line):
             statements.append(_classify(rewrite_top(text), tokens, line))
-            if tokens[0].word in {"begin", "start", "commit", "end", "rollback", "abort"}:
-                open_transaction = line or 1 if tokens[0].word in {"begin", "start"} else None
+            if tokens[0].word in {"begin", "start"}:
+                open_transaction = line or 1
+            elif tokens[0].word in {"commit", "end", "rollback", "abort"}:
+                open_transaction = None
             if open_transaction and (statements[-1].workflow or tokens is parts[-1]):
                 raise InputError(
                     f"The transaction begun on line {open_transaction} is still open. "
@@ -95,4 +101,6 @@ def _blamed(sql: str, line: int | None) -> Iterator[None]:
         message = explain_statement(sql, error)
         if sql.lower().startswith("call ") and "does not exist" in message:
             message = f"{message.splitlines()[0]} liftdb's own calls: {', '.join(WORKFLOWS)}."
-        raise InputError(f"Line {line}: {message}" if line else message) from error
+        if secrets := passwords(sql):  # DuckDB quotes a stretch of the statement, which may hold any part of one.
+            message = re.sub("|".join(map(re.escape, secrets)), "***", message.partition("\nLINE ")[0].rstrip())
+        raise InputError(f"Line {line}: {message}" if line else message) from (None if secrets else error)

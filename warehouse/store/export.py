@@ -2,17 +2,22 @@
 
 import datetime
 import decimal
+import itertools
 import logging
 import math
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, Protocol
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb.sqltypes import DuckDBPyType
 
-from liftdb.sql import InputError, literal
+from liftdb.sql import InputError, ident, literal
+from liftdb.store.session import blank_session
 
 log = logging.getLogger(__name__)
 COPY_OPTIONS = {
@@ -22,6 +27,15 @@ COPY_OPTIONS = {
     ".parquet": "format parquet",
 }
 SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 1_048_576, 32_767, 15
+FIRST_SHEET_DAY = datetime.datetime(1900, 3, 1)  # Sheets have no days before 1900, and count a 29 February in it.
+NUMBER_OR_BOOLEAN = re.compile(r"boolean|float|double|decimal|u?(integer|(tiny|small|big|huge)int)")
+
+
+class Limits(Protocol):
+    """What --threads and --memory-limit asked for. A Store has these."""
+
+    threads: int | None
+    memory_limit: str | None
 
 
 def check_target(path: Path) -> None:
@@ -32,19 +46,51 @@ def check_target(path: Path) -> None:
         raise InputError(f"The folder {path.parent} does not exist. Create it first.")
 
 
-def export(rows: pa.RecordBatchReader, path: Path) -> None:
+def export(rows: pa.RecordBatchReader, path: Path, limits: Limits | None = None) -> None:
     """Write the rows in the format that the file's name asks for. The file appears only once it is whole."""
     check_target(path)
     suffix = path.suffix.lower()
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder) / f"draft{suffix}"
-        if suffix == ".xlsx":
-            _write_workbook(rows, draft)
-        else:
-            with duckdb.connect(config={"temp_directory": folder}) as con:
-                con.register("result", _without_formulas(rows) if suffix == ".csv" else rows)
-                con.execute(f"set TimeZone = 'UTC'; copy result to {literal(draft)} ({COPY_OPTIONS[suffix]})")
+        threads, memory_limit = (limits.threads, limits.memory_limit) if limits else (None, None)
+        with blank_session(Path(folder) / "spill", threads, memory_limit) as session:
+            result = session.con.from_arrow(_without_formulas(rows) if suffix == ".csv" else rows)
+            if suffix == ".xlsx":
+                _write_workbook(result, rows.schema.names, draft)
+            else:
+                if suffix in (".json", ".jsonl"):
+                    result = _convert(result, _finite)
+                session.con.register("result", result)
+                session.con.execute(f"copy result to {literal(draft)} ({COPY_OPTIONS[suffix]})")
         draft.replace(path)
+
+
+def _convert(
+    result: duckdb.DuckDBPyRelation, expression: Callable[[str, DuckDBPyType], str]
+) -> duckdb.DuckDBPyRelation:
+    columns = zip(map(ident, result.columns), result.types, strict=True)
+    return result.project(", ".join(f"{expression(column, kind)} as {column}" for column, kind in columns))
+
+
+def _finite(value: str, kind: DuckDBPyType, depth: int = 0) -> str:
+    """Return SQL for a value with NULL for each NaN or infinity in it, which JSON cannot spell."""
+    if kind.id in ("float", "double"):
+        return f"case when isfinite({value}) then {value} end"
+    if not re.search("FLOAT|DOUBLE", str(kind)):
+        return value
+    item = f"item{depth}"
+    parts: dict[str, Any] = dict(kind.children) if kind.id in ("list", "array", "map", "struct") else {}
+    if kind.id in ("list", "array"):
+        return f"list_transform({value}, lambda {item}: {_finite(item, parts['child'], depth + 1)})"
+    if kind.id == "map":
+        items = f"list_transform(map_values({value}), lambda {item}: {_finite(item, parts['value'], depth + 1)})"
+        return f"map(map_keys({value}), {items})"
+    if kind.id == "struct":
+        fields = (
+            f"{literal(key)}: {_finite(f'({value})[{literal(key)}]', part, depth)}" for key, part in parts.items()
+        )
+        return f"case when {value} is not null then {{{', '.join(fields)}}} end"
+    return value
 
 
 def _without_formulas(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
@@ -74,18 +120,18 @@ def _without_formulas(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(schema, batches())
 
 
-def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:
+def _write_workbook(result: duckdb.DuckDBPyRelation, header: list[str], path: Path) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "remove_timezone": True}) as book:
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
         formats = {
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        sheet.set_column(0, len(rows.schema) - 1, 18)
+        sheet.set_column(0, len(header) - 1, 18)
         sheet.freeze_panes(1, 0)
-        for row, values in enumerate(_header_and_rows(rows)):
+        for row, values in enumerate(itertools.chain([header], _cells(result))):
             if row == SHEET_ROWS:
                 raise InputError(f"A sheet holds {SHEET_ROWS:,} rows, and this result has more. Use .csv or .parquet.")
             for column, value in enumerate(values):
@@ -99,10 +145,29 @@ def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:
                     raise InputError(f"Row {row} has text over a cell's {CELL_CHARACTERS:,} characters. Use .csv.")
 
 
-def _header_and_rows(rows: pa.RecordBatchReader) -> Iterator[tuple[object, ...]]:
-    yield tuple(rows.schema.names)
-    for batch in rows:
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+def _cells(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[object, ...]]:
+    """Yield each row as numbers, booleans, dates that a sheet can hold, and text for everything else."""
+    kinds = [kind.id for kind in result.types]
+    for batch in _convert(result, _for_a_sheet).to_arrow_reader():
+        columns = [column.to_pylist() for column in batch.columns]
+        for index, kind in enumerate(kinds):
+            if kind.startswith(("date", "timestamp")):
+                columns[index] = [text and _moment(text, is_day=kind == "date") for text in columns[index]]
+        yield from zip(*columns, strict=True)
+
+
+def _for_a_sheet(column: str, kind: DuckDBPyType) -> str:
+    return column if NUMBER_OR_BOOLEAN.fullmatch(kind.id) else f"{column}::varchar"
+
+
+def _moment(text: str, *, is_day: bool) -> datetime.date | str:
+    try:
+        moment = datetime.datetime.fromisoformat(text).replace(tzinfo=None)  # The session's zone is UTC.
+    except ValueError:  # Infinite, or outside the years 1 to 9999.
+        return text
+    if moment < FIRST_SHEET_DAY:
+        return text
+    return moment.date() if is_day else moment
 
 
 def _fits_a_cell(value: object) -> bool:

@@ -10,16 +10,18 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import duckdb
 import filelock
 
-from liftdb.sql import InputError, literal
+from liftdb.sql import InputError, listing, literal, render
+from liftdb.store.signals import uninterrupted
 
 log = logging.getLogger(__name__)
 STORAGE_VERSION = "v1.0.0"  # BI drivers lag, and no 1.x driver opens DuckDB 2's default format.
+LOCK_MODE = 0o666  # It holds nothing, and whoever may write the warehouse must be able to take it.
 
 
 def attach(con: duckdb.DuckDBPyConnection, path: Path, *, read_only: bool) -> None:
@@ -42,10 +44,41 @@ def is_portable(con: duckdb.DuckDBPyConnection) -> bool:
     return con.execute(query).fetchall()[0][0].startswith(STORAGE_VERSION)
 
 
+def require_portable_types(con: duckdb.DuckDBPyConnection) -> None:
+    for table, column, kind in con.execute(render("store/unportable")).fetchall():
+        raise InputError(
+            f"Column {column!r} of {table} is {kind}, which would keep BI tools on older DuckDB releases from opening "
+            "the file. Nothing was changed. Cast it to another type, such as TIME, TIMESTAMP or JSON."
+        )
+
+
+def require_room(path: Path, *, copies: int) -> None:
+    """Refuse a write that the disk cannot hold, before any work is done for it."""
+    needed = copies * path.stat().st_size if path.exists() else 0
+    if needed > (free := shutil.disk_usage(path.parent).free):
+        work = "a copy of the warehouse" if copies == 1 else "two copies of the warehouse, since it rewrites the file"
+        raise InputError(
+            f"This needs {needed / 1e6:,.1f} MB of free disk for {work}, and there is {free / 1e6:,.1f} MB. "
+            "Nothing was changed. Free some space, or move the warehouse."
+        )
+
+
 def rewrite(con: duckdb.DuckDBPyConnection, target: Path) -> None:
     """Write the attached file's live content to a new one: no deleted rows, no free blocks."""
     con.execute(f"attach {literal(target)} as rewritten (storage_version '{STORAGE_VERSION}')")
-    con.execute("copy from database warehouse to rewritten; checkpoint rewritten")
+    try:
+        con.execute("copy from database warehouse to rewritten; checkpoint rewritten")
+    except duckdb.ConstraintException as error:
+        query = """
+            select table_name from duckdb_constraints()
+            where database_name = 'warehouse' and referenced_table = table_name
+        """
+        if not (tables := sorted({table for (table,) in con.execute(query).fetchall()})):
+            raise
+        raise InputError(
+            f"This has to rewrite the file, and DuckDB cannot copy a table whose foreign key points at itself: "
+            f"{listing(tables)}. Nothing was changed. Drop the key with `create or replace table T as from T`."
+        ) from error
 
 
 def fold_in_log(path: Path) -> None:
@@ -70,7 +103,7 @@ def writer_lock(path: Path, command: str, wait: float) -> Iterator[Path]:
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise InputError(f"Changing {path} needs permission to write both the file and its folder.")
     folder = Path(f"{path}.work")
-    lock = filelock.FileLock(f"{path}.lock")
+    lock = filelock.FileLock(f"{path}.lock", mode=LOCK_MODE)
     try:
         try:
             lock.acquire(timeout=0)
@@ -81,20 +114,34 @@ def writer_lock(path: Path, command: str, wait: float) -> Iterator[Path]:
         raise InputError(
             f"{path} is being changed by {_holder(folder)}. Gave up after {wait:g} s; try later or raise --wait."
         ) from None
+    except PermissionError:
+        raise InputError(f"{path}.lock belongs to another user. Delete it while no liftdb is running.") from None
     try:
-        shutil.rmtree(folder, ignore_errors=True)
+        _clear(folder)
         folder.mkdir()
         holder = f"`{command}` (process {os.getpid()} on {socket.gethostname()}, since {time.strftime('%F %T')})"
         (folder / "holder").write_text(holder)
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        lock.release()
+        with uninterrupted():
+            shutil.rmtree(folder, ignore_errors=True)
+            lock.release()
+
+
+def _clear(folder: Path) -> None:
+    """Remove what a killed writer left. If that was another user, it can only be moved out of the way."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        aside = folder.rename(f"{folder}.{time.time_ns()}")
+        log.warning("Moved another user's unfinished work to %s. They can delete it.", aside)
 
 
 @contextlib.contextmanager
-def replacing(path: Path, folder: Path) -> Iterator[Path]:
-    """Yield the path of a copy, and put the copy in the file's place unless the block fails."""
+def replacing(path: Path, folder: Path, *, along_with: Callable[[], None]) -> Iterator[Path]:
+    """Yield the path of a copy, and put the copy in the file's place unless the block fails.
+
+    `along_with` runs after every check and just before the swap, which is called off if it fails.
+    """
     copy, before = folder / "copy.duckdb", _version(path)
     for leftover in folder.glob("*.duckdb*"):
         leftover.unlink()
@@ -112,13 +159,19 @@ def replacing(path: Path, folder: Path) -> Iterator[Path]:
             raise InputError(f"Another program wrote to {path} or its .wal meanwhile. That is kept; run this again.")
         if os.name == "nt":
             guard.close()  # Windows replaces no open file, which is guard enough.
-        try:
-            copy.replace(path)
-        except OSError as error:
-            raise InputError(
-                f"The system would not replace {path} ({error.strerror}), so it is unchanged. On Windows, close "
-                "the programs that have it open. In a container, mount its folder instead of the file."
-            ) from error
+        with uninterrupted():
+            along_with()
+            _swap(copy, path)
+
+
+def _swap(copy: Path, path: Path) -> None:
+    try:
+        copy.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"The system would not replace {path} ({error.strerror}), so it is unchanged. On Windows, close "
+            "the programs that have it open. In a container, mount its folder instead of the file."
+        ) from error
 
 
 def _copy_permissions(source: Path, target: Path) -> None:

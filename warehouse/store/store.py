@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from liftdb.sql import InputError
-from liftdb.store import files, schema
+from liftdb.sql.secrets import hide_passwords
+from liftdb.store import files, schema, signals
+from liftdb.store.outbox import Outbox
 from liftdb.store.session import Session, blank_session, own_sql
 
 
@@ -20,6 +22,7 @@ class Store:
         self.path = Path(path).expanduser().absolute()
         self.threads, self.memory_limit, self.wait = threads, memory_limit, wait
         self._writing = threading.local()  # Workflows called inside a write share its working copy.
+        self._reading = threading.local()  # Those called by a script that only reads see its temporary tables.
 
     @property
     def session(self) -> Session:
@@ -30,14 +33,18 @@ class Store:
     def read(self) -> Iterator[Session]:
         """Open the file read-only. This takes no write lock, and temporary tables are allowed."""
         with own_sql():
-            if session := getattr(self._writing, "session", None):
+            if session := getattr(self._writing, "session", None) or getattr(self._reading, "session", None):
                 yield session
                 return
             if not self.path.exists():
                 raise InputError(f"There is no warehouse at {self.path}. `liftdb load` or `liftdb demo` makes one.")
             with tempfile.TemporaryDirectory() as spill, self._open(self.path, Path(spill), read_only=True) as session:
                 schema.stored_format(session)
-                yield session
+                self._reading.session = session
+                try:
+                    yield session
+                finally:
+                    self._reading.session = None
 
     @contextlib.contextmanager
     def write(self, command: str, subject: str | None = None, *, compact: bool = False) -> Iterator[Session]:
@@ -48,7 +55,7 @@ class Store:
         started = _now()
         with own_sql(), contextlib.ExitStack() as stack:
             session = getattr(self._writing, "session", None) or stack.enter_context(
-                self._transaction(command, subject, started)
+                self._transaction(command, subject, started, compact)
             )
             yield session
             session.compact |= compact
@@ -56,18 +63,37 @@ class Store:
             session.run("store/log_run", command=command, subject=subject, started=started, ended=_now(), error=None)
 
     @contextlib.contextmanager
-    def _transaction(self, command: str, subject: str | None, started: datetime.datetime) -> Iterator[Session]:
+    def sending(self) -> Iterator[Outbox]:
+        """Yield the outbox for other databases. It commits with the write under way, or as the outermost block ends."""
+        if outbox := getattr(self._writing, "outbox", None):
+            yield outbox
+            return
+        self._writing.outbox = outbox = Outbox()
+        try:
+            yield outbox
+            outbox.prepare()
+            outbox.commit()
+        finally:
+            self._writing.outbox = None
+            outbox.close()
+
+    @contextlib.contextmanager
+    def _transaction(
+        self, command: str, subject: str | None, started: datetime.datetime, compact: bool
+    ) -> Iterator[Session]:
         path = self.path.resolve()  # The swap replaces a symlink's target, not the link.
         with files.writer_lock(path, command, self.wait) as folder:
             was_warehouse = self._check(path, folder)
+            files.require_room(path, copies=2 if compact else 1)
             try:
                 with self._working_copy(path, folder) as session, own_sql():
                     yield session
             except Exception as error:
-                if was_warehouse:  # Whatever stops the log, such as a full disk, must not hide the first error.
+                if was_warehouse and not signals.is_a_stop(error):
+                    # Whatever stops the log, such as a full disk, must not hide the first error.
                     with contextlib.suppress(Exception), self._working_copy(path, folder) as session:
                         run = {"command": command, "subject": subject, "started": started, "ended": _now()}
-                        session.run("store/log_run", **run, error=str(error))
+                        session.run("store/log_run", **run, error=hide_passwords(str(error)))
                 raise
 
     def _check(self, path: Path, folder: Path) -> bool:
@@ -81,7 +107,7 @@ class Store:
 
     @contextlib.contextmanager
     def _working_copy(self, path: Path, folder: Path) -> Iterator[Session]:
-        with files.replacing(path, folder) as copy:
+        with self.sending() as outbox, files.replacing(path, folder, along_with=outbox.commit) as copy:
             with self._open(copy, folder, read_only=False) as session:
                 schema.upgrade(session)
                 self._writing.session = session
@@ -89,12 +115,15 @@ class Store:
                     yield session
                 finally:
                     self._writing.session = None
+                files.require_portable_types(session.con)
                 session.con.execute("checkpoint warehouse")
                 rewrite = session.compact or not files.is_portable(session.con)
                 if rewrite:
+                    files.require_room(copy, copies=1)
                     files.rewrite(session.con, folder / "rewritten.duckdb")
             if rewrite:
                 (folder / "rewritten.duckdb").replace(copy)
+            outbox.prepare()
 
     @contextlib.contextmanager
     def _open(self, path: Path, folder: Path, *, read_only: bool) -> Iterator[Session]:

@@ -57,6 +57,7 @@ def _rewrite(sql: str, tokens: list[Token], top: int) -> str:
     clauses, order = _find(body, CLAUSES), _find(body, {"order"})
     if ties and (order == len(body) or _words(body, order + 2, "all")):
         raise InputError("`top ... with ties` needs an `order by` that names its columns, to say what a tie is.")
+    is_plain = amount.isdecimal() and (not percent or int(amount) <= 100)  # Any other is checked when it is known.
     query = render(
         "scripts/top",
         select=span(sql, tokens[select:top]),
@@ -64,6 +65,7 @@ def _rewrite(sql: str, tokens: list[Token], top: int) -> str:
         clauses=span(sql, body[clauses:order]),
         order=span(sql, body[order:]),
         amount=amount,
+        is_plain=is_plain,
         percent=percent,
         keys=[_sort_key(sql, key, body[:clauses]) for key in split(body[order + 2 :], ",")] if ties else [],
     )

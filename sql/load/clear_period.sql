@@ -1,1 +1,0 @@
-delete from {{ table | ident }} where {{ column | ident }}::date between {{ first | literal }} and {{ last | literal }}

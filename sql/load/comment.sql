@@ -1,1 +1,0 @@
-comment on table {{ table | ident }} is {{ comment | literal }}

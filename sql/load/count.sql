@@ -1,1 +1,0 @@
-select count(*) from {{ table | ident }}

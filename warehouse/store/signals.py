@@ -1,0 +1,42 @@
+"""Ctrl-C and SIGTERM: tell them from failures, and hold them back while two things must change together."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from types import FrameType
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextlib.contextmanager
+def handled_by(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
+    """Give the signals to a handler for a block. One that is ignored, as in a background job, stays so."""
+    is_main = threading.current_thread() is threading.main_thread()  # No other may set handlers, or is sent signals.
+    numbers = [number for number in STOP_SIGNALS if is_main and signal.getsignal(number) not in (signal.SIG_IGN, None)]
+    before = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, previous in before.items():
+            signal.signal(number, previous)
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Finish a block before acting on a signal."""
+    held: list[int] = []
+    try:
+        with handled_by(lambda number, _: held.append(number)):
+            yield
+    finally:
+        if held:
+            signal.raise_signal(held[0])
+
+
+def is_a_stop(error: BaseException | None) -> bool:
+    """Return whether an error is a stop, which DuckDB and the UDFs report as errors of their own."""
+    if error is None:
+        return False
+    says_so = isinstance(error, KeyboardInterrupt) or "KeyboardInterrupt" in str(error)
+    return says_so or str(error) == "Query interrupted" or is_a_stop(error.__cause__ or error.__context__)
