@@ -1,11 +1,14 @@
 import csv
+import io
 import json
 
+import duckdb
 import filelock
 import pandas as pd
 import pytest
 
 from liftdb import InputError
+from liftdb.cli import main
 
 AWKWARD = ["O'Brien", 'say "hi"', "a b", "{{ 7 * 7 }}", "x;-- y", "Ünïcødé 顧客", "'); drop table t; --", "a\nb", "<&>"]
 
@@ -161,3 +164,43 @@ def test_a_users_mistake_is_one_message(db, cli, arguments, message):
 def test_false_is_false_and_a_set_is_a_list(db):
     script = "select count(*) from range(9) where range in {{ wanted }} {% if narrow %}and false{% endif %}"
     assert db.sql(script, wanted={1, 2}, narrow="false").iloc[0, 0] == 2
+
+
+def test_the_table_shows_every_batch(db, cli):
+    assert cli("sql", db.store.path, "select 1 as a union all select 2").out.split()[2:] == ["1", "2"]
+
+
+ODD_TIMES = """
+    select timestamp_ns '2024-01-31 10:00:00.000000001' as fine, interval 1 month as span, date '1850-01-01' as old,
+        date 'infinity' as never, timestamp '-infinity' as always, timestamptz '2024-01-31 23:00:00-05' as zoned
+"""
+
+
+def test_dates_that_a_sheet_cannot_hold_become_text(db, cli, tmp_path):
+    assert cli("sql", db.store.path, ODD_TIMES, "-o", tmp_path / "out.xlsx").code == 0
+    assert pd.read_excel(tmp_path / "out.xlsx", engine="calamine", dtype=object).iloc[0].tolist() == [
+        *(pd.Timestamp("2024-01-31 10:00"), "1 month", "1850-01-01"),
+        *("infinity", "-infinity", pd.Timestamp("2024-02-01 04:00")),
+    ]
+    assert "1 month 1850-01-01 infinity -infinity" in " ".join(cli("sql", db.store.path, ODD_TIMES).out.split())
+
+
+def test_json_has_null_for_what_is_no_number(db, cli):
+    query = "select 'nan'::double as a, [{'x': [1, '-inf'::float]}, null] as b, map {'k': a} as c, 'NaN' as d"
+    out = cli("sql", db.store.path, query, "--json").out
+    assert json.loads(out) == [{"a": None, "b": [{"x": [1, None]}, None], "c": {"k": None}, "d": "NaN"}]
+
+
+def test_an_export_keeps_to_the_limits(db, cli, tmp_path, monkeypatch):
+    asked, connect = [], duckdb.connect
+    monkeypatch.setattr(duckdb, "connect", lambda config: asked.append(config) or connect(config=config))
+    cli("sql", db.store.path, "from t", "-o", tmp_path / "t.csv", "--threads", 1, "--memory-limit", "200MB")
+    assert [(config["threads"], config["memory_limit"]) for config in asked] == [(1, "200MB")] * 2
+
+
+def test_a_console_that_lacks_a_letter_still_prints(db, monkeypatch):
+    monkeypatch.setattr("sys.stdout", console := io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["sql", str(db.store.path), "select 'é顧' as a"])
+    console.seek(0)
+    assert console.read().split()[-1] == "é\\u9867"

@@ -88,3 +88,11 @@ def test_top_works_in_a_view_and_an_insert(db):
         insert into t select top 1 id + 100 from best order by id returning id;
     """)
     assert db.sql("from best")["id"].tolist() == [108, 9, 8]
+
+
+@pytest.mark.parametrize(
+    "amount", ["(null)", "2.5", "(-1)", "(1 / 2)", "150 percent", "(null) percent", "2.5 with ties"]
+)
+def test_an_amount_that_t_sql_refuses_is_refused(con, amount):
+    with pytest.raises(duckdb.Error, match=r"`top.*` takes a"):
+        con.execute(rewrite_top(f"select top {amount} id from t order by id")).fetchall()

@@ -2,8 +2,11 @@ import contextlib
 import stat
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
+import pyarrow as pa
 import pytest
 
 import liftdb
@@ -107,3 +110,46 @@ def test_a_failed_first_command_leaves_no_file(tmp_path):
     with pytest.raises(InputError):
         liftdb.connect(tmp_path / "new.duckdb").sql("create table t as from nowhere")
     assert not (tmp_path / "new.duckdb").exists()
+
+
+def test_any_user_can_take_the_lock(db):
+    with db.store.write("test"):
+        assert stat.S_IMODE(Path(f"{db.store.path}.lock").stat().st_mode) == 0o666
+
+
+def test_a_write_that_the_disk_cannot_hold_is_refused_before_any_work(db, monkeypatch):
+    room = SimpleNamespace(free=1.5 * db.store.path.stat().st_size)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: room)
+    with pytest.raises(InputError, match="free disk for two copies"), db.store.write("forget", compact=True):
+        pytest.fail("The work began.")
+    db.sql("update t set n = 2")
+    assert total(db) == 2
+
+
+@pytest.mark.parametrize("value", ["time_ns '10:00'", "[{'a': now()::timestamptz_ns}]"])
+def test_a_type_that_old_readers_cannot_open_is_refused(db, value):
+    with pytest.raises(InputError, match=r"'x' of u is .*_NS"):
+        db.sql(f"create table u as select {value} as x")
+
+
+def test_nanosecond_times_load_as_times(db):
+    assert db.load("u", pa.table({"x": pa.array([1000], pa.time64("ns"))}))["Type"].tolist() == ["TIME"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("create table u as select 1::variant as x", "'x' of u is VARIANT"),
+        (
+            "create table u (id int primary key, boss int references u); "
+            "insert into u values (1, null); insert into u values (2, 1)",
+            "points at itself: 'u'",
+        ),
+    ],
+)
+def test_a_users_file_that_cannot_be_rewritten_says_why_and_can_be_put_right(tmp_path, sql, message):
+    with duckdb.connect(path := tmp_path / "own.duckdb", config={"storage_compatibility_version": "latest"}) as con:
+        con.execute(sql)
+    with pytest.raises(InputError, match=message):
+        liftdb.connect(path).sql("create table t as select 1")
+    assert len(liftdb.connect(path).sql("create or replace table u as select columns(*)::varchar from u; from u"))

@@ -117,31 +117,31 @@ class Delivery:
     def _replace(self, cursor: Any, staged: Staged) -> None:
         """Refill a table whose columns fit, which keeps its grants, indexes and views. Make any other anew."""
         target, staging = quoted(staged.schema, staged.table), quoted(staged.schema, staged.staging)
-        old, new = self._columns(staged.schema, staged.table), self._columns(staged.schema, staged.staging)
-        if old == new and new:
+        old = _columns(cursor, target) if self._exists(staged.schema, staged.table) else None
+        new = _columns(cursor, staging)
+        # SQLite's driver tells types by the values, so an empty answer cannot show that they fit.
+        if old == new and self.database.driver != "sqlite":
             columns = ", ".join(map(ident, new))
             cursor.execute(f"delete from {target}")
             cursor.execute(f"insert into {target} ({columns}) select {columns} from {staging}")
             cursor.execute(f"drop table {staging}")
             return
         if old:
-            log.warning("%s has other columns, so it is made anew, without its grants and indexes.", staged.table)
+            if old != new:
+                log.warning("%s has other columns, so it is made anew, without its grants and indexes.", staged.table)
             cursor.execute(f"drop table {target}")
         cursor.execute(f"alter table {staging} rename to {ident(staged.table)}")
 
-    def _columns(self, schema: str | None, table: str) -> dict[str, str] | None:
-        """Return each column's family of types, or nothing if there is no such table."""
-        from adbc_driver_manager import DatabaseError
+    def _exists(self, schema: str | None, table: str) -> bool:
+        """Ask the catalog: in PostgreSQL, a query that failed would end the transaction."""
+        if self.database.driver == "sqlite":  # It has no schemas, and ignores letter case.
+            return table.casefold() in {name.casefold() for _, name in self._tables(table)}
+        return (schema or self.connection.adbc_current_db_schema, table) in self._tables(table)
 
-        with self.connection.cursor() as cursor:
-            cursor.execute("savepoint liftdb")  # In PostgreSQL, a failed statement would end the transaction.
-            try:
-                cursor.execute(f"select * from {quoted(schema, table)} where 1 = 0")
-                fields = cursor.fetch_arrow_table().schema
-            except DatabaseError:
-                cursor.execute("rollback to savepoint liftdb")
-                return None
-        return {field.name: _family(field.type) for field in fields}
+    def _tables(self, like: str) -> list[tuple[str, str]]:
+        catalogs = self.connection.adbc_get_objects(depth="tables", table_name_filter=like).read_all().to_pylist()
+        schemas = [schema for catalog in catalogs for schema in catalog["catalog_db_schemas"] or []]
+        return [(s["db_schema_name"], table["table_name"]) for s in schemas for table in s["db_schema_tables"] or []]
 
     @contextlib.contextmanager
     def _cursor(self) -> Iterator[Any]:
@@ -188,6 +188,11 @@ def _cast(column: str, kind: str, kept: set[str]) -> str:
 
 def _uuids(blobs: pa.Array) -> pa.Array:
     return pa.ExtensionArray.from_storage(pa.uuid(), blobs.cast(pa.binary(16)))
+
+
+def _columns(cursor: Any, table: str) -> dict[str, str]:
+    cursor.execute(f"select * from {table} where 1 = 0")
+    return {field.name: _family(field.type) for field in cursor.fetch_arrow_table().schema}
 
 
 def _family(kind: pa.DataType) -> str:

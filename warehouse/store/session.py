@@ -15,6 +15,7 @@ import duckdb
 
 from liftdb.sql import InputError, InternalError, literal, render
 from liftdb.store.relations import Relation
+from liftdb.store.signals import interrupting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -129,7 +130,7 @@ def blank_session(spill: Path, threads: int | None, memory_limit: str | None) ->
     config: dict = {name: value for name, value in limits.items() if value is not None}
     with users_sql("Check --threads and --memory-limit."):
         con = duckdb.connect(config=config)
-    with con:
+    with con, interrupting(con.interrupt):
         con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false")
         con.execute("attach ':memory:' as _scratch")
         session = Session(con, threads)

@@ -52,7 +52,7 @@ class Store:
 
         With `compact`, the copy is rewritten so that deleted rows leave the file's bytes.
         """
-        started = _now()
+        started, subject = _now(), subject and hide_passwords(subject)
         with own_sql(), contextlib.ExitStack() as stack:
             session = getattr(self._writing, "session", None) or stack.enter_context(
                 self._transaction(command, subject, started, compact)

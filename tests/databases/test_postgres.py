@@ -1,0 +1,204 @@
+"""Rows go to and from a real PostgreSQL exactly, whole or not at all, and its password goes nowhere."""
+
+import datetime
+import traceback
+import uuid
+from decimal import Decimal
+from pathlib import Path
+
+import postgres
+import pytest
+from postgres import PASSWORD
+from shops import SHOP, month
+
+from liftdb import InputError
+from liftdb.store import files
+
+pytest.importorskip("adbc_driver_postgresql")
+pytestmark = pytest.mark.skipif(not postgres.programs(), reason="PostgreSQL is not installed.")
+KEY = uuid.UUID("12345678-9abc-def0-1234-56789abcdef0")
+SCRIPT = """
+    call load_table('t', {{ url }}, append := true, query := 'select 2 as n');
+    call write_table('leads', {{ url }}, query := (from t));
+"""
+
+
+@pytest.fixture(scope="module")
+def running():
+    with postgres.running() as server:
+        yield server
+
+
+@pytest.fixture
+def server(running):
+    running.sql("drop schema public cascade", "create schema public", "create table leads as select 0 as n")
+    return running
+
+
+@pytest.fixture
+def db(db):
+    db.sql("create table t as select 1 as n")
+    return db
+
+
+def rows(db, query):
+    with db.store.read() as session:
+        return session.con.execute(query).fetchall()
+
+
+def is_as_it_was(db, server):
+    tables = server.sql("select tablename::text from pg_tables where schemaname = 'public'")
+    return (rows(db, "from t"), server.sql("table leads"), tables) == ([(1,)], [(0,)], [("leads",)])
+
+
+def test_values_arrive_exactly(db, server):
+    query = f"""
+        select 12345678901234567890.0000000001 as big, -0.10::numeric(9, 2) as price, 'NaN'::numeric as nan,
+            '{KEY}'::uuid as key, timestamptz '2024-01-31 23:00-05' as at, '007' as code, '{{"a": 1}}'::jsonb as extra
+        -- A closing comment.
+    """
+    db.load("got", server.url, query=query)
+    assert rows(db, "from got") == [
+        (
+            *(Decimal("12345678901234567890.0000000001"), Decimal("-0.10"), None),
+            *(KEY, datetime.datetime(2024, 2, 1, 4), "007", '{"a": 1}'),
+        )
+    ]
+
+
+def test_a_later_month_may_have_more_decimals(db, server):
+    db.load("got", server.url, query="select 1234567.5 as amount;")
+    db.load("got", server.url, query="select 1 / 3.0 as amount", append=True)
+    assert rows(db, "from got") == [(Decimal("1234567.5"),), (Decimal("0.33333333333333333333"),)]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("select 1.5::money as price", "price::numeric"),
+        ("select inet '10.0.0.1' as address", r"cast\(address as text\)"),
+        ("select timestamp 'infinity' as until", "'until' has a date that is infinite"),
+        ("select 1 where false", "no rows"),
+        ("select * from nope", '"nope" does not exist'),
+        ("select 1 / (50000 - n) from generate_series(1, 50000) n", "division by zero"),
+        ("select n, n < 50000 or pg_terminate_backend(pg_backend_pid()) from generate_series(1, 99999) n", "read from"),
+        ("delete from leads", "read from|returns rows"),
+    ],
+)
+def test_an_answer_that_is_not_whole_and_exact_is_refused(db, server, query, message):
+    with pytest.raises(InputError, match=message):
+        db.load("t", server.url, query=query, replace=True)
+    assert is_as_it_was(db, server)
+
+
+def test_values_leave_exactly(db, server, cli):
+    query = f"""
+        select -10000.00001::decimal(38, 5) as "it's", 18446744073709551615::ubigint as big, '{KEY}'::uuid as key,
+            null::uuid as none, timestamptz '2024-01-31 23:00:00-05' as moment, {{'a': [1]}} as nested, '=1' as text
+    """
+    server.sql("create schema crm")
+    assert cli("sql", db.store.path, query, "-o", server.url, "--table", "crm.Top Leads").code == 0
+    as_text = """
+        select "it's"::text, big::text, key::text, pg_typeof(key)::text, none::text, (moment at time zone 'UTC')::text,
+            nested, text
+        from crm."Top Leads"
+    """
+    assert server.sql(as_text) == [
+        ("-10000.00001", "18446744073709551615", str(KEY), "uuid", None, "2024-02-01 04:00:00", '{"a":[1]}', "=1")
+    ]
+
+
+def test_a_table_whose_columns_fit_keeps_its_views_and_another_is_made_anew(db, server):
+    server.sql("create view crm_leads as table leads")
+    db.sql(
+        "create temp table x as select 7::bigint as n; call write_table('leads', {{ u }}, query := (from x))",
+        u=server.url,
+    )
+    assert server.sql("table crm_leads") == [(7,)]
+    with pytest.raises(InputError, match="depend"):
+        db.write_table("leads", server.url, query="select 1.5::double as n")
+    server.sql("drop view crm_leads")
+    db.write_table("leads", server.url, query="select 1.5::double as n")
+    assert server.sql("table leads") == [(1.5,)]
+    db.write_table("leads", server.url, query="select 1.5::double as n where false")
+    assert server.sql("table leads") == []
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "select error('A guard')",
+        "call write_table('b', {{ url }}, query := (select if(range < 3e5, 1, error('A guard')) from range(300001)))",
+    ],
+)
+def test_a_later_failure_changes_neither_side(db, server, ending):
+    with pytest.raises(InputError, match="A guard"):
+        db.sql(SCRIPT + ending, url=server.url)
+    assert is_as_it_was(db, server)
+
+
+def test_a_refusal_by_the_server_changes_neither_side(db, server):
+    server.sql("alter table leads add check (n < 2)")
+    with pytest.raises(InputError, match="check constraint"):
+        db.sql(SCRIPT, url=server.url)
+    assert is_as_it_was(db, server)
+
+
+@pytest.mark.parametrize(
+    "step", ["require_portable_types", "_copy_permissions"], ids=["after sending", "at the commit"]
+)
+def test_a_server_that_goes_away_changes_neither_side(db, server, monkeypatch, step):
+    def crash_once(*_):
+        monkeypatch.undo()
+        server.stop()
+        server.start()
+
+    monkeypatch.setattr(files, step, crash_once)
+    with pytest.raises(InputError, match="Could not"):
+        db.sql(SCRIPT, url=server.url)
+    assert is_as_it_was(db, server)
+
+
+def test_the_password_may_come_from_the_environment(db, server, monkeypatch):
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    db.load("got", server.url.replace(f":{PASSWORD}", ""), query="select 5")
+    assert rows(db, "from got") == [(5,)]
+
+
+def test_the_password_is_in_no_message_and_not_in_the_file(db, server, cli):
+    path, url = db.store.path, server.url
+    as_parameter = url.replace(f":{PASSWORD}", "") + f"&password={PASSWORD}"
+    commands = [
+        ["load", path, "a", url, "--query", "select 1"],
+        ["load", path, "b", url],
+        ["load", path, url, url, "--query", "select 1"],
+        ["load", path, "b", url.replace("shop:", "nobody:"), "--query", "select 1"],
+        ["load", path, "b", url.replace(PASSWORD, f"a@{PASSWORD}%zz"), "--query", "select 1"],
+        ["load", path, "b", as_parameter + "&nope=1", "--query", "select 1"],
+        ["sql", path, "from t", url],
+        ["sql", path, f"call load_table('b', '{url}' nope nope, query := 'select 1')"],
+        ["sql", path, f"call load_table('b', lower('{url}', 1), query := 'select 1')"],
+        ["forget", path, "--customers", url],
+    ]
+    results = [cli(*command) for command in commands]
+    assert [result.code for result in results] == [0, 1, 1, 1, 1, 1, 2, 1, 1, 1]
+    with pytest.raises(InputError) as caught:
+        db.sql("select {{ url }}::integer", url=url)
+    printed = [*traceback.format_exception(caught.value), *(result.out + result.err for result in results)]
+    assert PASSWORD[-8:] not in "".join(printed) + db.sql("from Runs").to_csv()
+    assert PASSWORD.encode() not in path.read_bytes()
+
+
+def test_the_example_pulls_a_month_refreshes_and_writes_the_leads(db, server, cli):
+    db.scores.setup(SHOP.history("2024-01", 3), date="Date", category="CategoryCode", amount="Amount")
+    db.load("april", SHOP.purchases(month(4)))
+    orders = (
+        "select CustomerId as customer_id, Date as ordered_on, CategoryCode as category, Amount as amount from april"
+    )
+    db.write_table("orders", server.url, query=orders)
+    script = Path(__file__).parents[2] / "examples" / "postgres.sql"
+    result = cli("sql", db.store.path, "-f", script, "--var", f"url={server.url}", "--var", "day=2024-04-15")
+    assert result.code == 4, result.err  # 2024 is past.
+    leads = rows(db, "select Month, CustomerId, CategoryCode, LiftScore from CustomerScores where LiftScore >= 2")
+    assert {lead[0] for lead in leads} == {month(5)}
+    assert sorted(server.sql("table leads")) == sorted(leads)

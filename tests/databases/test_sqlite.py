@@ -1,0 +1,39 @@
+"""Any installed driver goes through the same code."""
+
+import contextlib
+import sqlite3
+
+import pytest
+
+from liftdb import InputError
+
+pytest.importorskip("adbc_driver_sqlite")
+
+
+def test_a_table_goes_there_and_back(db, tmp_path):
+    url = f"sqlite:///{tmp_path / 'crm.db'}"
+    db.sql("create table t as select 1 as id, 0.10::decimal(9, 2) as price, date '2024-01-31' as day")
+    for _ in range(2):
+        db.write_table("leads", url, query="from t")
+    with pytest.raises(InputError, match="A guard"):
+        db.sql("call write_table('leads', {{ url }}, query := (select 2)); select error('A guard')", url=url)
+    with contextlib.closing(sqlite3.connect(tmp_path / "crm.db")) as con:
+        assert con.execute("select * from leads").fetchall() == [(1, "0.10", "2024-01-31")]
+        assert con.execute("select name from sqlite_master").fetchall() == [("leads",)]
+    assert db.load("back", url, query="select * from leads")["Type"].tolist() == ["BIGINT", "VARCHAR", "DATE"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["load", "t", "sqlite:///none.db", "--query", "select 1"], "no file none.db"),
+        (["load", "t", "nosuch://host/db", "--query", "select 1"], "pip install adbc-driver-nosuch"),
+        (["load", "t", "sqlite:///none.db"], "--query SQL"),
+        (["load", "t", "a.csv", "--query", "select 1"], "needs one database URL"),
+        (["sql", "select 1", "-o", "sqlite:///none.db"], "--table NAME"),
+        (["sql", "select 1", "-o", "a.csv", "--table", "t"], "-o URL"),
+    ],
+)
+def test_a_mistake_is_named(db, cli, arguments, message):
+    result = cli(arguments[0], db.store.path, *arguments[1:])
+    assert (result.code, message in result.err) == (1, True)
