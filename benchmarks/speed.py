@@ -14,6 +14,7 @@ PARTS = {
     "scale": "refresh_scale:scale",
     "metrics": "uplift_scale:metrics",
     "fit": "uplift_scale:fit",
+    "load": "load_speed:from_postgres",
     "spark": "spark_scale:spark",
 }
 
