@@ -81,7 +81,7 @@ def scale(folder: Path) -> None:
     large = _months(folder, 2_700_000, 2)
     print(f"Ten times the customers, in month 2: {_ratios(large[1], small[1])}")
     with duckdb.connect(folder / "2700000.duckdb", read_only=True) as con:
-        scan = "select max(columns(*)) from _liftdb.scores where month = (select Month from Status)"
+        scan = "select max(columns(*)) from _liftdb.scores where period = (select Period from Status)"
         queries = {"Scan of one month": scan, "Top 500": TOP_500} | {view: f"from {view}" for view in SUMMARIES}
         for name, query in queries.items():
             print(

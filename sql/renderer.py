@@ -9,6 +9,7 @@ import functools
 import hashlib
 import numbers
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -55,6 +56,11 @@ def render(template: str, /, **parameters: object) -> str:
     path, _, statement = template.partition(".")
     file = _environment().get_template(f"{path}.sql")
     return str(getattr(file.module, statement)(**parameters)) if statement else file.render(parameters)
+
+
+def definition(template: str) -> Any:
+    """Return what a template defines, its variables and macros, as attributes."""
+    return _environment().get_template(f"{template}.sql").module
 
 
 def templates(folder: str) -> list[str]:

@@ -36,15 +36,21 @@ def envelope(fractions: np.ndarray, lifts: np.ndarray) -> Spline:
 
 
 def trusted_curve(
-    months: Sequence[tuple[np.ndarray, np.ndarray]], min_customers: int, min_conversions: int
+    periods: Sequence[tuple[np.ndarray, ...]], min_customers: int, min_conversions: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the fractions and cumulative lifts of the months pooled, from the smallest trusted group on.
+    """Return the fractions and cumulative lifts of the periods pooled, from the smallest trusted group on.
 
-    A month is the running totals of customers and of conversions, from the highest score down. The first
-    month's fractions are the grid, and the smallest group must hold `min_customers` of that month alone.
+    A period is running totals from the highest score down: of customers, of conversions and, if the outcome is an
+    amount, of that. The first period's fractions are the grid, and the smallest group must hold `min_customers` of
+    that period alone.
     """
-    customers = months[0][0]
+    customers = periods[0][0]
     fractions = customers / customers[-1]
-    conversions = np.sum([np.interp(fractions, np.r_[0, n] / n[-1], np.r_[0, c]) for n, c in months], axis=0)
-    trusted = (customers >= min_customers) & (conversions >= min_conversions) & (conversions[-1] > 0)
-    return fractions[trusted], conversions[trusted] / conversions[-1] / fractions[trusted]
+
+    def on_the_grid(column: int) -> np.ndarray:
+        lines = [(np.r_[0, period[0]] / period[0][-1], np.r_[0, period[column]]) for period in periods]
+        return np.sum([np.interp(fractions, *line) for line in lines], axis=0)
+
+    conversions, total = on_the_grid(1), on_the_grid(-1)
+    trusted = (customers >= min_customers) & (conversions >= min_conversions) & (total[-1] > 0)
+    return fractions[trusted], total[trusted] / total[-1] / fractions[trusted]

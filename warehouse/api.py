@@ -48,7 +48,9 @@ class Warehouse:
     @property
     def scores(self) -> Scores:
         """Rank customers by how likely they are to buy, month after month."""
-        return Scores(self.store)
+        from liftdb.campaigns import results
+
+        return Scores(self.store, results)
 
     @property
     def list(self) -> Lists:
@@ -130,9 +132,11 @@ class Warehouse:
         Args:
             as_of (YYYY-MM-DD): Judge staleness on this day, not today.
         """
+        from liftdb.campaigns import results
         from liftdb.scores.health import check
 
-        return check(self.store, as_of)
+        with self.store.read() as session:
+            return check(session, results, as_of)
 
     @workflow("report", call="write_report", writes=False)
     def report(self, path: str | os.PathLike[str] | None = None) -> "pd.DataFrame":

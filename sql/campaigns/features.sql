@@ -1,19 +1,37 @@
-{% from "lib/features.sql" import features, pairs %}
--- One row per customer: their activity before the date, and their habit in each of the categories.
-create or replace temp table _liftdb_features as
+{# The warehouse's own features as of a date, for uplift models. #}
+{% from "lib/features.sql" import features, every_pair %}
+
+{% macro most_bought(totals, most) %}
+select category from {{ totals }} where category is not null group by category order by sum(buyers) desc, category limit {{ most }}
+{% endmacro %}
+
+{# One row per customer: their activity before the date, and their habit in each of the `chosen` categories. #}
+{% macro wide(customers, categories, pairs, chosen, people, setup) %}
 with wide as (
     select c.customer_id as CustomerId{% if setup.market %}, min(c.market) as Market{% endif %}
         {%- for name in ["DaysSinceVisit", "Tenure", "VisitRate", "ActivityFast", "ActivitySlow", "Spend", "Variety"] %},
         min(({{ features[name][0] }})::float) as {{ name }}
         {%- endfor %}
-        {%- for category in categories %}{% for name in ["Habit", "DaysSincePurchase"] %},
+        {%- for category in chosen %}{% for name in ["Habit", "DaysSincePurchase"] %},
         min(({{ features[name][0] }})::float) filter (k.category = {{ category | literal }}) as {{ (name ~ " " ~ category) | ident }}
         {%- endfor %}{% endfor %}
-    from {{ pairs("_scratch") }}
-    where list_contains({{ categories | literal }}::varchar[], k.category)
+    from {{ every_pair(customers, categories, pairs) }}
+    where list_contains({{ chosen | literal }}::varchar[], k.category)
     group by c.customer_id
 )
 select wide.* {%- for name in setup.feature_columns %}, a.{{ name | ident }} as {{ ("Customer " ~ name) | ident }}{% endfor %}
 from wide
-{% if setup.feature_columns %}left join _liftdb_customers a on {{ lib.text("a." ~ setup.customers_id | ident) }} = wide.CustomerId{% endif %}
-order by wide.CustomerId;
+{% if setup.feature_columns %}left join {{ people }} a on {{ lib.text("a." ~ setup.customers_id | ident) }} = wide.CustomerId{% endif %}
+order by wide.CustomerId
+{% endmacro %}
+
+{# `names` has the name that each of the features gets. #}
+{% macro joined(rows, id, wide, names) %}
+select r.* {%- for column, name in names.items() %}, f.{{ column | ident }} as {{ name | ident }}{% endfor %}
+from {{ rows }} r left join {{ wide }} f on f.CustomerId = {{ lib.text("r." ~ id | ident) }}
+{% endmacro %}
+
+{# The rows, and those of them that have features. #}
+{% macro matched(rows, id, wide) %}
+select count(*), count(f.CustomerId) from {{ rows }} r left join {{ wide }} f on f.CustomerId = {{ lib.text("r." ~ id | ident) }}
+{% endmacro %}

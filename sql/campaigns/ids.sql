@@ -1,3 +1,13 @@
-insert into _scratch.ids
-select trim({{ lib.text(column | ident) }}) from {{ rows }}
-{% if header_too %}union all select {{ column | literal }}{% endif %};
+{# Customer ids to suppress or to forget. #}
+
+{# `columns` has each table's id column, and whether its name may itself be the first id of a list with no header. #}
+{% macro read(columns) %}
+select distinct customer_id from (
+    select null::varchar as customer_id
+    {% for rows, column, header_too in columns -%}
+    union all select trim({{ lib.text(column | ident) }}) from {{ rows }}
+    {% if header_too %}union all select {{ column | literal }}{% endif %}
+    {% endfor %}
+)
+where customer_id is not null
+{% endmacro %}

@@ -1,6 +1,6 @@
 {# The features of a customer (c), a category in their market (k) and the pair (p): name, SQL and meaning.
    Dividing by `seen` keeps a faded count level while the history is still short, so that it means the same in
-   the months trained on and in the month scored. #}
+   the periods trained on and in the period scored. #}
 {% set seen = "(1 - exp(-k.history_days / 120))::float" %}
 {% set weeks_bought = "coalesce(bit_count(p.weeks), 0)::float" %}
 {# Taste is the weeks in which the customer bought the category, over the weeks usual for someone so active. Both
@@ -38,8 +38,8 @@
 } %}
 
 {# Every customer beside every category of their market. #}
-{% macro pairs(schema) -%}
-{{ schema }}.customer_features c
-    join {{ schema }}.category_features k on k.market = c.market
-    left join {{ schema }}.pair_features p on p.customer_id = c.customer_id and p.category = k.category
+{% macro every_pair(customers, categories, pairs) -%}
+{{ customers }} c
+    join {{ categories }} k on k.market = c.market
+    left join {{ pairs }} p on p.customer_id = c.customer_id and p.category = k.category
 {%- endmacro %}

@@ -1,15 +1,52 @@
--- One row per segment and month, newest first, with its steps from the highest score down.
--- Without a version, it reads the tallies just made.
-with steps as (
-    select market, category, {{ "month" if version is defined else "null" }} as month, position,
-        sum(customers)::bigint as customers, sum(conversions)::bigint as conversions,
-        min(lowest_score) / 2 + max(highest_score) / 2 as score
-    from {% if version is defined -%}
-    _liftdb.evidence where version = {{ version }} and list_contains({{ months | literal }}::date[], month)
-    {%- else %}_scratch.tallies{% endif %}
-    group by all
+{# How a model ranked periods that it never trained on, and how far its promises drifted. #}
+{% from "lib/scores.sql" import among, noise, z90 %}
+
+{# One row per segment and step down the ranking. #}
+{% macro steps(tallies) %}
+select market, category, position, sum(customers)::bigint as customers, sum(conversions)::bigint as conversions,
+    sum(total)::double as total, sum(squares)::double as squares,
+    min(lowest_score) as lowest_score, max(highest_score) as highest_score
+from {{ tallies }}
+group by market, category, position
+order by market, category, position
+{% endmacro %}
+
+{% macro save(tables, steps, version, period) %}
+delete from {{ tables }}.evidence where version = {{ version }} and period = {{ period.first_day | literal }};
+insert into {{ tables }}.evidence by name
+select {{ version }} as version, {{ period.first_day | literal }} as period, * from {{ steps }};
+{% endmacro %}
+
+{% macro stored(tables, version, periods) %}
+from {{ tables }}.evidence where version = {{ version }} and {{ among(periods) }}
+{% endmacro %}
+
+{# One row per segment and period, newest first, with its steps from the highest score down. #}
+{% macro by_segment(steps, has_periods) %}
+select market, category,
+    {% for column in ["customers", "conversions", "total", "squares", "lowest_score / 2 + highest_score / 2"] -%}
+    list({{ column }} order by position){{ "," if not loop.last }}
+    {% endfor %}
+from {{ steps }}
+group by market, category {%- if has_periods %}, period{% endif %}
+order by market, category {%- if has_periods %}, period desc{% endif %}
+{% endmacro %}
+
+{# How far lifts move between periods beyond sampling noise: the least allowance that would have had LiftFloor met by
+   92% of the recent checks. The aim is 90%, and the next period's checks are new ones. #}
+{% macro drift(tables, periods, target, least, usual, most) %}
+{% set share_met, fewest_checks = 0.92, 30 %}
+with checks as (
+    select *, least(predicted * fraction, 0.999) as share
+    from {{ tables }}.lift_checks c join {{ tables }}.segments s using (period, market, category)
+    where {{ among(periods) }} and min_lift_score > 1 and is_distinct and verdict != 'too little data'
+),
+needed as (
+    select greatest((greatest(ln(predicted / greatest(actual, 0.01)), 0) / {{ z90 }}) ** 2 - {{ noise(target) }}, 0)
+        / (1 - share) ** 2 as variance
+    from checks
 )
-select market, category, list(customers order by position), list(conversions order by position), list(score order by position)
-from steps
-group by market, category, month
-order by market, category, month desc
+select round(case when count(*) >= {{ fewest_checks }}
+    then least(greatest(sqrt(quantile_cont(variance, {{ share_met }})), {{ least }}), {{ most }}) else {{ usual }} end, 6)::double
+from needed
+{% endmacro %}

@@ -1,25 +1,35 @@
--- Training rows, drawn by a seeded hash: converters and others each at their own rate, and weighted back.
--- Hashing the customer and the category apart, then mixing, is far cheaper than hashing every pair.
-create or replace table _scratch.drawn as
+{# Training rows, drawn by a seeded hash: buyers and others each at their own rate, and weighted back. #}
+{% from "lib/scores.sql" import label %}
+
+{% macro buyers(outcomes, categories) %}
+select count(outcome) as buyers from {{ outcomes }} where category in (select unnest({{ categories | literal }}::varchar[]))
+{% endmacro %}
+
+{# Hashing the customer and the category apart, then mixing, is far cheaper than hashing every pair. #}
+{% macro draw(candidates, customers, categories, outcomes, period, seed, buyer_rate, other_rate, target) %}
+{% set stopping_share = 0.15 %}
 with customers as (
-    select customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ month) }} as digest
+    select customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ period.first_day) }} as digest
     from (select distinct customer_id from {{ customers }})
 ),
 categories as (
-    select category, {{ lib.digest("category", month ~ ":" ~ seed) }} as digest
+    select category, {{ lib.digest("category", period.first_day ~ ":" ~ seed) }} as digest
     from (select unnest({{ categories | literal }}::varchar[]) as category)
 ),
 drawn as (
     select category, customer_id, xor(customers.digest, categories.digest) / 4294967296 as draw,
-        case when outcomes.customer_id is null then 0 else outcomes.outcome end as label,
-        case when label = 1 then {{ converter_rate | literal }} else {{ other_rate | literal }} end as rate
-    from _liftdb_candidates
+        {{ label(target) }} as label, o.spend,
+        case when o.customer_id is null then {{ other_rate | literal }} else {{ buyer_rate | literal }} end as rate
+    from {{ candidates }}
         join customers using (customer_id) join categories using (category)
-        left join _scratch.outcomes using (customer_id, category)
+        left join {{ outcomes }} o using (customer_id, category)
 )
-select category, customer_id, label, 1 / rate as weight, draw / rate as draw, {{ month | literal }} as month,
-    {{ lib.uniform("customer_id", seed) }} < 0.15 as is_stopping
+select category, customer_id, label, spend, 1 / rate as weight, draw / rate as draw,
+    {{ period.first_day | literal }} as period, {{ lib.uniform("customer_id", seed) }} < {{ stopping_share }} as is_stopping
 from drawn
-where draw < rate and label is not null;
+where draw < rate and label is not null
+{% endmacro %}
 
-select inputs, drawn.* from _liftdb_candidates join _scratch.drawn using (category, customer_id)
+{% macro with_inputs(candidates, drawn) %}
+select inputs, drawn.* from {{ candidates }} join {{ drawn }} drawn using (category, customer_id)
+{% endmacro %}

@@ -1,1 +1,9 @@
-select version, month, recipe, trained_on, validated_on, status from _liftdb.score_versions order by month, version
+{# The record of a set's models. #}
+
+{% macro stored(tables) %}
+select version, period, recipe, trained_on, validated_on, status from {{ tables }}.score_versions order by period, version
+{% endmacro %}
+
+{% macro roll_back(tables, version) %}
+update {{ tables }}.score_versions set status = 'rolled back' where version = {{ version }}
+{% endmacro %}

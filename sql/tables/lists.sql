@@ -1,11 +1,12 @@
--- One row per list. It `is_late` if its month's purchases were in when it was made, and `is_foreign` if the
+-- One row per list. It `is_late` if its period's purchases were in when it was made, and `is_foreign` if the
 -- scores know none of its customers.
 create table _liftdb.lists (
-    list varchar not null, month date not null, query varchar, holdout double not null, seed bigint not null,
-    is_late boolean not null, is_foreign boolean not null, created_at timestamp not null
+    list varchar not null, period date not null, query varchar, holdout double not null, seed bigint not null,
+    is_late boolean not null, is_foreign boolean not null, created_at timestamp not null,
+    score_set varchar, every varchar, last_day date
 );
 
--- One row per list, customer and category. `converted` is NULL until the month is checked. `arm` is a policy's.
+-- One row per list, customer and category. `converted` is NULL until the period is checked. `arm` is a policy's.
 create table _liftdb.list_members (
     list varchar not null, customer_id varchar not null, category varchar, held_out boolean not null,
     expected double, converted integer, arm varchar
@@ -13,7 +14,7 @@ create table _liftdb.list_members (
 
 -- One row per list, counted in customers.
 create table _liftdb.list_results (
-    list varchar not null, month date not null, contacted bigint, held_out bigint, expected double, detectable double,
+    list varchar not null, contacted bigint, held_out bigint, expected double, detectable double,
     conversions bigint, holdout_conversions bigint, effect double, low double, high double, p_value double,
     muddied bigint, contacted_twice bigint
 );

@@ -1,22 +1,22 @@
 create or replace view ListResults as
-select list as List, r.month as Month, r.contacted as Contacted, held_out as HeldOut,
+select list as List, date_trunc('month', period)::date as Month, r.contacted as Contacted, held_out as HeldOut,
     expected as ExpectedConversions, conversions as ActualConversions, holdout_conversions as HoldoutConversions,
     {{ lib.ratio("conversions", "r.contacted") }} as ContactedRate, {{ lib.ratio("holdout_conversions", "held_out") }} as HoldoutRate,
     r.effect as Effect, r.low as Low, r.high as High, p_value as PValue, detectable as DetectableEffect, muddied as Overlap,
     nullif(concat_ws(' ',
         case when is_foreign then 'The lift scores know none of these customers, so their outcomes cannot be found.'
-            when coalesce(conversions, holdout_conversions) is null then 'The month''s outcomes are not in yet.' end,
-        case when is_late then 'The month''s purchases were already in when this list was made, so they show no later contact.' end,
+            when coalesce(conversions, holdout_conversions) is null then 'The ' || every || '''s outcomes are not in yet.' end,
+        case when is_late then 'The ' || every || '''s purchases were already in when this list was made, so they show no later contact.' end,
         case when held_out = 0 then 'With no holdout, the effect cannot be measured.' end,
         case when muddied > 0 then 'Overlapping lists muddy the holdout: ' || muddied || ' of its customers were contacted through another list.' end,
         case when contacted_twice > 0 then contacted_twice || ' contacted customers were also contacted through an overlapping list.' end
     ), '') as Note,
-    l.query as Query, l.seed as Seed, l.created_at as CreatedAt
+    l.query as Query, l.seed as Seed, l.created_at as CreatedAt, period as Period, score_set as ScoreSet
 from _liftdb.list_results r join _liftdb.lists l using (list);
 
 {{ lib.comments("ListResults", "One row per list. A customer counts once, and converts by buying a category they were listed for.", {
     "List": "The list's name.",
-    "Month": "The first day of the month whose purchases count.",
+    "Month": "The first day of the month in which Period starts.",
     "Contacted": "The customers in the exported file.",
     "HeldOut": "The customers in the holdout.",
     "ExpectedConversions": "How many of the contacted were expected to convert.",
@@ -29,9 +29,11 @@ from _liftdb.list_results r join _liftdb.lists l using (list);
     "High": "The high end of its 95% interval.",
     "PValue": "Two-sided, against no effect.",
     "DetectableEffect": "The smallest effect that arms of this size would find four times in five.",
-    "Overlap": "The held-out customers whom another list of the month contacted.",
+    "Overlap": "The held-out customers whom another list contacted in the same days.",
     "Note": "What to know before trusting Effect.",
     "Query": "The query that chose the members.",
     "Seed": "The seed of the holdout.",
     "CreatedAt": "When the list was made, in UTC.",
+    "Period": "The first day of the week, month or quarter whose purchases count.",
+    "ScoreSet": "The score set whose outcomes measure the list. NULL once that set is dropped.",
 }) }}

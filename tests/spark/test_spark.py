@@ -16,7 +16,8 @@ from shops import COLUMNS, SHOP, copy
 
 import liftdb
 from liftdb import InputError
-from liftdb.scores.published import follow_store
+from liftdb.scores.parquet import follow_store
+from liftdb.store.score_sets import ScoreSet
 
 pytestmark = pytest.mark.full
 psutil, pyspark = pytest.importorskip("psutil"), pytest.importorskip("pyspark")
@@ -82,7 +83,7 @@ def test_a_killed_executor_changes_nothing_from_training_on(published, db, tmp_p
     with pytest.raises(InputError, match="Put the Spark store back"):
         db.sql("from ScoreHistory")
     with db.store.write("follow") as session:
-        follow_store(session, store)
+        follow_store(ScoreSet(session), store)
     assert_same(db, published)
 
     next(store.glob("scores/month=2024-07-01/*/*/*/*.parquet")).unlink()

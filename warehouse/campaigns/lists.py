@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from liftdb.store.workflow import Data, several, workflow
@@ -39,20 +40,13 @@ class Lists:
             seed (N): Decides the holdout.
             output (FILE): Write the rows to contact here.
         """
-        from liftdb.campaigns.members import create
+        from liftdb.campaigns.members import Rules, create_list
+        from liftdb.campaigns.results import show_results
+        from liftdb.store.score_sets import ScoreSet
 
-        session = self.store.session
-        create(
-            session,
-            name,
-            query,
-            suppress=several(suppress),
-            max_per_customer=max_per_customer,
-            holdout=holdout,
-            seed=seed,
-            output=output,
-        )
-        return session.frame("campaigns/show", name=name)
+        rules = Rules(several(suppress), max_per_customer, holdout, seed)
+        create_list(ScoreSet(self.store.session), name, query, rules, Path(output) if output else None)
+        return show_results(self.store.session, name)
 
     @workflow("list results", call="list_results", subject="{name}")
     def results(self, name: str | None = None) -> "pd.DataFrame":
@@ -61,13 +55,10 @@ class Lists:
         Args:
             name (NAME): One list. By default, all of them.
         """
-        from liftdb.campaigns.members import list_month, take_in_outcomes
+        from liftdb.campaigns.results import show_results, take_in_outcomes
 
-        session = self.store.session
-        if name is not None:
-            list_month(session, name)
-        take_in_outcomes(session)
-        return session.frame("campaigns/show", name=name)
+        take_in_outcomes(self.store.session, name)
+        return show_results(self.store.session, name)
 
     @workflow("list drop", call="drop_list", subject="{name}")
     def drop(self, name: str) -> "pd.DataFrame":
@@ -76,10 +67,7 @@ class Lists:
         Args:
             name (NAME): The list's name.
         """
-        from liftdb.campaigns.members import list_month, parquet_of
+        from liftdb.campaigns.results import drop_list, show_results
 
-        session = self.store.session
-        month = list_month(session, name)
-        session.run("campaigns/drop", name=name)
-        session.run("campaigns/results", month=month, files=parquet_of(session, month))
-        return session.frame("campaigns/show", name=None)
+        drop_list(self.store.session, name)
+        return show_results(self.store.session, None)

@@ -1,109 +1,133 @@
-"""Lists: `db.list`."""
+"""Make a list: run its query, leave out who must not be contacted, and draw the holdout."""
 
 import datetime
 import logging
-import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from liftdb.campaigns.ids import read_ids
-from liftdb.scores.engine import Engine
-from liftdb.scores.months import Month, shift
-from liftdb.scores.published import parquet_of, published_months
-from liftdb.scores.refresh import check_months
-from liftdb.scores.setup import stored_setup
-from liftdb.sql import InputError, listing, render
+from liftdb.campaigns.results import StoredList, renew_results, stored_lists
+from liftdb.scores.published import current_period, published_periods, stored_setup
+from liftdb.scores.run import open_run
+from liftdb.scores.sources.kinds import source_class
+from liftdb.sql import InputError, render
 from liftdb.store.export import check_target, export
+from liftdb.store.periods import Period, today
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
 from liftdb.store.sources import Data, Source
 from liftdb.store.statements import prepare_query
 
 log = logging.getLogger(__name__)
-ROLES = {
-    "category": "CategoryCode",
-    "lift_score": "LiftScore",
-    "uplift": "ExpectedUplift",
-    "experiment": "Experiment",
-    "arm": "Arm",
-    "contact": "Contact",
-}
+OPTIONAL_COLUMNS = ("CategoryCode", "LiftScore", "ExpectedUplift", "Experiment", "Arm", "Contact")
 
 
-def create(
-    session: Session,
-    name: str,
-    query: str,
-    *,
-    suppress: Sequence[Data],
-    max_per_customer: int | None,
-    holdout: float,
-    seed: int,
-    output: str | os.PathLike[str] | None,
-) -> None:
+@dataclass(frozen=True)
+class Rules:
+    """Which of a query's rows become members, and which of those are held out."""
+
+    suppress: Sequence[Data]
+    max_per_customer: int | None
+    holdout: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.holdout < 1:
+            raise InputError(f"--holdout is a share from 0 up to 1, such as 0.1, not {self.holdout}.")
+        if self.max_per_customer is not None and self.max_per_customer < 1:
+            raise InputError("--max-per-customer must be at least 1.")
+
+
+def create_list(score_set: ScoreSet, name: str, query: str, rules: Rules, output: Path | None) -> None:
     if not name.strip():
         raise InputError("A list needs a name.")
-    if not 0 <= holdout < 1:
-        raise InputError(f"--holdout is a share from 0 up to 1, such as 0.1, not {holdout}.")
-    if max_per_customer is not None and max_per_customer < 1:
-        raise InputError("--max-per-customer must be at least 1.")
     if output:
-        check_target(Path(output))
-    month = max(published_months(session), default=datetime.datetime.now(datetime.UTC).date().replace(day=1))
-    read_ids(session, suppress)
-    is_foreign = _choose(session, query, month, most=max_per_customer, holdout=holdout, seed=seed)
-    lists = dict(session.rows("campaigns/lists"))
-    if name not in lists:
-        if is_late := _is_over(session, month):
-            log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", f"{month:%Y-%m}")
-        about = {"holdout": holdout, "seed": seed, "is_late": is_late, "is_foreign": is_foreign}
-        session.run("campaigns/save", name=name, month=month, query=query, **about)
-        session.run("campaigns/results", month=month, files=parquet_of(session, month))
-    elif lists[name] != month or session.value("campaigns/differs", name=name):
+        check_target(output)
+    session = score_set.session
+    period = current_period(score_set) or Period.holding(today(), score_set.every)
+    rows = _run_query(score_set, query)
+    members, is_foreign = _choose(score_set, period, rows, rules)
+    if not (stored := stored_lists(session).get(name)):
+        if is_late := _is_over(score_set, period):
+            log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", period)
+        session.insert(
+            "_liftdb.lists",
+            list=name,
+            score_set=score_set.name,
+            period=period.first_day,
+            every=period.every,
+            last_day=period.last_day,
+            query=query,
+            holdout=rules.holdout,
+            seed=rules.seed,
+            is_late=is_late,
+            is_foreign=is_foreign,
+            created_at=datetime.datetime.now(datetime.UTC).replace(tzinfo=None, microsecond=0),
+        )
+        session.run("campaigns/members.save", name=name, members=members)
+        renew_results(score_set, [period])
+    elif stored != StoredList(score_set, period) or session.value(
+        "campaigns/members.differ", name=name, members=members
+    ):
         raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
     if output:
-        export(session.con.sql(render("campaigns/export")).to_arrow_reader(100_000), Path(output))
+        to_contact = session.con.sql(render("campaigns/members.to_contact", rows=rows.sql, members=members))
+        export(to_contact.to_arrow_reader(100_000), output)
 
 
-def list_month(session: Session, name: str) -> Month:
-    if name not in (lists := dict(session.rows("campaigns/lists"))):
-        raise InputError(f"There is no list {name!r}. Found: {listing(lists)}.")
-    return lists[name]
-
-
-def take_in_outcomes(session: Session) -> None:
-    """Check the published months whose data is whole, which renews their lists' results."""
-    if (published := published_months(session)) and (setup := stored_setup(session)).kind != "scores":
-        check_months(Engine(session, setup), before=shift(max(published), 1))
-
-
-def _choose(session: Session, query: str, month: Month, **rules: object) -> bool:
-    """Fill the scratch tables `query` and `members`. Return whether the scores know none of the members."""
-    numbered = f"select *, row_number() over () as _row from ({prepare_query(session, query)})"
+def _run_query(score_set: ScoreSet, query: str) -> Source:
+    """Return the query's rows, numbered in `_row`."""
+    session = score_set.session
+    query = prepare_query(session, query)
     with session.options(threads=1), users_sql():  # So a `top N` that ends inside a tie takes the same rows every time.
-        session.con.execute(f"create or replace table _scratch.query as {numbered}")
-    rows = Source("The query", "_scratch.query", session.columns("(select * exclude (_row) from _scratch.query)"), None)
-    columns = {role: rows.find(column) for role, column in ROLES.items()}
-    customer = rows.column("CustomerId")
-    [(asked, kept, known, unscored)] = session.rows(
-        "campaigns/members", customer=customer, month=month, **columns, **rules
-    )
+        rows = session.keep("campaigns/members.numbered", query=query)
+    return Source("The query", rows.name, session.columns(f"(select * exclude (_row) from {rows})"), None)
+
+
+def _choose(score_set: ScoreSet, period: Period, rows: Source, rules: Rules) -> tuple[Relation, bool]:
+    """Return the members, and whether the scores know none of them."""
+    session = score_set.session
+    customer, suppressed = rows.column("CustomerId"), read_ids(session, rules.suppress)
+    columns = {"CustomerId": customer} | {name: rows.find(name) for name in OPTIONAL_COLUMNS}
+    with session.public_views(score_set.name):
+        members = session.keep(
+            "campaigns/members.choose",
+            rows=rows.sql,
+            columns=columns,
+            suppressed=suppressed,
+            period=period,
+            most=rules.max_per_customer,
+            holdout=rules.holdout,
+            seed=rules.seed,
+        )
+        [(asked, kept, known, unscored)] = session.rows(
+            "campaigns/members.counts", rows=rows.sql, members=members, tables=score_set.tables, period=period
+        )
+        _check_suppression(session, suppressed, members, rows)
     if not kept:
         raise InputError(f"The list would be empty: the query gave {asked:,} rows, and none is left after suppression.")
-    if unscored is not None and published_months(session):
-        raise InputError(f"The category {unscored!r} is not scored in {month:%Y-%m}, so its outcomes would be unknown.")
-    _check_suppression(session, customer)
-    if known and not columns["category"]:
+    if unscored is not None and current_period(score_set):
+        raise InputError(f"The category {unscored!r} is not scored in {period}, so its outcomes would be unknown.")
+    if known and not columns["CategoryCode"]:
         log.warning("The query has no CategoryCode column, so buying any scored category will count as converting.")
     if 0 < known < kept:
         log.warning("%s rows have a customer who is not in CustomerScores. Check their ids.", f"{kept - known:,}")
     if kept < asked:
         reasons = "suppressed, repeated, over the limit or with Contact false"
         log.info("Left out %s of the query's %s rows: %s.", f"{asked - kept:,}", f"{asked:,}", reasons)
-    return not known
+    return members, not known
 
 
-def _check_suppression(session: Session, customer: str) -> None:
-    [(ids, known, near)] = session.rows("campaigns/suppression", customer=customer)
+def _check_suppression(session: Session, suppressed: Relation, members: Relation, rows: Source) -> None:
+    [(ids, known, near)] = session.rows(
+        "campaigns/members.suppression",
+        suppressed=suppressed,
+        members=members,
+        rows=rows.sql,
+        customer=rows.column("CustomerId"),
+    )
     if near:
         raise InputError(
             f"The id to suppress {near[0]!r} is no customer's, but {near[1]!r} would be listed. "
@@ -114,11 +138,13 @@ def _check_suppression(session: Session, customer: str) -> None:
         log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
 
 
-def _is_over(session: Session, month: Month) -> bool:
-    """Return whether the month's outcomes are in already. Sources read in place are too big to ask."""
-    if not (published := published_months(session).get(month)):
+def _is_over(score_set: ScoreSet, period: Period) -> bool:
+    """Return whether the period's outcomes are in already. Sources read in place are too big to ask."""
+    if not (published := published_periods(score_set).get(period)):
         return False
-    if published.checked_volume or (setup := stored_setup(session)).kind == "scores" or session.setting("in_place"):
-        return bool(published.checked_volume)
-    feed = Engine(session, setup).feeds.get(month)
-    return bool(feed and feed.is_complete)
+    if published.checked_volume:
+        return True
+    if source_class(stored_setup(score_set)).brings_raw_scores or score_set.session.setting("in_place"):
+        return False
+    feed = open_run(score_set).source.feeds.get(period)
+    return bool(feed and feed.is_whole)

@@ -1,25 +1,23 @@
 """A warehouse with both jobs done, from simulated data whose truth is known."""
 
-import datetime
-
 from liftdb.api import Warehouse
 from liftdb.demo.experiment import simulate
 from liftdb.demo.shop import simulate_shop
-from liftdb.scores.months import shift
+from liftdb.store.periods import Period, today
 
 HISTORY_MONTHS, CHECKED_MONTHS = 12, 3
 
 
 def build_demo(db: Warehouse) -> None:
     """Fill the warehouse. Its purchases end last month, so that its scores are for this one."""
-    month = datetime.datetime.now(datetime.UTC).date().replace(day=1)
+    month = Period.holding(today())
     shop = simulate_shop(20_000)
     with db.store.write("demo"):
-        db.load("transactions", shop.history(shift(month, -HISTORY_MONTHS), HISTORY_MONTHS), replace=True)
+        db.load("transactions", shop.history(month.shift(-HISTORY_MONTHS).first_day, HISTORY_MONTHS), replace=True)
         db.load("customers", shop.customers, replace=True)
         columns = {"date": "Date", "category": "CategoryCode", "amount": "Amount", "market": "Market"}
         db.scores.setup("transactions", customers="customers", **columns)  # type: ignore[arg-type]
-        db.scores.backtest(f"{shift(month, -CHECKED_MONTHS):%Y-%m}", f"{month:%Y-%m}")
+        db.scores.backtest(month.shift(-CHECKED_MONTHS).label, month.label)
 
         db.load("campaign", simulate(30_000).rows, replace=True)
         db.load("prospects", simulate(10_000, seed=1).rows.drop(columns=["Arm", "Outcome"]), replace=True)

@@ -1,15 +1,19 @@
 """Notice data that would give wrong scores without any error."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from liftdb.scores.months import Feed, Month, shift
+from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.scores.windows import WINDOWS
 from liftdb.sql import InputError
-from liftdb.store.session import Session
+from liftdb.store.periods import Period
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import ScoreSet
 
 log = logging.getLogger(__name__)
-VOLUME_RANGE = (2 / 3, 1.5)  # Times the lowest and the highest of the months compared with.
-COLLAPSE, FEWEST_EXPECTED = 0.2, 50
+LOWEST_VOLUME, HIGHEST_VOLUME = 2 / 3, 1.5  # Times the lowest and the highest of the periods compared with.
+COLLAPSE, FEWEST_EXPECTED = 0.2, 50  # Under this share of the expected purchases, where at least so many were.
+TOO_GOOD_AUC = 0.99
 
 
 def stop_unless(force: bool, reason: str | None) -> None:
@@ -19,40 +23,38 @@ def stop_unless(force: bool, reason: str | None) -> None:
         log.warning(reason)
 
 
-def missing_purchases(feeds: Mapping[Month, Feed], month: Month) -> str | None:
-    if month not in feeds:
-        return f"There are no purchases in {month:%Y-%m}. The data runs through {feeds[max(feeds)].last_day}."
-    if not feeds[month].is_complete:
-        return f"{month:%Y-%m} looks partial: its purchases stop on {feeds[month].last_day}."
-    return None
+def odd_volume(volumes: Mapping[Period, int], period: Period, excluded: Collection[Period]) -> str | None:
+    """Compare a period with those just before it, and with the same period last year."""
+    recent = [period.shift(-back) for back in range(1, WINDOWS[period.every].volume + 1)]
+    usual = [volumes[other] for other in [*recent, period.year_before] if other in volumes and other not in excluded]
+    if not usual or period not in volumes or period in excluded:
+        return None
+    if LOWEST_VOLUME * min(usual) <= volumes[period] <= HIGHEST_VOLUME * max(usual):
+        return None
+    span = f"{min(usual):,} to {max(usual):,}"
+    return f"{period.title} has {volumes[period]:,} rows, where recent {period.every}s had {span}."
 
 
-def odd_volume(volumes: Mapping[Month, int], month: Month) -> str | None:
-    """Compare a month with the six before it, and with the same month last year."""
-    usual = [volumes[other] for back in (1, 2, 3, 4, 5, 6, 12) if (other := shift(month, -back)) in volumes]
-    if (
-        month in volumes
-        and usual
-        and not VOLUME_RANGE[0] * min(usual) <= volumes[month] <= VOLUME_RANGE[1] * max(usual)
-    ):
-        return f"{month:%Y-%m} has {volumes[month]:,} rows, where recent months had {min(usual):,} to {max(usual):,}."
-    return None
-
-
-def collapse(session: Session, month: Month) -> str | None:
-    """Catch ids or codes whose spelling changed, which leaves the volume as it was and every outcome 0."""
-    [(actual, expected)] = session.rows("scores/turnout", month=month)
+def collapse(score_set: ScoreSet, period: Period) -> str | None:
+    """Catch ids or codes whose spelling changed, which leaves the volume as it was and no candidate buying."""
+    tables, target = score_set.tables, score_set.target
+    [(actual, expected)] = score_set.session.rows(
+        "scores/checks/record.turnout", tables=tables, period=period, target=target
+    )
     if expected and expected >= FEWEST_EXPECTED and actual < COLLAPSE * expected:
         return (
-            f"The customers scored for {month:%Y-%m} made {actual:,} conversions, where about {expected:,.0f} were "
+            f"The customers scored for {period} made {actual:,.0f} conversions, where about {expected:,.0f} were "
             "expected. Are the ids and category codes still spelled the same?"
         )
     return None
 
 
-def warn_if_implausible(session: Session, scores: str, name: str, *, within: float) -> None:
+def warn_if_implausible(
+    backend: Backend, scores: Parts, segments: Relation, promises: Relation, name: object, within: float
+) -> None:
     """A LiftScore follows from a rank, so it holds only for rows like those behind the curve."""
-    [(all_tied, ratio)] = session.rows("scores/plausible", rows=scores)
+    [signs] = backend.fetch("scores/scoring.plausible", scores=scores, segments=segments, promises=promises).to_pylist()
+    all_tied, ratio = signs["all_tied"], signs["rate_ratio"]
     if all_tied:
         log.warning("Every row of %s has the same RawScore, so the scores say nothing. Are its features empty?", name)
     elif ratio and not 1 / within <= ratio <= within:
@@ -63,6 +65,6 @@ def warn_if_implausible(session: Session, scores: str, name: str, *, within: flo
 
 
 def warn_if_too_good(auc: float | None, gains: Mapping[str, float]) -> None:
-    if (auc or 0) > 0.99:
+    if (auc or 0) > TOO_GOOD_AUC:
         best = max(gains, key=gains.__getitem__)
         log.warning("An AUC of %.3f is almost perfect. If %r is known only afterwards, leave it out.", auc, best)

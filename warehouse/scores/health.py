@@ -4,36 +4,43 @@ import datetime
 
 import pandas as pd
 
+from liftdb.scores.listener import Campaigns
+from liftdb.scores.published import current_period, excluded_periods
 from liftdb.sql import InputError, listing
-from liftdb.store.store import Store
+from liftdb.store.periods import Period, parse_day, today
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
 
 
-def check(store: Store, as_of: str | None) -> pd.DataFrame:
-    try:
-        today = datetime.date.fromisoformat(str(as_of)) if as_of else datetime.datetime.now(datetime.UTC).date()
-    except ValueError:
-        raise InputError(f"--as-of takes a date like 2025-06-03, not {as_of!r}.") from None
-    with store.read() as session:
-        if not session.value("store/is_warehouse") or session.value("store/current_version") is None:
-            raise InputError("No lift scores are published in this warehouse. Run `liftdb scores refresh` first.")
-        month, checked, stale_after, data_through = session.rows("scores/status")[0]
-        health = session.frame("scores/health", month=checked or month)
-        lists = [name for (name,) in session.rows("scores/contacted", month=checked)]
-        excluded = checked and f"{checked:%Y-%m}" in (session.setting("excluded_months") or [])
+def check(session: Session, campaigns: Campaigns, as_of: str | None) -> pd.DataFrame:
+    day = parse_day(as_of, "--as-of") if as_of else today()
+    if not session.value("store/is_warehouse") or not current_period(ScoreSet(session)):
+        raise InputError("No lift scores are published in this warehouse. Run `liftdb scores refresh` first.")
+    health, alerts = _check_set(ScoreSet(session), campaigns, day)
+    health.attrs["alerts"] = alerts
+    return health
+
+
+def _check_set(score_set: ScoreSet, campaigns: Campaigns, day: datetime.date) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return the health of the last period checked, or else of the current one, and the alerts."""
+    session, every = score_set.session, score_set.every
+    with session.public_views(score_set.name):
+        [(current, checked, stale_after, data_through)] = session.rows("scores/results.status")
+        period = Period(checked or current, every)
+        health = session.frame("scores/results.health", name=score_set.name, period=period)
     alerts = {}
     broken = health[health["Verdict"] == "broken"]
-    if len(broken) and not excluded:
+    if len(broken) and period not in excluded_periods(score_set):
         names = [
             category if market == "all" else f"{category} in {market}"
             for market, category in zip(broken["Market"], broken["CategoryCode"], strict=True)
         ]
-        alerts["broken"] = f"The promise of {checked:%Y-%m} was broken for {listing(names)}. See LiftChecks."
-        if lists:
-            alerts["broken"] += f" A campaign that works moves the lift too, and {listing(lists)} ran that month."
-    if today > stale_after:
+        alerts["broken"] = f"The promise of {period} was broken for {listing(names)}. See LiftChecks."
+        if lists := campaigns.lists_behind_broken_promises(score_set, period):
+            alerts["broken"] += f" A campaign that works moves the lift too, and {listing(lists)} ran that {every}."
+    if day > stale_after:
         alerts["stale"] = (
-            f"The scores are stale: they are for {month:%Y-%m}, from data through {data_through}, "
+            f"The scores are stale: they are for {Period(current, every)}, from data through {data_through}, "
             f"and new ones were due by {stale_after}."
         )
-    health.attrs["alerts"] = alerts
-    return health
+    return health, alerts

@@ -1,4 +1,4 @@
-"""Step 3: turn the evidence of earlier months into each segment's spline, and a model's calibration."""
+"""Turn the evidence of earlier periods into each segment's spline, and a model's calibration."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,96 +7,106 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from liftdb.scores.evidence import Evidence, Steps, pooled
 from liftdb.scores.setup import Setup
+from liftdb.store.periods import Period
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.score_model import ScoreModel
 from liftdb.udfs.spline import Spline, envelope, trusted_curve
 
-# Earlier months are pooled until a segment has this many times --min-conversions, so that the smallest
-# trusted group can be a small part of it.
-POOL_FACTOR = 4
 SHOWN_POINTS = 30
-DRIFT = {"least": 0.03, "usual": 0.08, "most": 0.5}  # On the log-odds of a group's share of conversions.
+LEAST_DRIFT, USUAL_DRIFT, MOST_DRIFT = 0.03, 0.08, 0.5  # On the log-odds of a group's share of the outcome.
+SEGMENT = [("market", pa.string()), ("category", pa.string())]
+PROMISE_COLUMNS = pa.schema(
+    [*SEGMENT, ("curve", pa.int32()), ("basis", pa.string()), ("curve_periods", pa.int32())]
+    + [(name, pa.float64()) for name in ("head", "curve_events", "event_size", "base_rate", "signal_until")]
+)
+POINT_COLUMNS = pa.schema(
+    [*SEGMENT, ("fraction", pa.float64()), ("lift", pa.float64()), ("spline", pa.float64()), ("is_corner", pa.bool_())]
+)
 
 
 @dataclass(frozen=True)
-class Steps:
-    """One segment in one month, from the highest score down."""
-
-    customers: np.ndarray
-    conversions: np.ndarray
-    scores: np.ndarray
-
-
-Evidence = dict[tuple[str, str], list[Steps]]  # By market and category, newest month first.
+class Promises:
+    splines: Sequence[Spline]  # By the number in a segment's `curve`. The first promises 1, for those with no evidence.
+    segments: Relation  # One row per segment with evidence. `head` is its smallest trusted fraction.
+    points: Relation | None = None  # One row per point of its curve, if that is yet to be stored.
+    drift: float = USUAL_DRIFT  # How far lifts move between periods, beyond sampling noise.
 
 
-def read_evidence(rows: pa.Table) -> Evidence:
-    """Group the rows of scores/evidence.sql by segment."""
-    evidence: Evidence = defaultdict(list)
-    for market, category, *steps in zip(*rows.columns, strict=True):
-        evidence[market.as_py(), category.as_py()].append(Steps(*(step.values.to_numpy() for step in steps)))
-    return evidence
+def recent_drift(score_set: ScoreSet, periods: Sequence[Period]) -> float:
+    bounds = {"least": LEAST_DRIFT, "usual": USUAL_DRIFT, "most": MOST_DRIFT}
+    tables, target = score_set.tables, score_set.target
+    return score_set.session.value("scores/evidence.drift", tables=tables, periods=periods, target=target, **bounds)
 
 
-def pooled(months: Sequence[Steps], setup: Setup) -> Sequence[Steps]:
-    enough = np.cumsum([month.conversions.sum() for month in months]) >= max(POOL_FACTOR * setup.min_conversions, 1)
-    return months[: 1 + int(enough.argmax())] if enough.any() else months
-
-
-def make_promises(session: Session, evidence: Evidence, setup: Setup) -> None:
-    """Fit each segment's spline for `lift_score`, and fill the scratch tables `promises` and `curves`."""
-    session.registry.curves[0] = Spline()  # Numbered curves are a run's own; stored ones have names.
-    promises: list[dict[str, object]] = []
-    curves = []
-    for (market, category), every_month in evidence.items():
-        months = pooled(every_month, setup)
-        totals = [(month.customers.cumsum(), month.conversions.cumsum()) for month in months]
-        fractions, lifts = trusted_curve(totals, setup.min_customers, setup.min_conversions)
-        spline = session.registry.curves[curve := len(promises) + 1] = envelope(fractions, lifts)
-        conversions = sum(int(converted[-1]) for _, converted in totals)
-        if totals[0][0][-1] <= setup.min_customers:
-            basis = "too few customers"
-        elif not len(fractions) or (conversions <= setup.min_conversions and spline == Spline()):
-            basis = "too few conversions"
-        else:
-            basis = "no signal" if spline == Spline() else "ok"
+def fit_curves(session: Session, evidence: Evidence, setup: Setup, drift: float = USUAL_DRIFT) -> Promises:
+    splines, segments, points = [Spline()], [], []
+    for (market, category), every_period in evidence.items():
+        periods = pooled(every_period, setup)
+        running = [(each.customers.cumsum(), each.conversions.cumsum(), each.total.cumsum()) for each in periods]
+        fractions, lifts = trusted_curve(running, setup.min_customers, setup.min_conversions)
+        spline = envelope(fractions, lifts)
         segment = {"market": market, "category": category}
-        promises.append(
-            segment
-            | {"curve": curve, "head": spline.fractions[0], "basis": basis, "curve_months": len(months)}
-            | {"curve_conversions": conversions, "base_rate": conversions / sum(int(n[-1]) for n, _ in totals)}
-            | {"signal_until": spline.fractions[-1] if basis == "ok" else 0.0}
-        )
-        curves += [segment | point for point in _points(fractions, lifts, spline)]
-    session.run("scores/promise_tables")
-    for table, rows in {"promises": promises, "curves": curves}.items():
-        if rows:
-            session.con.register("_liftdb_new", pa.Table.from_pylist(rows))
-            session.con.execute(f"insert into _scratch.{table} by name from _liftdb_new")
+        segments.append(segment | {"curve": len(splines)} | _promise(periods, spline, len(fractions) > 0, setup))
+        points += [segment | point for point in _points(fractions, lifts, spline)]
+        splines.append(spline)
+    return Promises(
+        splines,
+        session.take("promises", pa.Table.from_pylist(segments, PROMISE_COLUMNS)),
+        session.take("points", pa.Table.from_pylist(points, POINT_COLUMNS)),
+        drift,
+    )
+
+
+def _promise(periods: Sequence[Steps], spline: Spline, has_curve: bool, setup: Setup) -> dict[str, object]:
+    """Return what a segment's spline rests on."""
+    customers, conversions, total, squares = (
+        sum(getattr(period, name).sum() for period in periods)
+        for name in ("customers", "conversions", "total", "squares")
+    )
+    is_flat = spline == Spline()
+    if periods[0].customers.sum() <= setup.min_customers:
+        basis = "too few customers"
+    elif not has_curve or (is_flat and conversions <= setup.min_conversions):
+        basis = "too few conversions"
+    else:
+        basis = "no signal" if is_flat else "ok"
+    event_size = squares / total if total else 1.0
+    return {
+        "basis": basis,
+        "head": spline.fractions[0],
+        "signal_until": spline.fractions[-1] if basis == "ok" else 0.0,
+        "curve_periods": len(periods),
+        "curve_events": total / event_size,
+        "event_size": event_size,
+        "base_rate": total / customers,
+    }
 
 
 def _points(fractions: np.ndarray, lifts: np.ndarray, spline: Spline) -> list[dict[str, object]]:
     """Return the spline's corners, and enough other points to draw the curve."""
     if not len(fractions):
         return []
-    shown = np.unique(np.r_[fractions[np.linspace(0, len(lifts) - 1, SHOWN_POINTS).astype(int)], spline.fractions])
-    lines = np.interp(shown, fractions, lifts), np.interp(shown, spline.fractions, spline.lifts)
+    evenly = fractions[np.linspace(0, len(lifts) - 1, SHOWN_POINTS).astype(int)]
+    shown = np.union1d(evenly, spline.fractions)
+    curve, line = np.interp(shown, fractions, lifts), np.interp(shown, spline.fractions, spline.lifts)
     return [
-        {"fraction": x, "lift": lift, "spline": value, "is_corner": x in spline.fractions}
-        for x, lift, value in zip(shown.tolist(), *(line.tolist() for line in lines), strict=True)
+        {"fraction": fraction, "lift": lift, "spline": value, "is_corner": fraction in spline.fractions}
+        for fraction, lift, value in zip(shown.tolist(), curve.tolist(), line.tolist(), strict=True)
     ]
 
 
 def calibrate(model: ScoreModel, evidence: Evidence, setup: Setup, key_of: Callable[[str, str], str]) -> None:
     """Give the model one calibration for each key that `key_of(market, category)` returns."""
     groups: dict[str, list[Steps]] = defaultdict(list)
-    for segment, months in evidence.items():
-        groups[key_of(*segment)] += pooled(months, setup)
+    for segment, periods in evidence.items():
+        groups[key_of(*segment)] += pooled(periods, setup)
     for key, group in groups.items():
-        customers, conversions, scores = map(
-            np.concatenate, zip(*(vars(steps).values() for steps in group), strict=True)
-        )
-        margins = model.margins(scores)
+        customers = np.concatenate([steps.customers for steps in group])
+        conversions = np.concatenate([steps.conversions for steps in group])
+        margins = model.margins(np.concatenate([steps.scores for steps in group]))
         model.calibrations[key] = Calibration.fit(margins, conversions / customers, customers, setup.calibration)

@@ -1,12 +1,14 @@
-"""The record of the published months, and of where their rows are kept."""
+"""A set's stored state: its setup, the periods that are published, and those that the user has excluded."""
 
+import datetime
 import logging
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from liftdb.scores.months import Month
-from liftdb.store.session import Session
+from liftdb.scores.parquet import note_parquet, parquet_of
+from liftdb.scores.setup import Setup
+from liftdb.sql import InputError
+from liftdb.store.periods import Period
+from liftdb.store.score_sets import ScoreSet
 
 log = logging.getLogger(__name__)
 
@@ -17,36 +19,44 @@ class Published:
     checked_volume: int | None
 
 
-def published_months(session: Session) -> dict[Month, Published]:
-    query = "select month, version, checked_volume from _liftdb.score_months order by month"
-    return {month: Published(*about) for month, *about in session.con.execute(query).fetchall()}
+def stored_setup(score_set: ScoreSet) -> Setup:
+    if not (stored := score_set.setting("scores")):
+        raise InputError("Lift scores are not set up in this warehouse. Run `liftdb scores setup` first.")
+    return Setup(**stored)
 
 
-def parquet_of(session: Session, month: Month) -> dict[str, Any]:
-    """Return where a Spark run left a month's scores, outcomes and customers: each a file pattern and a file count."""
-    return (session.setting("parquet") or {}).get(str(month), {})
+def published_periods(score_set: ScoreSet) -> dict[Period, Published]:
+    """Return them oldest first. The last is the current one."""
+    every, rows = score_set.every, score_set.session.rows("scores/published.periods", tables=score_set.tables)
+    return {Period(first_day, every): Published(version, volume) for first_day, version, volume in rows}
 
 
-def note_parquet(session: Session, month: Month, **files: tuple[str, int] | None) -> None:
-    noted = {kind: where for kind, where in (parquet_of(session, month) | files).items() if where}
-    months = (session.setting("parquet") or {}) | {str(month): noted}
-    session.save_setting("parquet", {month: kinds for month, kinds in sorted(months.items()) if kinds})
+def current_period(score_set: ScoreSet) -> Period | None:
+    return max(published_periods(score_set), default=None)
 
 
-def follow_store(session: Session, store: Path) -> None:
-    """Read each month from this store if its run is there, as it is after the store was moved."""
-    for month in published_months(session):
-        for kind, (pattern, count) in parquet_of(session, month).items():
-            inside = pattern[pattern.rindex(f"/{kind}/month=") + 1 :]
-            if any(store.glob(inside)):
-                note_parquet(session, month, **{kind: ((store / inside).as_posix(), count)})
+def excluded_periods(score_set: ScoreSet) -> set[Period]:
+    every = score_set.every
+    return {Period.parse(label, "period", every) for label in score_set.setting("excluded_periods") or []}
 
 
-def withdraw(session: Session, first: Month, last: Month) -> None:
-    """Remove the published months in a span. Parquet files stay, since a copy of the warehouse may name them."""
-    for month in published_months(session):
-        if first <= month <= last and (files := parquet_of(session, month)):
-            log.info("The warehouse no longer reads %s.", ", ".join(pattern for pattern, _ in files.values()))
-            note_parquet(session, month, **dict.fromkeys(files))
-    session.run("scores/withdraw", first=first, last=last)
-    session.save_setting("current_month", str(max(published_months(session), default="")))
+def periods_before(score_set: ScoreSet, period: Period, count: int) -> list[Period]:
+    """Return the `count` periods before this one, newest first, less those that are excluded."""
+    excluded = excluded_periods(score_set)
+    return [earlier for back in range(1, count + 1) if (earlier := period.shift(-back)) not in excluded]
+
+
+def withdraw(score_set: ScoreSet, first: datetime.date, last: datetime.date) -> None:
+    """Remove the periods that start in a span. Parquet files stay, since a copy of the warehouse may name them."""
+    for period in published_periods(score_set):
+        if first <= period.first_day <= last and (tables := parquet_of(score_set, period)):
+            log.info("The warehouse no longer reads %s.", ", ".join(pattern for pattern, _ in tables.values()))
+            note_parquet(score_set, period, **dict.fromkeys(tables))
+    score_set.session.run("scores/published.withdraw", tables=score_set.tables, first=first, last=last)
+    note_current_period(score_set)
+
+
+def note_current_period(score_set: ScoreSet) -> None:
+    """Tell CustomerScores whose Parquet files to read."""
+    current = current_period(score_set)
+    score_set.save_setting("current_period", str(current.first_day) if current else "")

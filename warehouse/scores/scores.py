@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from liftdb.store.workflow import Data, workflow
+from liftdb.scores.setup import Setup
+from liftdb.sql import InputError
+from liftdb.store.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     import pandas as pd
 
+    from liftdb.scores.backends.backend import Backend
+    from liftdb.scores.listener import Campaigns
+    from liftdb.store.score_sets import ScoreSet
     from liftdb.store.store import Store
 
 
 class Scores:
     """The methods of `db.scores`. Each is the command of the same name, and `source` is its `--from`."""
 
-    def __init__(self, store: "Store") -> None:
-        self.store = store
+    def __init__(self, store: "Store", campaigns: "Campaigns") -> None:
+        self.store, self.campaigns = store, campaigns
 
     @workflow("scores setup", call="setup_scores")
     def setup(
@@ -23,22 +30,22 @@ class Scores:
         transactions: Data | None = None,
         *,
         features: Data | None = None,
-        customer: str = "CustomerId",
+        customer: str = Setup.customer,
         date: str | None = None,
         category: str | None = None,
         amount: str | None = None,
-        outcome: str = "Outcome",
+        outcome: str = Setup.outcome,
         customers: Data | None = None,
         market: str | None = None,
         feature: Sequence[str] = (),
         only: Sequence[str] = (),
-        audience: str = "all",
-        lapsed_days: int = 90,
-        ranker: str = "pooled",
-        calibration: str = "sigmoid",
-        min_customers: int = 100,
-        min_conversions: int = 25,
-        seed: int = 0,
+        audience: str = Setup.audience,
+        lapsed_days: int = Setup.lapsed_days,
+        ranker: str = Setup.ranker,
+        calibration: str = Setup.calibration,
+        min_customers: int = Setup.min_customers,
+        min_conversions: int = Setup.min_conversions,
+        seed: int = Setup.seed,
         in_place: bool = False,
     ) -> "pd.DataFrame":
         """Say what to score. Return the data's months or, with `in_place`, its columns.
@@ -64,7 +71,31 @@ class Scores:
             seed (N): Seeds every sample and split.
             in_place: Leave Parquet sources where they lie, for Spark. They are read at each refresh, and not now.
         """
-        return _run("setup", **locals())
+        from liftdb.scores.configure import set_up
+
+        if (transactions is None) == (features is None):
+            raise InputError("Give either --transactions or --features.")
+        if transactions is not None and not date:
+            raise InputError("Name the transactions' date column with --date.")
+        asked = Setup(
+            "features" if transactions is None else "transactions",
+            customer=customer,
+            date=date or Setup.date,
+            category=category,
+            amount=amount,
+            outcome=outcome,
+            market=market,
+            only=sorted({str(category) for category in several(only)}),
+            audience=audience,
+            lapsed_days=lapsed_days,
+            ranker=ranker,
+            calibration=calibration,
+            min_customers=min_customers,
+            min_conversions=min_conversions,
+            seed=seed,
+        )
+        data = features if transactions is None else transactions
+        return set_up(self._set(), asked, data, customers, several(feature), in_place=in_place)
 
     @workflow("scores refresh", call="refresh_scores", subject="{month}")
     def refresh(
@@ -85,7 +116,10 @@ class Scores:
             spark (MASTER): Run the heavy steps on this Spark master.
             store (PATH): The shared folder where Spark leaves the scores.
         """
-        return _run("refresh", **locals())
+        from liftdb.scores import workflows
+
+        with self._backend(spark, store) as backend:
+            return workflows.refresh_set(self._set(), backend, self.campaigns, month, force=force, retrain=retrain)
 
     @workflow("scores backtest", call="backtest_scores", subject="{start} to {end}")
     def backtest(
@@ -100,7 +134,10 @@ class Scores:
             spark (MASTER): Run the heavy steps on this Spark master.
             store (PATH): The shared folder where Spark leaves the scores.
         """
-        return _run("backtest", **locals())
+        from liftdb.scores import workflows
+
+        with self._backend(spark, store) as backend:
+            return workflows.backtest(self._set(), backend, self.campaigns, start, end, force=force)
 
     @workflow("scores standardize", call="standardize_scores")
     def standardize(
@@ -123,7 +160,10 @@ class Scores:
             min_conversions (N): As for `scores setup`. It is remembered.
             force: Score even if the data looks partial or odd.
         """
-        return _run("standardize", **locals())
+        from liftdb.scores import workflows
+
+        options = {"calibration": calibration, "min_customers": min_customers, "min_conversions": min_conversions}
+        return workflows.standardize(self._set(), self.campaigns, source, customers, options, force=force)
 
     @workflow("scores rollback", call="rollback_scores")
     def rollback(self, *, spark: str | None = None, store: str | None = None) -> "pd.DataFrame":
@@ -133,7 +173,10 @@ class Scores:
             spark (MASTER): Run the heavy steps on this Spark master.
             store (PATH): The shared folder where Spark leaves the scores.
         """
-        return _run("rollback", **locals())
+        from liftdb.scores import workflows
+
+        with self._backend(spark, store) as backend:
+            return workflows.roll_back(self._set(), backend, self.campaigns)
 
     @workflow("scores exclude", call="exclude_month", subject="{month}")
     def exclude(self, month: str, *, undo: bool = False) -> "pd.DataFrame":
@@ -143,7 +186,9 @@ class Scores:
             month (YYYY-MM): The month to keep out.
             undo: Let it in again.
         """
-        return _run("exclude", **locals())
+        from liftdb.scores import workflows
+
+        return workflows.exclude(self._set(), month, undo=undo)
 
     @workflow("scores withdraw", call="withdraw_month", subject="{month}")
     def withdraw(self, month: str) -> "pd.DataFrame":
@@ -152,7 +197,9 @@ class Scores:
         Args:
             month (YYYY-MM): The month to remove.
         """
-        return _run("withdraw", **locals())
+        from liftdb.scores import workflows
+
+        return workflows.withdraw_period(self._set(), month)
 
     @workflow("scores drop", call="drop_months", subject="before {before}", compact=True)
     def drop(self, before: str) -> "pd.DataFrame":
@@ -161,7 +208,9 @@ class Scores:
         Args:
             before (YYYY-MM): The first month to keep.
         """
-        return _run("drop", **locals())
+        from liftdb.scores import workflows
+
+        return workflows.drop_before(self._set(), before)
 
     @workflow("scores fit", call="fit_scores", subject="{name}")
     def fit(
@@ -172,8 +221,8 @@ class Scores:
         outcome: str,
         id: str | None = None,
         exclude: Sequence[str] = (),
-        calibration: str = "sigmoid",
-        seed: int = 0,
+        calibration: str = Setup.calibration,
+        seed: int = Setup.seed,
     ) -> "pd.DataFrame":
         """Train on one labelled table. Return predicted against actual lift on rows kept out of all fitting.
 
@@ -186,7 +235,11 @@ class Scores:
             calibration (sigmoid|isotonic): How RawScore becomes Probability.
             seed (N): Seeds every sample and split.
         """
-        return _run("fit", **locals())
+        from liftdb.scores import labelled
+        from liftdb.store.sources import open_source
+
+        setup = Setup("features", outcome=outcome, calibration=calibration, seed=seed)
+        return labelled.fit(self._set(), name, open_source(self.store.session, source), setup, id, several(exclude))
 
     @workflow("scores score", call="score_table", subject="{name}")
     def score(self, name: str, source: Data, *, id: str | None = None) -> "pd.DataFrame":
@@ -197,10 +250,17 @@ class Scores:
             source (SOURCE): A table, a view or a file.
             id (COL): The customer id. Without it, the row number.
         """
-        return _run("score", **locals())
+        from liftdb.scores import labelled
+        from liftdb.store.sources import open_source
 
+        return labelled.score_table(self._set(), name, open_source(self.store.session, source), id)
 
-def _run(method: str, /, self: Scores, **given: object) -> "pd.DataFrame":
-    from liftdb.scores.steps import Steps
+    def _set(self) -> "ScoreSet":
+        from liftdb.store.score_sets import ScoreSet
 
-    return getattr(Steps(self.store), method)(**given)
+        return ScoreSet(self.store.session)
+
+    def _backend(self, spark: str | None, store: str | None) -> "AbstractContextManager[Backend]":
+        from liftdb.scores.run import open_backend
+
+        return open_backend(self.store.session, spark, store, self.store.path)

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import duckdb
 
@@ -11,6 +12,7 @@ from liftdb.scripts.calls import Api, call, workflow_of
 from liftdb.scripts.templating import render_script
 from liftdb.sql import InputError
 from liftdb.sql.secrets import passwords
+from liftdb.store.session import Session
 from liftdb.store.statements import explain_statement, load_udfs, nature_of
 from liftdb.store.tokens import Token, span, split, tokenize
 from liftdb.store.top import rewrite_top
@@ -44,7 +46,8 @@ def run_script(
     last = next((statement for statement in reversed(statements) if statement.has_result), None)
     writes = any(statement.writes for statement in statements)
     alerts: dict[str, str] = {}
-    with db.store.write("sql") if writes else db.store.read() as session, db.store.sending():
+    opening = db.store.write("sql") if writes else db.store.read(suits=partial(_binds, statements))
+    with opening as session, db.store.sending():
         for statement in statements:
             with _blamed(statement.sql, statement.line):
                 if statement.workflow:
@@ -84,6 +87,16 @@ def parse(sql: str, lines: Sequence[int] = ()) -> list[Statement]:
                     "Remove it: a script already succeeds whole or changes nothing."
                 )
     return statements
+
+
+def _binds(statements: Sequence[Statement], session: Session) -> bool:
+    """Return whether the file has all that the statements name: no workflow, no UDF, and no newer view or column."""
+    try:
+        for statement in statements:
+            session.con.execute(f"explain {statement.sql}")
+    except duckdb.Error:
+        return False
+    return True
 
 
 def _classify(sql: str, tokens: list[Token], line: int | None) -> Statement:

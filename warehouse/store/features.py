@@ -26,6 +26,12 @@ def is_text(kind: str) -> bool:
     return bool(TEXT.fullmatch(kind))
 
 
+def require_number_column(session: Session, rows: Source, name: str) -> None:
+    rows.require_numbers(session, [name])
+    if not is_number(kind := rows.columns[rows.column(name)]):
+        raise InputError(f"Column {rows.column(name)!r} of {rows.name} holds {kind}, not numbers.")
+
+
 def readable_columns(session: Session, rows: Source, names: Sequence[str]) -> dict[str, bool]:
     """Return the columns whose type a model can read, and whether each is text."""
     rows.require_numbers(session, names)

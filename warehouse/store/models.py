@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from liftdb.sql import InputError
+from liftdb.store.score_sets import all_sets
 from liftdb.store.session import Session
 from liftdb.udfs.registry import Model
 from liftdb.udfs.spline import Spline
@@ -21,31 +22,49 @@ def save_model(
     importance: Mapping[str, float],
 ) -> None:
     """Store a model in place of any of that name, and make it known to the UDFs."""
-    if session.con.execute("from _liftdb.models where model = ? and kind != ?", [name, model.kind]).fetchall():
+    if model_kinds(session).get(name, model.kind) != model.kind:
         raise InputError(f"A model of the other job is named {name!r} already. Choose another name.")
     drop_models(session, [name])
     description, forests = model.dump()
-    about = {"source": source, "rows": rows, "parameters": json.dumps(parameters), "metrics": json.dumps(metrics)}
-    session.run("store/save_model", name=name, kind=model.kind, importance=importance, **about)
-    session.con.execute("insert into _liftdb.model_contents values (?, ?, ?)", [name, json.dumps(description), forests])
+    session.insert(
+        "_liftdb.models",
+        model=name,
+        kind=model.kind,
+        source=source,
+        training_rows=rows,
+        parameters=json.dumps(parameters),
+        metrics=json.dumps(metrics),
+    )
+    session.insert("_liftdb.model_contents", model=name, description=json.dumps(description), forests=forests)
+    session.run("store/models.save_gains", name=name, importance=importance)
     session.registry.models[name] = model
+
+
+def model_kinds(session: Session) -> dict[str, str]:
+    """Return each stored model's job, by its name."""
+    return dict(session.rows("store/models.kinds"))
 
 
 def load_models(session: Session, names: Sequence[str] | None = None) -> None:
     """Make stored models, or all of them, known to the UDFs. A UDF cannot query, so this comes first."""
-    for name, kind, description, forests in session.rows("store/models", names=names):
+    models = session.registry.models
+    for name, kind, description, forests in session.rows("store/models.contents", names=names):
         session.registry.restore(name, kind, json.loads(description), forests)
-    if (current := f"scores_v{session.value('store/current_version')}") in session.registry.models:
-        session.registry.models["scores"] = session.registry.models[current]
+    for score_set in all_sets(session) if names is None else ():
+        version = session.value("store/models.current_version", tables=score_set.tables)
+        if current := models.get(f"{score_set.model_stem}{version}"):
+            models[score_set.alias] = current
+            models.setdefault(score_set.name, current)
 
 
 def load_curves(session: Session) -> None:
     """Make every stored spline known to `lift_score`."""
-    for name, fractions, lifts in session.rows("store/curves"):
-        session.registry.curves[name] = Spline(fractions, lifts)
+    for score_set in all_sets(session):
+        for name, fractions, lifts in session.rows("store/models.curves", tables=score_set.tables):
+            session.registry.curves[name] = Spline(fractions, lifts)
 
 
 def drop_models(session: Session, names: Sequence[str]) -> None:
-    session.run("store/drop_models", names=list(names))
+    session.run("store/models.drop", names=list(names))
     for name in names:
         session.registry.models.pop(name, None)

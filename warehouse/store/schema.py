@@ -9,7 +9,8 @@ import itertools
 import logging
 
 from liftdb.sql import InputError, templates, templates_digest
-from liftdb.store.session import Session
+from liftdb.store.score_sets import ScoreSet, all_sets
+from liftdb.store.session import HIDDEN_VIEWS, Session
 
 log = logging.getLogger(__name__)
 
@@ -19,8 +20,9 @@ def current_format() -> int:
 
 
 def public_objects() -> dict[str, str]:
-    """Return the template of each public macro and view, by the object's name, which is the file's."""
-    return {template.split("/")[1]: template for template in templates("macros") + templates("views")}
+    """Return the template of each public macro and view in `main`, by the object's name, which is the file's."""
+    every_template = templates("macros") + templates("views") + templates("views/per_set")
+    return {template.rpartition("/")[2]: template for template in every_template}
 
 
 def stored_format(session: Session) -> int:
@@ -38,13 +40,22 @@ def upgrade(session: Session) -> None:
     version = stored_format(session)
     if version == current_format():
         return
-    session.con.execute("create schema if not exists _liftdb")
-    folders = [f"migrations/{number}" for number in range(version + 1, current_format() + 1)] if version else ["tables"]
-    for folder in folders:
-        for template in templates(folder):
+    if version:
+        for number in range(version + 1, current_format() + 1):
+            for template in templates(f"migrations/{number}"):
+                session.run(template)
+    else:
+        create_set_tables(ScoreSet(session))
+        for template in templates("tables"):
             session.run(template)
     session.save_setting("format", current_format())
     install_views(session)
+
+
+def create_set_tables(score_set: ScoreSet) -> None:
+    score_set.session.con.execute(f"create schema if not exists {score_set.tables}")
+    for template in templates("tables/per_set"):
+        score_set.session.run(template, tables=score_set.tables)
 
 
 def install_views(session: Session) -> None:
@@ -53,19 +64,41 @@ def install_views(session: Session) -> None:
     They depend on the templates and the settings alone, so this is skipped while neither has changed.
     """
     record = session.setting("public_objects") or {"names": [], "fingerprint": None}
-    fingerprint = f"{templates_digest()} {session.value('store/settings_digest')}"
-    is_new = set(record["names"]) != set(public_objects())  # Listing macros is slow; only a new name can clash.
+    fingerprint = f"{templates_digest()} {session.value('store/settings.digest')}"
+    objects = public_objects()
+    views = [name for name, template in objects.items() if template.startswith("views/")]
+    is_new = set(record["names"]) != set(objects)  # Listing macros is slow, and only a new name can clash.
     existing = {name.casefold(): is_table for name, is_table in session.rows("store/names", macros=is_new)}
-    views_are_there = all(existing.get(view.split("/")[1].casefold()) is False for view in templates("views"))
+    views_are_there = all(existing.get(view.casefold()) is False for view in views)
     if record["fingerprint"] == fingerprint and views_are_there and not is_new:
         return
+
+    def is_users(name: str) -> bool:
+        return name.casefold() in existing and (name not in record["names"] or existing[name.casefold()])
+
+    default_set, *named_sets = all_sets(session)
+    hidden = list(filter(is_users, objects))
     session.con.execute("begin")
-    installed = []
-    for name, template in public_objects().items():
-        if name.casefold() in existing and (name not in record["names"] or existing[name.casefold()]):
-            log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
+    for name, template in objects.items():
+        if name not in hidden:
+            _install(default_set, template, "main")
             continue
-        session.run(template, setting=session.setting)
-        installed.append(name)
-    session.save_setting("public_objects", {"names": installed, "fingerprint": fingerprint})
+        log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
+        _install(default_set, template, HIDDEN_VIEWS)
+    for score_set in named_sets:
+        for template in templates("views/per_set"):
+            _install(score_set, template, score_set.name)
+    names = [name for name in objects if name not in hidden]
+    session.save_setting("public_objects", {"names": names, "hidden": hidden, "fingerprint": fingerprint})
     session.con.execute("commit")
+
+
+def _install(score_set: ScoreSet, template: str, schema: str) -> None:
+    """Templates name their object bare, so it lands in the schema in use."""
+    session = score_set.session
+    if schema == "main":
+        session.run(template, score_set=score_set)
+        return
+    session.con.execute(f"create schema if not exists {schema}")
+    with session.options(search_path=f"warehouse.{schema}"):
+        session.run(template, score_set=score_set)

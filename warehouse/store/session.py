@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from liftdb.sql import InputError, InternalError, literal, render
+from liftdb.sql import InputError, InternalError, ident, literal, render
 from liftdb.store.relations import Relation
 from liftdb.store.signals import interrupting
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # liftdb checks the user's names and types before it uses them, so its own SQL raises these only by its own fault.
 OUR_FAULTS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException, duckdb.InternalException)
+HIDDEN_VIEWS = "_liftdb_views"  # The schema of liftdb's views whose names the user had taken in `main`.
 
 
 class Session:
@@ -94,12 +95,16 @@ class Session:
         """Return each column's type, for a relation, a quoted table name or a bracketed query."""
         return {row[0]: row[1] for row in self.con.execute(f"describe from {relation}").fetchall()}
 
+    def insert(self, table: str, /, **row: object) -> None:
+        """Add one row to a private table, by its columns' names."""
+        marks = ", ".join("?" * len(row))
+        self.con.execute(f"insert into {table} ({', '.join(map(ident, row))}) values ({marks})", list(row.values()))
+
     def setting(self, name: str) -> Any:
-        rows = self.con.execute("select value from _liftdb.settings where name = ?", [name]).fetchall()
-        return json.loads(rows[0][0]) if rows else None
+        return json.loads(self.value("store/settings.read", name=name) or "null")
 
     def save_setting(self, name: str, value: object) -> None:
-        self.run("store/save_setting", name=name, value=json.dumps(value))
+        self.run("store/settings.save", name=name, value=json.dumps(value))
 
     def option(self, name: str) -> Any:
         """Return one of DuckDB's own settings."""
@@ -107,13 +112,24 @@ class Session:
 
     @contextlib.contextmanager
     def options(self, **values: object) -> Iterator[None]:
-        """Change DuckDB's settings for a block. A failure leaves them changed, since it ends the session."""
+        """Change DuckDB's settings for a block."""
         before = {name: self.option(name) for name in values}
         for name, value in values.items():
             self.con.execute(f"set {name} = {literal(value)}")
-        yield
-        for name, value in before.items():
-            self.con.execute(f"set {name} = {literal(value)}")
+        try:
+            yield
+        finally:
+            with contextlib.suppress(duckdb.Error):  # A failure may have left the connection unusable.
+                for name, value in before.items():
+                    self.con.execute(f"set {name} = {literal(value)}")
+
+    @contextlib.contextmanager
+    def public_views(self, schema: str = "main") -> Iterator[None]:
+        """Have bare names mean liftdb's views, those of `schema` first, even where the user's own hide them."""
+        is_hiding = (self.setting("public_objects") or {}).get("hidden")
+        path = [schema] * (schema != "main") + [HIDDEN_VIEWS] * bool(is_hiding) + ["main"]
+        with self.options(search_path=",".join(f"warehouse.{name}" for name in path)):
+            yield
 
     @cached_property
     def registry(self) -> Registry:

@@ -2,10 +2,12 @@
 
 import contextlib
 import datetime
+import logging
 import os
+import shutil
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from liftdb.sql import InputError
@@ -13,6 +15,8 @@ from liftdb.sql.secrets import hide_passwords
 from liftdb.store import files, schema, signals
 from liftdb.store.outbox import Outbox
 from liftdb.store.session import Session, blank_session, own_sql
+
+log = logging.getLogger(__name__)
 
 
 class Store:
@@ -30,21 +34,35 @@ class Store:
         return self._writing.session
 
     @contextlib.contextmanager
-    def read(self) -> Iterator[Session]:
-        """Open the file read-only. This takes no write lock, and temporary tables are allowed."""
+    def read(self, suits: Callable[[Session], bool] = lambda _: False) -> Iterator[Session]:
+        """Open the file read-only. This takes no write lock, and temporary tables are allowed.
+
+        A file of an older format is read through an upgraded copy, unless it `suits` the caller as it is.
+        """
         with own_sql():
             if session := getattr(self._writing, "session", None) or getattr(self._reading, "session", None):
                 yield session
                 return
             if not self.path.exists():
                 raise InputError(f"There is no warehouse at {self.path}. `liftdb load` or `liftdb demo` makes one.")
-            with tempfile.TemporaryDirectory() as spill, self._open(self.path, Path(spill), read_only=True) as session:
-                schema.stored_format(session)
+            with tempfile.TemporaryDirectory() as folder, self._readable(Path(folder), suits) as session:
                 self._reading.session = session
                 try:
                     yield session
                 finally:
                     self._reading.session = None
+
+    @contextlib.contextmanager
+    def _readable(self, folder: Path, suits: Callable[[Session], bool]) -> Iterator[Session]:
+        with self._open(self.path, folder, read_only=True) as session:
+            if schema.stored_format(session) in (0, schema.current_format()) or suits(session):
+                yield session
+                return
+        log.info("%s has an older format, so this reads an upgraded copy. Any write upgrades it.", self.path.name)
+        copy = shutil.copyfile(self.path, folder / "copy.duckdb")
+        with self._open(copy, folder, read_only=False) as session:
+            schema.upgrade(session)
+            yield session
 
     @contextlib.contextmanager
     def write(self, command: str, subject: str | None = None, *, compact: bool = False) -> Iterator[Session]:

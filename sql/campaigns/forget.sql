@@ -1,0 +1,36 @@
+{# Find and erase the customers in `ids`. #}
+
+{# Whether a text holds one of the ids as a whole word. #}
+{% macro mentions_an_id(text, ids) -%}
+exists (
+    from {{ ids }}
+    where case when contains({{ text }}, customer_id)
+        then regexp_matches({{ text }}, '(^|\W)' || regexp_escape(customer_id) || '(\W|$)') end
+)
+{%- endmacro %}
+
+{# Every stored column that could hold a customer id. #}
+{% macro columns() %}
+select schema_name, table_name, column_name, data_type
+from duckdb_columns() semi join duckdb_tables() using (table_oid)
+where database_name = current_database() and (not starts_with(schema_name, '_liftdb') or column_name = 'customer_id')
+order by all
+{% endmacro %}
+
+{% macro matches(rows, column, ids, erase=false, others=false) %}
+{{ "delete" if erase else "select count(*)" }} from {{ rows }} t
+where {{ "not" if others }} exists (from {{ ids }} i where i.customer_id = {{ lib.text("t." ~ column | ident) }})
+{% endmacro %}
+
+{# Free text that mentions one of the customers goes whole. #}
+{% macro erase_texts(ids) %}
+{% for table, column in [("runs", "error"), ("lists", "query")] -%}
+update _liftdb.{{ table }} set {{ column }} = '(erased)' where {{ mentions_an_id(column, ids) }};
+{% endfor %}
+{% endmacro %}
+
+{# The user's views whose definition mentions one of the customers. #}
+{% macro mentions(ids, ours) %}
+select schema_name, view_name from duckdb_views()
+where database_name = current_database() and not list_contains({{ ours | literal }}, view_name) and {{ mentions_an_id("sql", ids) }}
+{% endmacro %}

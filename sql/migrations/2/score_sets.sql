@@ -1,0 +1,21 @@
+-- The months of format 1 become the periods of the default set, whose every outcome is yes or no.
+alter table _liftdb.score_months rename to score_periods;
+{% for table in ["score_periods", "segments", "scores", "outcomes", "score_versions", "evidence", "curves",
+    "lift_checks", "score_bands", "segment_health", "category_features"] -%}
+alter table _liftdb.{{ table }} rename month to period;
+{% endfor %}
+alter table _liftdb.segments rename curve_months to curve_periods;
+{% for table in ["segments", "table_curves"] -%}
+alter table _liftdb.{{ table }} rename curve_conversions to curve_events;
+alter table _liftdb.{{ table }} alter curve_events type double;
+{% endfor %}
+alter table _liftdb.lift_checks alter min_lift_score type double;
+alter table _liftdb.outcomes add spend double;
+
+{% for table, column, value in [("segments", "event_size", "1"), ("evidence", "total", "conversions"),
+    ("evidence", "squares", "conversions"), ("segment_health", "total", "conversions")] -%}
+alter table _liftdb.{{ table }} add {{ column }} double;
+update _liftdb.{{ table }} set {{ column }} = {{ value }};
+{% endfor %}
+
+update _liftdb.settings set name = replace(name, 'month', 'period') where name in ('excluded_months', 'current_month');

@@ -1,1 +1,0 @@
-select count(outcome) from _scratch.outcomes where category in (select unnest({{ categories | literal }}::varchar[]))

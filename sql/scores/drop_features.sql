@@ -1,3 +1,0 @@
-{% for table in ["pair_features", "customer_features", "category_features"] -%}
-delete from _liftdb.{{ table }};
-{% endfor %}

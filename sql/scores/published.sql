@@ -1,0 +1,58 @@
+{# The stored record of the published periods. #}
+{% from "lib/scores.sql" import stored %}
+{% set feature_tables = ["pair_features", "customer_features", "category_features"] %}
+
+{% macro periods(tables) %}
+select period, version, checked_volume from {{ tables }}.score_periods order by period
+{% endmacro %}
+
+{# One row per period and category, with its number of scores. #}
+{% macro sizes(tables) %}
+select period, category, sum(size)::bigint from {{ tables }}.segments group by period, category
+{% endmacro %}
+
+{# One period's scores or outcomes, wherever they are kept. #}
+{% macro rows(tables, table, period, files) %}
+select * exclude (period) from {{ stored(tables, table, {period.first_day: files}) }} where period = {{ period.first_day | literal }}
+{% endmacro %}
+
+{# Record a period and what its promises rest on. A curve's name escapes the market's slashes, to stay distinct. #}
+{% macro publish(score_set, period, version, audience, data_through, segments, promises, points) %}
+{% set tables, this = score_set.tables, period.first_day | literal %}
+insert into {{ tables }}.score_periods by name
+select {{ this }} as period, {{ version }} as version, {{ audience | literal }} as audience,
+    now()::timestamp(0) as published_at, {{ data_through | literal }} as data_through;
+
+insert into {{ tables }}.segments by name
+select {{ this }} as period, segment, market, category, size, coalesce(basis, 'no earlier {{ period.every }}') as basis,
+    curve_periods, curve_events, event_size, base_rate, signal_until, false as is_checked
+from {{ segments }} left join {{ promises }} using (market, category)
+order by market, category;
+
+insert into {{ tables }}.curves by name
+select {{ score_set.own_name(period.label) | literal }} || '/' || replace(replace(market, '%', '%25'), '/', '%2F') || '/' || category as curve,
+    {{ this }} as period, market, category, coalesce(p.fraction, 1) as fraction, coalesce(p.lift, 1) as lift,
+    coalesce(p.spline, 1) as spline, coalesce(p.is_corner, true) as is_corner
+from {{ segments }} left join {{ points }} p using (market, category)
+order by market, category, fraction;
+{% endmacro %}
+
+{% macro clear_current(tables) %}
+{% for table in feature_tables %}delete from {{ tables }}.{{ table }};
+{% endfor %}
+create or replace table {{ tables }}.customers (customer_id varchar);
+{% endmacro %}
+
+{# Remove the periods that start from `first` to `last`, with everything learned from their scores. #}
+{% macro withdraw(tables, first, last) %}
+{% set span = "period between " ~ first | literal ~ " and " ~ last | literal %}
+delete from {{ tables }}.evidence e
+where {{ span }} and exists (from {{ tables }}.score_periods p where p.period = e.period and p.version = e.version);
+
+{% for table in ["scores", "outcomes", "segments", "curves", "lift_checks", "score_bands", "segment_health", "score_periods"] -%}
+delete from {{ tables }}.{{ table }} where {{ span }};
+{% endfor %}
+{% for table in feature_tables -%}
+delete from {{ tables }}.{{ table }} where exists (from {{ tables }}.category_features where {{ span }});
+{% endfor %}
+{% endmacro %}

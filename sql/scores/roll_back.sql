@@ -1,1 +1,0 @@
-update _liftdb.score_versions set status = 'rolled back' where version = {{ version }}

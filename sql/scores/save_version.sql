@@ -1,1 +1,0 @@
-insert into _liftdb.score_versions values ({{ values | map("literal") | join(", ") }})

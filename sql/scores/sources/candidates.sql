@@ -1,0 +1,20 @@
+{# What every source does with its candidates. #}
+
+{# Number the period's segments, a category's together. #}
+{% macro segments(rows) %}
+select (row_number() over (order by category, market))::integer as segment, market, category
+from (select distinct market, category from {{ rows }})
+{% endmacro %}
+
+{% macro sizes(candidates) %}
+select category, count(*) as size from {{ candidates }} group by category
+{% endmacro %}
+
+{% macro inputs(candidates) %}
+select inputs.* from {{ candidates }}
+{% endmacro %}
+
+{# Every category in the user's table. #}
+{% macro categories(rows, column) %}
+select distinct {{ lib.text(column | ident) if column else "'all'" }} as found from {{ rows }} order by found
+{% endmacro %}

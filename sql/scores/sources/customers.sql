@@ -1,0 +1,31 @@
+{# The user's customer table. #}
+
+{# The columns that scoring reads, renamed and cast once. #}
+{% macro read(rows, setup, features) %}
+select {{ lib.text(setup.customers_id | ident) }} as customer_id,
+    {{ lib.text(setup.market | ident) if setup.market_in_customers else "null::varchar" }} as market
+    {%- for name, is_text in features.items() %},
+    {{ lib.text("r." ~ name | ident) if is_text else "r." ~ name | ident ~ "::float" }} as feature_{{ loop.index }}
+    {%- endfor %}
+from {{ rows }} r
+where {{ lib.text(setup.customers_id | ident) }} is not null
+{% endmacro %}
+
+{# An id that has several rows. Hashes take far less memory than the ids would. #}
+{% macro repeated(people) %}
+select customer_id, count(*) as times from {{ people }}
+where hash(customer_id) in (select hash(customer_id) from {{ people }} group by all having count(*) > 1)
+group by customer_id having count(*) > 1
+order by customer_id limit 1
+{% endmacro %}
+
+{% macro matched(buyers, people) %}
+select count(*) as buyers, count(*) filter (customer_id in (select customer_id from {{ people }})) as matched
+from {{ buyers }}
+{% endmacro %}
+
+{# The columns to show in CustomerScores. #}
+{% macro shown(rows, id, columns) %}
+select {{ lib.text(id | ident) }} as customer_id {%- for column in columns %}, r.{{ column | ident }} as c{{ loop.index }}{% endfor %}
+from {{ rows }} r
+{% endmacro %}

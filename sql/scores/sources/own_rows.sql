@@ -1,0 +1,88 @@
+{# The user's own features or raw scores as a source: one row per period, customer and category. #}
+
+{# Whether a category's period can be judged: not placeholder zeros, nor early converters alone. #}
+{% set is_mostly_known = "count(outcome) >= 0.9 * count(*)" %}
+{% set has_outcomes = is_mostly_known ~ " and coalesce(sum(outcome), 0) > 0" %}
+
+{# The rows, renamed and cast once. `inputs` holds the features or, without any, the raw score. #}
+{% macro read(rows, people, setup) %}
+{% set day = "r." ~ setup.date | ident %}
+{% set customer = lib.text("r." ~ setup.customer | ident) %}
+{% set category = lib.text("r." ~ setup.category | ident) if setup.category else "'all'" %}
+{% set market = "m.market" if setup.market_in_customers else lib.text("r." ~ setup.market | ident) if setup.market else "'all'" %}
+select date_trunc('{{ setup.every }}', coalesce(
+        try_cast({{ day }} as date), try_strptime({{ lib.text(day) }}, ['%Y-%m', '%Y%m', '%Y/%m'])::date
+    ))::date as period,
+    {{ customer }} as customer_id, {{ category }} as category, coalesce({{ market }}, 'unknown') as market,
+    {{ lib.flag("r." ~ setup.outcome | ident) }} as outcome, {{ lib.text("r." ~ setup.outcome | ident) }} as given_outcome,
+    struct_pack(
+        {%- for name, is_text in setup.feature_columns.items() %}
+        {{ name | ident }} := {{ lib.text("r." ~ name | ident) if is_text else "r." ~ name | ident ~ "::float" }},
+        {%- endfor %}
+        {% if not setup.feature_columns %}RawScore := r.RawScore::double
+        {%- else %}{% if setup.market %}Market := {{ market }}, {% endif %}CategoryCode := {{ category }}{% endif %}
+    ) as inputs
+from {{ rows }} r {% if setup.market_in_customers %}left join {{ people }} m on m.customer_id = {{ customer }}{% endif %}
+{% endmacro %}
+
+{# The first thing wrong with the rows, as a sentence. #}
+{% macro fault(rows, setup) %}
+select fault from (
+    select case
+        when period is null then 'A row has no {{ setup.every }}, or one that is neither a date nor like 2025-06.'
+        when customer_id is null or category is null then format('A row of {} has no customer or no category.', period)
+        when outcome is null and given_outcome is not null
+            then format('Outcome must be 0/1, true/false, yes/no or empty, not ''{}''.', given_outcome)
+        {% if not setup.feature_columns -%}
+        when not coalesce(isfinite(inputs.RawScore), false)
+            then format('Customer ''{}'' has an empty or infinite RawScore for ''{}'' in {}.', customer_id, category, period)
+        {% endif -%}
+        end as fault
+    from {{ rows }}
+    union all
+    select format('Customer ''{}'' has {} rows for ''{}'' in {}. Keep one.', customer_id, count(*), category, period)
+    from {{ rows }} group by period, customer_id, category having count(*) > 1
+)
+where fault is not null order by fault limit 1
+{% endmacro %}
+
+{# One row per period. It is whole once any of its categories has its outcomes. #}
+{% macro calendar(rows, every) %}
+select period, sum(rows)::bigint, period, (period + interval 1 {{ every }})::date - 1, bool_or(has_outcomes)
+from (select period, count(*) as rows, {{ has_outcomes }} as has_outcomes from {{ rows }} group by period, category)
+group by period
+order by period
+{% endmacro %}
+
+{# The categories whose outcomes are not in, by period, the newest aside. #}
+{% macro waiting(rows) %}
+select period, list(category order by category), sum(known) / sum(rows)
+from (
+    select period, category, count(outcome) as known, count(*) as rows from {{ rows }}
+    where period < (select max(period) from {{ rows }})
+    group by period, category having not {{ is_mostly_known }}
+)
+group by period order by period
+{% endmacro %}
+
+{% macro of_period(rows, period, only) %}
+from {{ rows }}
+where period = {{ period.first_day | literal }} {% if only %}and list_contains({{ only | literal }}, category){% endif %}
+{% endmacro %}
+
+{% macro candidates(rows, segments) %}
+select segment, customer_id, category, null::integer as past_purchases, null::date as last_purchase, inputs
+from {{ rows }} join {{ segments }} using (market, category)
+{% endmacro %}
+
+{% macro known_categories(rows) %}
+select category from {{ rows }} group by category having {{ has_outcomes }} order by category
+{% endmacro %}
+
+{# One row per customer and category whose outcome is 1 or unknown. #}
+{% macro outcomes(rows, known) %}
+{% set is_known = "list_contains(" ~ known | literal ~ "::varchar[], category)" %}
+select category, customer_id, case when {{ is_known }} then outcome end as outcome, null::double as spend
+from {{ rows }}
+where outcome is distinct from 0 or not {{ is_known }}
+{% endmacro %}

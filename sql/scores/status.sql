@@ -1,1 +1,0 @@
-select Month, CheckedThrough, StaleAfter, DataThrough from Status

@@ -1,2 +1,0 @@
-{% from "lib/scores.sql" import stored %}
-from {{ stored("scores", [files]) }} where month = {{ month | literal }}

@@ -1,1 +1,0 @@
-select count(label), min(given) filter (label is null) from _scratch.labelled

@@ -1,1 +1,0 @@
-select model from _liftdb.table_curves order by model

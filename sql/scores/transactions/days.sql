@@ -1,1 +1,0 @@
-select day, count(*) as purchases from _liftdb_purchases group by day

@@ -1,0 +1,13 @@
+-- The current period's features, as scores/sources/features.sql computes them. ScoreFeatures joins the three.
+create table {{ tables }}.pair_features (
+    customer_id varchar, category varchar, purchases integer, last_age integer, first_age integer,
+    weeks bigint, fast bigint, slow bigint, spend bigint, recent_weeks integer
+);
+create table {{ tables }}.customer_features (
+    customer_id varchar, market varchar, last_age integer, first_age integer, weeks bigint,
+    categories integer, category_weeks integer, fast bigint, slow bigint, spend bigint, recent_weeks integer
+);
+create table {{ tables }}.category_features (
+    market varchar, category varchar, period date, history_days integer,
+    rate_28 float, rate_91 float, share float, repeat_rate float, trend float, loyalty float
+);

@@ -1,0 +1,31 @@
+{% from "lib/scores.sql" import month_of, about %}
+create or replace view ScoreHealth as
+select {{ month_of("s.period", score_set) }}, s.market as Market, s.category as CategoryCode, nullif(m.version, 0) as ModelVersion,
+    s.size as Customers, h.conversions as Conversions, h.auc as Auc, h.counting_auc as CountingAuc,
+    h.top_lift as Top100Lift, h.counting_top_lift as CountingTop100Lift, h.calibration_error as CalibrationError,
+    h.score_drift as ScoreDrift, h.crossing as Crossing, h.chance as ChanceToBeatRandom,
+    coalesce(h.verdict, 'not checked yet') as Verdict, coalesce(h.retrain, false) as Retrain,
+    s.basis as CurveBasis, s.curve_periods as CurveMonths, s.signal_until as SignalUntil, s.period as Period
+from {{ score_set.tables }}.segments s
+    join {{ score_set.tables }}.score_periods m using (period)
+    left join {{ score_set.tables }}.segment_health h using (period, market, category);
+
+{{ lib.comments("ScoreHealth", "One row per published period and segment. Outcome figures are NULL until it is checked.", dict(
+    about,
+    ModelVersion="The model's version in ScoreModels. NULL for your own raw scores.",
+    Customers="How many were scored.",
+    Conversions="How many of them converted.",
+    Auc="The chance that a converter outranked a non-converter.",
+    CountingAuc="The same for ranking by the number of past purchases.",
+    Top100Lift="The top 100's conversion rate over the base rate.",
+    CountingTop100Lift="The same for ranking by the number of past purchases.",
+    CalibrationError="The mean gap between Probability and the actual rate, over bands of 5 points.",
+    ScoreDrift="The largest gap, from 0 to 1, between this and last period's distributions of RawScore.",
+    Crossing="The percentile above which local lift exceeds 1.",
+    ChanceToBeatRandom="The chance that 100 customers above the crossing out-convert 100 random ones.",
+    Verdict="The worst verdict in LiftChecks, or 'nothing promised', or 'not checked yet'.",
+    Retrain="Whether the checks show decay. The next refresh then trains a challenger.",
+    CurveBasis="'ok', or why the segment promises only 1.",
+    CurveMonths="How many periods were pooled for the curve.",
+    SignalUntil="The share of customers, from the top, beyond which the curve has no signal and is held at 1.",
+)) }}

@@ -1,0 +1,83 @@
+"""Set a score set up: find and vet the columns, store the settings, and say what a refresh will do."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import pandas as pd
+
+from liftdb.scores.publish import describe_size
+from liftdb.scores.published import current_period, stored_setup
+from liftdb.scores.run import Run, open_run
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.kinds import source_class
+from liftdb.sql import InputError, listing
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
+from liftdb.store.sources import Data, Source, open_source, parquet_source
+
+log = logging.getLogger(__name__)
+
+
+def set_up(
+    score_set: ScoreSet, asked: Setup, data: Data, customers: Data | None, features: Sequence[str], *, in_place: bool
+) -> pd.DataFrame:
+    session, keep = score_set.session, parquet_source if in_place else open_source
+    table = keep(session, data, keep_as=asked.kind)
+    people = None if customers is None else keep(session, customers, keep_as="customers")
+    save_setup(score_set, setup := resolve(session, asked, table, people, features))
+    if in_place:
+        source_class(setup).require_columns(session, setup, table)
+        return pd.DataFrame(table.columns.items(), columns=["Column", "Type"])
+    return _describe(open_run(score_set))
+
+
+def resolve(session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]) -> Setup:
+    """Return the settings with every column found and checked."""
+    setup = replace(
+        asked,
+        source=table.table,
+        customer=table.column(asked.customer),
+        date=table.column(asked.date),
+        category=asked.category and table.column(asked.category),
+        amount=asked.amount and table.column(asked.amount),
+    )
+    table.note_id(session, setup.customer)
+    if customers:
+        customers_id = customers.find("CustomerId") or customers.column(asked.customer)
+        customers.note_id(session, customers_id)
+        setup = replace(setup, customers=customers.table, customers_id=customers_id)
+    if asked.market and customers and not table.find(asked.market):
+        setup = replace(setup, market=customers.column(asked.market), market_in_customers=True)
+    elif asked.market:
+        setup = replace(setup, market=table.column(asked.market))
+    return source_class(setup).resolve(session, setup, table, customers, features)
+
+
+def save_setup(score_set: ScoreSet, setup: Setup) -> None:
+    """Store the settings, unless the periods already published could no longer be checked under them."""
+    if (
+        current_period(score_set)
+        and (made_from := _basis(stored_setup(score_set))).casefold() != _basis(setup).casefold()
+    ):
+        raise InputError(
+            f"The published scores were made {made_from}, and cannot be checked against anything else. "
+            "Use another warehouse, or remove them with `liftdb scores drop`."
+        )
+    score_set.save_setting("scores", asdict(setup))
+
+
+def _basis(setup: Setup) -> str:
+    return f"from {setup.kind}, by {setup.category or 'no category'}"
+
+
+def _describe(run: Run) -> pd.DataFrame:
+    source, setup = run.source, run.setup
+    candidates = source.candidates(period := source.next_period())
+    if setup.only and not candidates.sizes:
+        found = run.session.rows("scores/sources/candidates.categories", rows=source.table.sql, column=setup.category)
+        raise InputError(f"--only names no category of the data. Found: {listing(name for (name,) in found if name)}.")
+    source.describe(candidates)
+    log.info("A refresh will score %s: %s. --only narrows that.", period, describe_size(candidates, setup))
+    periods = [(period.first_day, feed.volume, feed.is_whole) for period, feed in source.feeds.items()]
+    return pd.DataFrame(periods, columns=["Month", "Rows", "IsComplete"])

@@ -1,0 +1,16 @@
+"""What the layer above needs to hear about a score set, and can tell of it."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from liftdb.store.periods import Period
+from liftdb.store.score_sets import ScoreSet
+
+
+class Campaigns(Protocol):
+    """`liftdb.campaigns.results` is one."""
+
+    def renew_results(self, score_set: ScoreSet, periods: Iterable[Period]) -> None:
+        """These periods' outcomes were just recorded."""
+
+    def lists_behind_broken_promises(self, score_set: ScoreSet, period: Period) -> list[str]: ...

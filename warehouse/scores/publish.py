@@ -1,0 +1,76 @@
+"""Store a period's scores and what they rest on. The swap of the file then makes them visible, all at once."""
+
+import logging
+
+from liftdb.scores.backends.backend import Parts
+from liftdb.scores.promises import Promises
+from liftdb.scores.published import note_current_period
+from liftdb.scores.run import Run
+from liftdb.scores.scoring import Ranker, with_sizes
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.source import Candidates, Scored, named_table
+from liftdb.sql import InputError, listing
+from liftdb.store.periods import Period
+
+log = logging.getLogger(__name__)
+SCORE_COLUMNS = (
+    *("Month", "CustomerId", "Market", "CategoryCode", "RawScore", "Probability", "Rank", "Percentile"),
+    *("LiftScore", "LiftFloor", "BaseRate", "LastPurchaseDate"),
+)
+
+
+def describe_size(candidates: Candidates, setup: Setup) -> str:
+    about = "" if setup.audience == "all" else "at most "
+    return f"{about}{sum(candidates.sizes.values()):,} rows in {len(candidates.sizes):,} categories"
+
+
+def publish(
+    run: Run, period: Period, candidates: Candidates, scores: Parts, promises: Promises, ranker: Ranker
+) -> None:
+    session, score_set, backend, setup = run.session, run.score_set, run.backend, run.setup
+    if missing := sorted(set(setup.only) - set(candidates.sizes)):
+        log.warning("Not scored, as there is no data on them before %s: %s.", period, listing(missing))
+    log.info("Scoring %s: %s.", period, describe_size(candidates, setup))
+    backend.save_scores(score_set, period, scores, candidates.segments)
+    saved = backend.saved(score_set, period, "scores")
+    segments = with_sizes(backend, candidates.segments, saved)
+    if not session.con.execute(f"from {segments} limit 1").fetchall():
+        raise InputError(f"There is nobody to score in {period}. Check --only and --audience.")
+    session.run(
+        "scores/published.publish",
+        score_set=score_set,
+        period=period,
+        version=ranker.version,
+        audience=setup.audience,
+        data_through=max(
+            (feed.last_day for earlier, feed in run.source.feeds.items() if earlier < period), default=None
+        ),
+        segments=segments,
+        promises=promises.segments,
+        points=promises.points,
+    )
+    note_current_period(score_set)
+    run.source.review(period, candidates, Scored(saved, segments, promises.segments, ranker.model.features))
+
+
+def keep_current(run: Run, period: Period, candidates: Candidates) -> None:
+    """Keep what only the current period shows: its features, and the customers' own columns.
+
+    Those are a copy, so that a later change to the user's table cannot break or double the scores.
+    """
+    score_set, backend, setup = run.score_set, run.backend, run.setup
+    run.session.run("scores/published.clear_current", tables=score_set.tables)
+    backend.save_features(score_set, candidates.features)
+    columns = []
+    if setup.customers:
+        table = named_table(run.session, setup.customers)
+        shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
+        columns = [column for column in table.columns if column not in shown_already]
+        shown = backend.view(
+            "scores/sources/customers.shown", rows=backend.read(table), id=setup.customers_id, columns=columns
+        )
+        backend.save_customers(score_set, period, shown)
+    taken = {name.casefold() for name in SCORE_COLUMNS}
+    score_set.save_setting(
+        "customer_columns", [f"Customer {name}" if name.casefold() in taken else name for name in columns]
+    )

@@ -1,0 +1,40 @@
+"""The user's own features as a source. liftdb trains the model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.own_rows import OwnRows
+from liftdb.scores.sources.source import Candidates, Scored
+from liftdb.sql import InputError
+from liftdb.store.features import readable_columns
+from liftdb.store.periods import Period
+from liftdb.store.session import Session
+from liftdb.store.sources import Source
+
+
+class OwnFeatures(OwnRows):
+    @classmethod
+    def resolve(
+        cls, session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]
+    ) -> Setup:
+        setup = super().resolve(session, asked, table, customers, features)
+        if setup.outcome in map(table.column, features):
+            raise InputError(f"{setup.outcome!r} is the outcome, so it cannot be a feature.")
+        keys = {setup.customer, setup.date, setup.category, setup.outcome, setup.market}
+        keys_as_features = {table.find("CategoryCode"), table.find("Market") if setup.market else None}
+        names = [name for name in map(table.column, features or table.columns) if name not in keys | keys_as_features]
+        return replace(setup, feature_columns=readable_columns(session, table, names))
+
+    @classmethod
+    def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
+        super().require_columns(session, setup, table)
+        for column in setup.feature_columns:
+            table.column(column)
+        table.require_numbers(session, [name for name, is_text in setup.feature_columns.items() if not is_text])
+
+    def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:
+        [inputs] = self.backend.view("scores/sources/candidates.inputs", candidates=candidates.rows).each
+        own = [feature for feature in scored.features if feature.name in self.setup.feature_columns]
+        replace(self.table, sql=inputs).report_unseen(self.session, own)
+        super().review(period, candidates, scored)

@@ -1,0 +1,31 @@
+"""The user's own raw scores as a source. liftdb only calibrates and standardizes them."""
+
+from collections import Counter
+
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.own_rows import OwnRows
+from liftdb.store.features import require_number_column
+from liftdb.store.periods import Period
+from liftdb.store.session import Session
+from liftdb.store.sources import Source
+
+
+class OwnScores(OwnRows):
+    brings_raw_scores = True
+
+    @classmethod
+    def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
+        super().require_columns(session, setup, table)
+        require_number_column(session, table, "RawScore")
+
+    def volumes(self) -> dict[Period, int]:
+        """The table may hold only the new period, so the earlier ones count as they were published."""
+        published: Counter[Period] = Counter()
+        for first_day, _, size in self.session.rows("scores/published.sizes", tables=self.score_set.tables):
+            published[Period(first_day, self.setup.every)] += size
+        newest = max(self.feeds)
+        return {**published, newest: self.feeds[newest].volume}
+
+    def has_news_of(self, period: Period, checked_volume: int) -> bool:
+        """Whatever outcomes the user gives are news."""
+        return True

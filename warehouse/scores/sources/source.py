@@ -1,0 +1,121 @@
+"""What the refresh asks of a source: which periods are whole, who is a candidate, and what happened."""
+
+import datetime
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.scores.setup import Setup
+from liftdb.sql import InputError
+from liftdb.store.periods import Period
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
+from liftdb.store.sources import Source, stored_source
+from liftdb.udfs.features import Feature
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One period of the user's data."""
+
+    volume: int
+    first_day: datetime.date
+    last_day: datetime.date
+    is_whole: bool
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Who is to be scored in a period, with what is known of them before it."""
+
+    rows: Parts  # segment, customer_id, category, past_purchases, last_purchase, and the struct `inputs`.
+    segments: Relation  # segment, market, category.
+    sizes: Mapping[str, int]  # The most rows that each category has, in order.
+    customers: Parts  # Every customer_id in the rows, cheaper to read than the rows are.
+    features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What happened in a period."""
+
+    rows: Parts  # category, customer_id, outcome and spend. No row means no purchase, and a NULL outcome unknown.
+    categories: Sequence[str] | None = None  # Those whose outcomes are in, unless all are.
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A period's saved scores, and what made them."""
+
+    rows: Parts
+    segments: Relation  # segment, market, category and size.
+    promises: Relation
+    features: Sequence[Feature]  # What the model read.
+
+
+class ScoreSource(ABC):
+    """One way in. Its class methods serve `scores setup`, and an instance reads the user's table as it is now."""
+
+    history_needed: ClassVar[str]  # For a message, such as "three {every}s of purchases".
+    start_feature: ClassVar[str | None] = None  # The feature whose logistic line the ranker starts from.
+    brings_raw_scores: ClassVar[bool] = False
+    runs_on_spark: ClassVar[bool] = False
+
+    feeds: dict[Period, Feed]  # The periods that have data, oldest first.
+
+    def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
+        self.backend, self.session, self.score_set, self.setup = backend, backend.session, score_set, setup
+        self.table = table
+        self.require_columns(self.session, setup, table)
+
+    @classmethod
+    @abstractmethod
+    def resolve(
+        cls, session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]
+    ) -> Setup:
+        """Return the settings with the columns that are particular to this way in found, and the features vetted."""
+
+    @classmethod
+    @abstractmethod
+    def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
+        """Refuse a table that lacks a column of the setup, or holds the wrong type in one."""
+
+    @abstractmethod
+    def candidates(self, period: Period) -> Candidates: ...
+
+    @abstractmethod
+    def outcomes(self, period: Period) -> Outcomes: ...
+
+    @abstractmethod
+    def next_period(self) -> Period:
+        """Return the period to score when none is named."""
+
+    @abstractmethod
+    def doubt_about(self, period: Period) -> str | None:
+        """Return why the data behind a period's scores looks partial or odd, if it does."""
+
+    def volumes(self) -> dict[Period, int]:
+        """Return the row counts of the periods that another can be compared with."""
+        return {period: feed.volume for period, feed in self.feeds.items()}
+
+    def periods_to_learn_from(self) -> list[Period]:
+        return [period for period, feed in self.feeds.items() if feed.is_whole]
+
+    def has_news_of(self, period: Period, checked_volume: int) -> bool:
+        """Return whether to check a period again. With fewer rows, it may only have been trimmed from the table."""
+        return self.feeds[period].volume > checked_volume
+
+    def describe(self, candidates: Candidates) -> None:  # noqa: B027  (A source need not add anything.)
+        """At setup, say what the user should know about their data, or refuse it."""
+
+    def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:  # noqa: B027
+        """After scoring, warn if the rows are unlike those that the model and the curves know."""
+
+
+def named_table(session: Session, name: str | None) -> Source:
+    if table := stored_source(session, str(name)):
+        return table
+    raise InputError(f"The table {name!r} is gone. Load it again, or rerun `liftdb scores setup`.")

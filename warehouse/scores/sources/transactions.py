@@ -1,0 +1,182 @@
+"""Purchases as a source. liftdb computes the features, and a period's purchases are its outcomes."""
+
+import datetime
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.scores.guards import odd_volume
+from liftdb.scores.published import excluded_periods
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.customers import read_customers
+from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource
+from liftdb.sql import InputError, listing
+from liftdb.store.features import readable_columns, require_number_column
+from liftdb.store.periods import Period
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
+from liftdb.store.sources import Source
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Features:
+    """The sums of the purchases before a day, which sql/lib/features.sql combines."""
+
+    pairs: Parts  # By customer and category bought.
+    customers: Parts
+    categories: Relation  # By market and category.
+    totals: Relation
+
+
+class Transactions(ScoreSource):
+    history_needed = "three {every}s of purchases"
+    start_feature = "Habit"
+    runs_on_spark = True
+
+    def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
+        super().__init__(backend, score_set, setup, table)
+        purchases = backend.view("scores/sources/transactions.purchases", rows=backend.read(table), setup=setup)
+        self.purchases = backend.by_customer(purchases)
+        self.people = read_customers(backend, setup, setup.feature_columns, like=self.purchases)
+        self.feeds = self._calendar()
+
+    @classmethod
+    def resolve(
+        cls, session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]
+    ) -> Setup:
+        if not features:
+            return asked
+        if not customers:
+            raise InputError("--feature names a column of the customer table. Give that table with --customers.")
+        log.warning(
+            "%s will be read as they are today, also for past periods. If they change with what customers buy, as a "
+            "loyalty tier does, training and backtests will look better than the truth.",
+            listing(features),
+        )
+        return replace(
+            asked, feature_columns=readable_columns(session, customers, list(map(customers.column, features)))
+        )
+
+    @classmethod
+    def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
+        own_market = None if setup.market_in_customers else setup.market
+        for column in filter(None, [setup.customer, setup.category, own_market]):
+            table.column(column)
+        if not (kind := table.columns[table.column(setup.date)]).startswith(("DATE", "TIMESTAMP")):
+            raise InputError(
+                f"Column {setup.date!r} of {table.name} holds {kind}, not dates. "
+                "Correct the cells that are not dates and load it again, or convert it in a view."
+            )
+        if setup.amount:
+            require_number_column(session, table, setup.amount)
+
+    def _calendar(self) -> dict[Period, Feed]:
+        every = self.setup.every
+        days = self.backend.collect("scores/sources/transactions.days", purchases=self.purchases)
+        months = self.session.rows("scores/sources/transactions.months", days=days)
+        if strays := [month for month, is_stray in months if is_stray]:
+            named = listing(map(Period, strays))
+            log.warning("A few purchases are dated %s, apart from all the rest. Are those dates mistyped?", named)
+        calendar = self.session.rows(
+            "scores/sources/transactions.calendar", days=days, every=every, stray_months=strays
+        )
+        if not calendar:
+            raise InputError(f"{self.table.name} has no usable rows.")
+        return {Period(first_day, every): Feed(*feed) for first_day, *feed in calendar}
+
+    def features(self, cutoff: datetime.date) -> Features:
+        backend, setup = self.backend, self.setup
+        pairs = backend.keep("scores/sources/features.pairs", purchases=self.purchases, cutoff=cutoff)
+        customers = backend.keep(
+            "scores/sources/features.customers",
+            pairs=pairs,
+            purchases=self.purchases,
+            people=self.people,
+            cutoff=cutoff,
+            setup=setup,
+        )
+        totals = backend.collect("scores/sources/features.totals", pairs=pairs, customers=customers)
+        history_days = (cutoff - self.feeds[min(self.feeds)].first_day).days
+        categories = self.session.keep(
+            "scores/sources/features.categories",
+            totals=totals,
+            cutoff=cutoff,
+            history_days=history_days,
+            only=setup.only,
+        )
+        return Features(pairs, customers, categories, totals)
+
+    def candidates(self, period: Period) -> Candidates:
+        features = self.features(period.first_day)
+        segments = self.session.keep("scores/sources/candidates.segments", rows=features.categories)
+        rows = self.backend.view(
+            "scores/sources/transactions.candidates",
+            customers=features.customers,
+            categories=features.categories,
+            pairs=features.pairs,
+            people=self.people,
+            segments=segments,
+            setup=self.setup,
+            target=self.setup.definition,
+        )
+        sizes = self.session.rows(
+            "scores/sources/transactions.sizes", categories=features.categories, totals=features.totals
+        )
+        stored: dict[str, Parts | Relation] = {
+            "pair_features": features.pairs,
+            "customer_features": features.customers,
+            "category_features": features.categories,
+        }
+        return Candidates(rows, segments, dict(sizes), features.customers, stored)
+
+    def outcomes(self, period: Period) -> Outcomes:
+        target = self.setup.definition
+        return Outcomes(
+            self.backend.keep(
+                "scores/sources/transactions.outcomes", purchases=self.purchases, period=period, target=target
+            )
+        )
+
+    def next_period(self) -> Period:
+        whole = [period for period, feed in self.feeds.items() if feed.is_whole]
+        return max(whole or self.feeds).next
+
+    def doubt_about(self, period: Period) -> str | None:
+        last, excluded = period.previous, excluded_periods(self.score_set)
+        if last in excluded:
+            return None
+        if last not in self.feeds:
+            return f"There are no purchases in {last}. The data runs through {self.feeds[max(self.feeds)].last_day}."
+        if not self.feeds[last].is_whole:
+            return f"{last.title} looks partial: its purchases stop on {self.feeds[last].last_day}."
+        return odd_volume(self.volumes(), last, excluded)
+
+    def volumes(self) -> dict[Period, int]:
+        """The first period is no yardstick: the feed may start in the middle of it."""
+        return dict(list(super().volumes().items())[1:])
+
+    def periods_to_learn_from(self) -> list[Period]:
+        """The first period has no past to compute features from."""
+        first = min(self.feeds)
+        return [period for period in super().periods_to_learn_from() if period != first]
+
+    def describe(self, candidates: Candidates) -> None:
+        [skipped] = self.session.arrow(
+            "scores/sources/transactions.skipped", rows=self.table.sql, setup=self.setup
+        ).to_pylist()
+        total = skipped.pop("total")
+        for reason, count in skipped.items():
+            if count:
+                log.info("%s of %s rows %s, and are not counted as purchases.", f"{count:,}", f"{total:,}", reason)
+        if self.people:
+            counts = self.backend.fetch(
+                "scores/sources/customers.matched", buyers=candidates.customers, people=self.people
+            )
+            buyers, matched = (sum(column.to_pylist()) for column in counts.columns)
+            if not matched:
+                raise InputError(f"No id in {self.setup.customers} is in the transactions. Check for leading zeros.")
+            log.info("%s of the %s customers are in %s.", f"{matched:,}", f"{buyers:,}", self.setup.customers)

@@ -1,0 +1,113 @@
+"""Train a model version, compare it with the one in use on a later period, and keep the record."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import pyarrow as pa
+
+from liftdb.scores.evidence import read_evidence, save_evidence, stored_evidence
+from liftdb.scores.guards import warn_if_too_good
+from liftdb.scores.promises import calibrate
+from liftdb.scores.run import Run
+from liftdb.scores.sample import draw_sample
+from liftdb.scores.scoring import Ranker
+from liftdb.scores.tallies import Tallies, mean_auc, rehearse
+from liftdb.scores.versions import all_versions, as_ranker, load_version, usable_versions
+from liftdb.sql import InputError
+from liftdb.store.models import save_model
+from liftdb.store.periods import Period
+from liftdb.udfs.ranker import POOLED, train_ranker
+from liftdb.udfs.score_model import ANY, ScoreModel
+
+log = logging.getLogger(__name__)
+
+
+def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker | None, reason: str) -> Ranker:
+    """Train on all but the last period of `history` and compare on that last. Return the better model."""
+    session, score_set, setup = run.session, run.score_set, run.setup
+    trained_on, validated_on = list(history[:-1])[-run.windows.training :], history[-1]
+    log.info("Training a model (%s) on %s to %s.", reason, trained_on[0], trained_on[-1])
+    sample = _sample(run, trained_on)
+    model = train_ranker(sample, start=run.source.start_feature, per_category=setup.ranker == "per-category")
+    if incumbent and _was_tried(run, period, model):
+        return incumbent
+
+    number = 1 + max((version.number for version in all_versions(score_set)), default=0)
+    challenger = as_ranker(score_set, number, model)
+    tallies = gather_evidence(run, challenger, validated_on)
+    evidence = read_evidence(session, tallies.steps)
+    calibrate(model, evidence, setup, lambda _, category: category if category in model.forests else ANY)
+    auc, counting_auc = mean_auc(session, tallies.steps), mean_auc(session, tallies.by_counting)
+    incumbent_auc = (
+        mean_auc(session, stored_evidence(score_set, incumbent.version, [validated_on])) if incumbent else None
+    )
+    metrics = {"auc": auc, "counting_auc": counting_auc, "incumbent_auc": incumbent_auc}
+    warn_if_too_good(auc, model.importance())
+    winner = incumbent if incumbent and (auc or 0) < (incumbent_auc or 0) else challenger
+    status = "adopted" if winner is challenger else "rejected"
+
+    save_model(
+        session,
+        challenger.name,
+        model,
+        source=str(setup.source),
+        rows=sample.num_rows,
+        parameters={"ranker": setup.ranker, "calibration": setup.calibration, "seed": setup.seed, "pooled": POOLED},
+        metrics=metrics,
+        importance=model.importance(),
+    )
+    session.insert(
+        f"{score_set.tables}.score_versions",
+        version=number,
+        period=period.first_day,
+        recipe=json.dumps(asdict(setup)),
+        reason=reason,
+        trained_on=[earlier.first_day for earlier in trained_on],
+        validated_on=validated_on.first_day,
+        status=status,
+        incumbent=incumbent and incumbent.version,
+        **metrics,
+    )
+    aucs = {
+        f"version {number}": auc,
+        f"version {incumbent and incumbent.version}": incumbent_auc,
+        "counting": counting_auc,
+    }
+    compared = ", ".join(f"{name} {value:.4f}" for name, value in aucs.items() if value is not None)
+    log.info("Version %d is %s. Mean AUC on %s: %s.", number, status, validated_on, compared or "unknown")
+    return winner
+
+
+def gather_evidence(run: Run, ranker: Ranker, period: Period) -> Tallies:
+    """Record how a version ranks a period that it neither trained on nor published."""
+    log.info("Trying version %d on %s.", ranker.version, period)
+    tallies = rehearse(run.backend, run.source.candidates(period), run.source.outcomes(period).rows, ranker, run.setup)
+    save_evidence(run.score_set, tallies.steps, ranker.version, period)
+    return tallies
+
+
+def _sample(run: Run, periods: Sequence[Period]) -> pa.Table:
+    """Return the periods' labelled rows, in an order that only the data decides."""
+    samples = []
+    for period in periods:
+        with run.session.scope():
+            candidates, outcomes = run.source.candidates(period), run.source.outcomes(period)
+            samples.append(draw_sample(run.backend, candidates, outcomes.rows, period, run.setup, len(periods)))
+    sample = pa.concat_tables(samples).sort_by([(key, "ascending") for key in ("period", "category", "customer_id")])
+    if len(sample["label"].unique()) < 2:
+        raise InputError(
+            f"There is nothing to learn: from {periods[0]} to {periods[-1]}, either all or none of the audience "
+            "converted. Check the customer and category columns, --only and --audience."
+        )
+    return sample
+
+
+def _was_tried(run: Run, period: Period, model: ScoreModel) -> bool:
+    """Return whether an earlier run for this period trained the very same trees."""
+    for version in usable_versions(run.score_set, run.setup, period):
+        if version.period == period and load_version(run.score_set, version.number).model.dump()[1] == model.dump()[1]:
+            log.info("The same data gave version %d again, which stays %s.", version.number, version.status)
+            return True
+    return False

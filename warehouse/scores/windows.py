@@ -1,0 +1,19 @@
+"""How far back each step looks, in periods. docs/scores.md says how the figures were chosen."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Windows:
+    training: int  # A model learns from at most this many.
+    pooling: int  # A small segment's curve pools at most this many.
+    drift: int  # The floor allows for the drift seen in this many.
+    volume: int  # A period's volume is compared with this many, and with the same period a year before.
+    young: int  # Features look back about this far, so a model trained on less has not seen them full-grown.
+
+
+WINDOWS = {
+    "week": Windows(training=13, pooling=26, drift=13, volume=13, young=65),
+    "month": Windows(training=6, pooling=12, drift=6, volume=6, young=15),
+    "quarter": Windows(training=4, pooling=4, drift=4, volume=4, young=5),
+}

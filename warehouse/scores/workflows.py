@@ -1,0 +1,128 @@
+"""The commands that publish or remove a set's periods. Each returns a summary of periods."""
+
+import datetime
+import logging
+from collections.abc import Mapping
+
+import pandas as pd
+
+from liftdb.scores.backends.backend import Backend
+from liftdb.scores.checks import check_periods
+from liftdb.scores.configure import resolve, save_setup
+from liftdb.scores.guards import stop_unless
+from liftdb.scores.listener import Campaigns
+from liftdb.scores.published import current_period, excluded_periods, published_periods, stored_setup, withdraw
+from liftdb.scores.refresh import refresh_each
+from liftdb.scores.run import Run, open_run
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.kinds import source_class
+from liftdb.scores.versions import usable_versions
+from liftdb.sql import InputError, listing
+from liftdb.store.periods import DAY, Period
+from liftdb.store.schema import install_views
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.sources import Data, open_source
+
+log = logging.getLogger(__name__)
+
+
+def summary(score_set: ScoreSet, first: Period | None = None, last: Period | None = None) -> pd.DataFrame:
+    span = {
+        "first": first.first_day if first else datetime.date.min,
+        "last": last.first_day if last else datetime.date.max,
+    }
+    with score_set.session.public_views(score_set.name):
+        return score_set.session.frame("scores/results.summary", name=score_set.name, **span)
+
+
+def refresh_set(
+    score_set: ScoreSet, backend: Backend, campaigns: Campaigns, month: str | None, *, force: bool, retrain: bool
+) -> pd.DataFrame:
+    run = open_run(score_set, backend)
+    period = Period.parse(month, "--month", run.setup.every) if month else run.source.next_period()
+    campaigns.renew_results(score_set, refresh_each(run, [period], force=force, retrain=retrain or None))
+    return summary(score_set, period.previous, period)
+
+
+def backtest(
+    score_set: ScoreSet, backend: Backend, campaigns: Campaigns, start: str, end: str, *, force: bool
+) -> pd.DataFrame:
+    first, last = Period.parse(start, "--start", score_set.every), Period.parse(end, "--end", score_set.every)
+    if first > last:
+        raise InputError(f"--start {start} is after --end {end}.")
+    run = open_run(score_set, backend)
+    checked = refresh_each(run, first.through(last), force=force)
+    campaigns.renew_results(score_set, checked + check_periods(run, before=last.next))
+    return summary(score_set, first, last)
+
+
+def standardize(
+    score_set: ScoreSet,
+    campaigns: Campaigns,
+    data: Data,
+    customers: Data | None,
+    options: Mapping[str, object],
+    *,
+    force: bool,
+) -> pd.DataFrame:
+    """Publish the new periods of the user's own scores, and check every period whose outcomes they give."""
+    session, before = score_set.session, Setup("scores")
+    if score_set.is_set_up and source_class(stored := stored_setup(score_set)).brings_raw_scores:
+        before = stored
+    chosen: dict = {name: getattr(before, name) if value is None else value for name, value in options.items()}
+    table, customers = open_source(session, data), before.customers if customers is None else customers
+    people = None if customers is None else open_source(session, customers, keep_as="customers")
+    save_setup(score_set, resolve(session, Setup(before.kind, **chosen), table, people, ()))
+    install_views(session)
+
+    run = open_run(score_set, table=table)
+    current, newest = current_period(score_set), max(run.source.feeds)
+    periods = [period for period in run.source.feeds if not current or period > current]
+    if newest == current and not run.source.feeds[newest].is_whole:  # A correction, not outcomes.
+        stop_unless(force, _lost_categories(run, newest))
+        periods = [newest]
+    checked = refresh_each(run, periods, force=force)
+    campaigns.renew_results(score_set, checked + check_periods(run, before=newest.next))
+    return summary(score_set, min(run.source.feeds), newest)
+
+
+def _lost_categories(run: Run, period: Period) -> str | None:
+    sizes = run.session.rows("scores/published.sizes", tables=run.score_set.tables)
+    had = {category for first_day, category, _ in sizes if first_day == period.first_day}
+    if lost := sorted(had - set(run.source.candidates(period).sizes)):
+        return f"{period.title} would lose {listing(lost)}: give all of a {period.every}'s categories together."
+    return None
+
+
+def roll_back(score_set: ScoreSet, backend: Backend, campaigns: Campaigns) -> pd.DataFrame:
+    run, period = open_run(score_set, backend), current_period(score_set)
+    versions = usable_versions(score_set, run.setup, period) if period else []
+    adopted = [version.number for version in versions if version.status == "adopted"]
+    if not period or len(adopted) < 2:
+        raise InputError("There is no earlier model to go back to. ScoreModels lists the versions.")
+    log.info("Going back from version %d to version %d.", adopted[-1], adopted[-2])
+    run.session.run("scores/versions.roll_back", tables=score_set.tables, version=adopted[-1])
+    campaigns.renew_results(score_set, refresh_each(run, [period], force=True, retrain=False))
+    return summary(score_set, period, period)
+
+
+def exclude(score_set: ScoreSet, text: str, *, undo: bool) -> pd.DataFrame:
+    named, excluded = {Period.parse(text, "The period", stored_setup(score_set).every)}, excluded_periods(score_set)
+    labels = [period.label for period in sorted(excluded - named if undo else excluded | named)]
+    score_set.save_setting("excluded_periods", labels)
+    return pd.DataFrame({"Excluded": labels})
+
+
+def withdraw_period(score_set: ScoreSet, text: str) -> pd.DataFrame:
+    if (period := Period.parse(text, "The period", score_set.every)) not in published_periods(score_set):
+        raise InputError(f"{period.title} is not published. ScoreHealth lists the {period.every}s that are.")
+    withdraw(score_set, period.first_day, period.first_day)
+    return summary(score_set)
+
+
+def drop_before(score_set: ScoreSet, text: str) -> pd.DataFrame:
+    first_kept = Period.parse(text, "--before", score_set.every)
+    withdraw(score_set, datetime.date.min, first_kept.first_day - DAY)
+    if not current_period(score_set):
+        log.warning("No %s is left, so CustomerScores is empty until the next refresh.", first_kept.every)
+    return summary(score_set)
