@@ -1,6 +1,6 @@
 """Uplift models and lift scores in one DuckDB file. Start with `liftdb.connect(path)`."""
 
 from liftdb.api import Warehouse, connect
-from liftdb.sql.errors import InputError
+from liftdb.sql.errors import InputError, InternalError
 
-__all__ = ["InputError", "Warehouse", "connect"]
+__all__ = ["InputError", "InternalError", "Warehouse", "connect"]

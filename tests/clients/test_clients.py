@@ -72,6 +72,12 @@ def test_duckdb_releases(demo, release, tmp_path):
         assert ask([sys.executable, "-S", "-c", PYTHON, way], demo, cwd=tmp_path) == demo[2]
 
 
+def test_duckdbs_own_command_line(demo):
+    command = [Path(sys.executable).with_name("duckdb"), "-readonly", "-csv", "-noheader", demo[0]]
+    printed = subprocess.run(command, input=";\n".join(demo[1]), text=True, capture_output=True, check=True).stdout
+    assert [list(map(float, line.split(","))) for line in printed.splitlines()] == demo[2]
+
+
 def test_node(demo, tmp_path):
     (tmp_path / "package.json").write_text("{}")
     subprocess.run([shutil.which("npm"), "install", "--silent", "@duckdb/node-api"], cwd=tmp_path, check=True)

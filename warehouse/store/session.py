@@ -141,14 +141,13 @@ class Session:
 
 @contextlib.contextmanager
 def blank_session(spill: Path, threads: int | None, memory_limit: str | None) -> Iterator[Session]:
-    """Yield a session with no file. Working tables go in its `_scratch` database, clear of the user's names."""
+    """Yield a session with no file."""
     limits = {"threads": threads, "memory_limit": memory_limit, "temp_directory": str(spill)}
     config: dict = {name: value for name, value in limits.items() if value is not None}
     with users_sql("Check --threads and --memory-limit."):
         con = duckdb.connect(config=config)
     with con, interrupting(con.interrupt):
         con.execute("set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false")
-        con.execute("attach ':memory:' as _scratch")
         session = Session(con, threads)
         if not memory_limit:
             con.execute(f"set memory_limit = '{session.value('store/memory_limit')}B'")
