@@ -33,7 +33,7 @@ class Database:
             raise InputError("A database is named by a URL, such as postgresql://USER@HOST/DBNAME.")
         scheme, rest = parts["scheme"].lower(), parts["rest"]
         self.driver = "postgresql" if scheme == "postgres" else scheme
-        self._passwords = passwords(url)
+        self._passwords = passwords(re.sub(r"\s", "#", url.strip()))  # A space is refused, and ends no password.
         if not all(map(PLAIN_PASSWORD.fullmatch, self._passwords)):  # The driver would take part of it for the host.
             raise InputError(
                 "The URL's password has a character such as @, / or %, which must be written as %40, %2F or %25. "

@@ -68,7 +68,7 @@ def open_rows(con: duckdb.DuckDBPyConnection, path: Path, name: str, separator: 
     rows.sql = render("load/read_csv", **layout, skip=skip)
     rows.decimal = None if separator == ";" else "."
 
-    ends = [body[0], footer.last_row.cells if footer.last_row else []]
+    ends = [body[0], footer.last_row.cells if footer.last_row else []] if len(body) > 1 else [[], []]
     first_is_total, last_is_total = _add_up(con, rows, [row if shape.may_be_total(row) else [] for row in ends])
     if first_is_total:
         totals.append(body[0])
@@ -183,8 +183,15 @@ def _add_up(con: duckdb.DuckDBPyConnection, rows: Rows, suspects: Table) -> list
         if row not in whole or not amounts:
             verdicts.append(False)
             continue
-        sums = _query(con, rows, render("load/adds_up", rows=rows.sql, amounts=amounts, copies=whole.count(row)))
-        verdicts.append(any(sums) if margins.is_labelled(row) else all(sums))  # Beside a label may be an average.
+        labelled = margins.is_labelled(row)
+        sql = render("load/adds_up", rows=rows.sql, amounts=amounts, copies=whole.count(row), labelled=labelled)
+        sums = _query(con, rows, sql)
+        verdicts.append(any(sums) if labelled else all(sums))  # Beside a label may be an average.
+        if labelled and not any(sums):
+            log.warning(
+                "Kept the row %s of %s as data: it is not the sum of the others. If it is a total, remove it.",
+                _shown([row]), rows.name
+            )  # fmt: skip
     return verdicts
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-IN_A_URL = re.compile(r"\w:/{1,2}[^\s:/@]*:(?P<password>\S+)@")  # A URL taken for a path has lost one slash.
+IN_A_URL = re.compile(r"\w:/{1,2}[^\s:/]*:(?P<password>\S+)@")  # A URL taken for a path has lost one slash.
 IN_A_PARAMETER = re.compile(
     r"[?&]\w*(password|passcode|token|secret|private_?key)=(?P<password>[^&\s]+)", re.IGNORECASE
 )

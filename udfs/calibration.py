@@ -1,5 +1,6 @@
 """Turn a classifier's margins into probabilities."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,6 +30,8 @@ class Calibration:
         cls, margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray | None = None, method: str = "sigmoid"
     ) -> "Calibration":
         """Fit to rows that the classifier never saw. An outcome may be a rate, weighted by its number of rows."""
+        from scipy.linalg import LinAlgWarning
+        from sklearn.exceptions import ConvergenceWarning
         from sklearn.isotonic import IsotonicRegression  # Slow to import, and scoring does not need it.
         from sklearn.linear_model import LogisticRegression
 
@@ -47,10 +50,14 @@ class Calibration:
             return cls(margins=steps.X_thresholds_.tolist(), rates=steps.y_thresholds_.tolist())
         centre, spread = margin.mean(), margin.std()
         # Each row counts as a hit and as a miss, in proportion. The penalty keeps separable classes finite.
-        line = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-10).fit(
-            np.tile((margin - centre) / spread, 2)[:, None],
-            np.repeat([1, 0], len(margin)),
-            np.concatenate([weight * outcome, weight * (1 - outcome)]),
-        )
+        # Where Newton's method stalls, scikit-learn finishes with another, and its note of that is of no use to a user.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.simplefilter("ignore", LinAlgWarning)
+            line = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-10).fit(
+                np.tile((margin - centre) / spread, 2)[:, None],
+                np.repeat([1, 0], len(margin)),
+                np.concatenate([weight * outcome, weight * (1 - outcome)]),
+            )
         slope = float(line.coef_[0, 0] / spread)
         return cls(slope, float(line.intercept_[0] - slope * centre)) if slope > 0 else flat

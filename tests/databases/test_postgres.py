@@ -1,6 +1,10 @@
 """Rows go to and from a real PostgreSQL exactly, whole or not at all, and its password goes nowhere."""
 
 import datetime
+import os
+import signal
+import threading
+import time
 import traceback
 import uuid
 from decimal import Decimal
@@ -159,6 +163,19 @@ def test_a_server_that_goes_away_changes_neither_side(db, server, monkeypatch, s
     assert is_as_it_was(db, server)
 
 
+def test_a_signal_ends_the_wait_for_a_slow_server(db, server, cli):
+    def stop_once_it_waits():
+        while not server.sql("select 1 from pg_stat_activity where wait_event = 'PgSleep'"):
+            time.sleep(0.05)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=stop_once_it_waits, daemon=True).start()
+    result = cli("load", db.store.path, "t", server.url, "--replace", "--query", "select 1 from pg_sleep(100)")
+    assert result.code == 143
+    assert server.sql("select 1 from pg_stat_activity where wait_event = 'PgSleep'") == []
+    assert is_as_it_was(db, server)
+
+
 def test_the_password_may_come_from_the_environment(db, server, monkeypatch):
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
     db.load("got", server.url.replace(f":{PASSWORD}", ""), query="select 5")
@@ -174,6 +191,7 @@ def test_the_password_is_in_no_message_and_not_in_the_file(db, server, cli):
         ["load", path, url, url, "--query", "select 1"],
         ["load", path, "b", url.replace("shop:", "nobody:"), "--query", "select 1"],
         ["load", path, "b", url.replace(PASSWORD, f"a@{PASSWORD}%zz"), "--query", "select 1"],
+        ["load", path, "b", url.replace(PASSWORD, f"a {PASSWORD}"), "--query", "select 1"],
         ["load", path, "b", as_parameter + "&nope=1", "--query", "select 1"],
         ["sql", path, "from t", url],
         ["sql", path, f"call load_table('b', '{url}' nope nope, query := 'select 1')"],
@@ -181,7 +199,7 @@ def test_the_password_is_in_no_message_and_not_in_the_file(db, server, cli):
         ["forget", path, "--customers", url],
     ]
     results = [cli(*command) for command in commands]
-    assert [result.code for result in results] == [0, 1, 1, 1, 1, 1, 2, 1, 1, 1]
+    assert [result.code for result in results] == [0, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1]
     with pytest.raises(InputError) as caught:
         db.sql("select {{ url }}::integer", url=url)
     printed = [*traceback.format_exception(caught.value), *(result.out + result.err for result in results)]
@@ -189,6 +207,7 @@ def test_the_password_is_in_no_message_and_not_in_the_file(db, server, cli):
     assert PASSWORD.encode() not in path.read_bytes()
 
 
+@pytest.mark.full
 def test_the_example_pulls_a_month_refreshes_and_writes_the_leads(db, server, cli):
     db.scores.setup(SHOP.history("2024-01", 3), date="Date", category="CategoryCode", amount="Amount")
     db.load("april", SHOP.purchases(month(4)))

@@ -82,6 +82,11 @@ def test_what_was_left_out_is_quoted(read, caplog):
     assert "notes below the rows of file.csv: 'For internal use'" in caplog.text
 
 
+def test_a_total_that_does_not_add_up_is_kept_and_named(read, caplog):
+    assert len(read(CLEAN + ",Total,,99\n")) == 4
+    assert "Kept the row 'Total 99'" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("text", "count"),
     [

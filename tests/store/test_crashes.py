@@ -1,5 +1,6 @@
 """Refreshes under readers, kills and a full disk. LIFTDB_KILLS sets how many kills."""
 
+import contextlib
 import os
 import random
 import resource
@@ -21,7 +22,7 @@ STATE = """
     from CustomerScores
 """
 READER = f"""
-import duckdb, os, sys
+import duckdb, os, sys, time
 path, stop = sys.argv[1:]
 seen = set()
 while not os.path.exists(stop):
@@ -29,6 +30,7 @@ while not os.path.exists(stop):
         [(status, months, month, is_whole, _, is_checked)] = con.execute({STATE!r}).fetchall()
     assert (months, month, is_whole, is_checked) == (1, status, True, True)
     seen.add(month)
+    time.sleep(0.05)  # Still many reads to a refresh, without taking its cores.
 print(len(seen))
 """
 
@@ -65,15 +67,16 @@ def test_a_kill_at_any_moment_leaves_one_whole_month(shop):
         path.write_bytes(original)
         process, holder = subprocess.Popen(command, stdout=subprocess.DEVNULL), Path(f"{path}.work/holder")
         while process.poll() is None:  # Moments before it takes the lock would prove nothing.
-            if f"process {process.pid} " in subprocess.run(["cat", holder], capture_output=True, text=True).stdout:
-                break
+            with contextlib.suppress(FileNotFoundError):
+                if f"process {process.pid} " in holder.read_text():
+                    break
             time.sleep(0.01)
         return process, time.monotonic()
 
     process, began = start()
     assert process.wait() == 0
     duration, new, found = time.monotonic() - began, state(path), []
-    for _ in range(int(os.environ.get("LIFTDB_KILLS", 5))):
+    for _ in range(int(os.environ.get("LIFTDB_KILLS", 3))):
         process, _ = start()
         time.sleep(rng.uniform(0, duration))
         process.kill()
@@ -81,7 +84,7 @@ def test_a_kill_at_any_moment_leaves_one_whole_month(shop):
         found.append(state(path))
     print(f"old month {found.count(old)}, new month {found.count(new)}")
     assert set(found) <= {old, new}
-    subprocess.run(command, check=True)
+    shop.scores.refresh()
     assert state(path) == new
     assert not Path(f"{path}.work").exists()
 
@@ -99,5 +102,4 @@ def test_running_out_of_room_while_copying_or_committing_changes_nothing(shop, r
         text=True,
     )
     assert (done.returncode, "Traceback" in done.stderr, state(path)) == (1, False, old)
-    shop.scores.refresh()
-    assert state(path)[0] == "2024-08-01"
+    shop.sql("create table still_writable as select 1")

@@ -49,7 +49,8 @@ def test_a_signal_waits_for_a_swap_that_has_begun(db, cli, monkeypatch):
 
 def test_a_closed_pipe_for_the_messages_undoes_nothing(db, tmp_path):
     (file := tmp_path / "a.csv").write_text("n\n2\n")
-    command = [LIFTDB, "load", db.store.path, "t", file, "--append"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+    command = [LIFTDB, "sql", db.store.path, f"call load_table('t', '{file}', append := true)"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
         process.stderr.close()
     assert (process.returncode, db.sql("from t")["n"].tolist()) == (0, [1, 2])

@@ -8,7 +8,8 @@ import signal
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
 from liftdb.cli import campaigns, demo, load, report, scores, sql, uplift  # noqa: F401  (They add their commands.)
@@ -21,17 +22,17 @@ SIGNAL_EXIT = 128  # Plus the signal's number, as in a shell: 130 for Ctrl-C, 14
 SECONDS_TO_CLEAN_UP = 2  # A second signal within this time is the same request, and must not cut the cleaning short.
 
 
-class _Messages:
-    """Standard error, without passwords. If nobody reads it any more, the work goes on."""
+class _Printed:
+    """A stream for people to read. If nobody does any more, the work goes on."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO, censor: Callable[[str], str] = lambda text: text) -> None:
+        self._stream, self._censor = stream, censor
 
     def write(self, text: str) -> int:
         try:
-            self._stream.write(hide_passwords(text))
+            self._stream.write(self._censor(text))
             self._stream.flush()
-        except OSError:
+        except BrokenPipeError:
             _discard(self._stream)
         return len(text)
 
@@ -50,8 +51,9 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows console may lack a letter, as standard error allows for.
         sys.stdout.reconfigure(errors="backslashreplace")
-    messages: Any = _Messages(sys.stderr)
-    with contextlib.redirect_stderr(messages), _stoppable(), warnings.catch_warnings():
+    results: Any = _Printed(sys.stdout)
+    messages: Any = _Printed(sys.stderr, hide_passwords)
+    with redirect_stdout(results), redirect_stderr(messages), _stoppable(), warnings.catch_warnings():
         if not sys.warnoptions:  # What a dependency plans to change is for liftdb's developers.
             warnings.simplefilter("ignore", FutureWarning)
         try:
