@@ -11,9 +11,8 @@ import time
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import duckdb
 import postgres
-
-import liftdb
 
 QUERY = "select * from orders"
 ORDERS = """
@@ -25,14 +24,14 @@ ORDERS = """
 PANDAS = "import sys, pandas, sqlalchemy; pandas.read_sql(sys.argv[2], sqlalchemy.create_engine(sys.argv[1]))"
 
 
-def measure(command: list) -> tuple[float, float]:
-    """Return a program's seconds, and its peak memory in GB."""
+def measure(command: list) -> tuple[float, float, float]:
+    """Return a program's seconds, its CPU seconds, and its peak memory in GB."""
     started = time.monotonic()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command[0]} failed.")
-    return time.monotonic() - started, usage.ru_maxrss / 1e6
+    return time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
 
 
 def from_postgres(folder: Path, rows: int = 10_000_000) -> None:
@@ -44,11 +43,11 @@ def from_postgres(folder: Path, rows: int = 10_000_000) -> None:
         fifth = measure([*load, f"{QUERY} limit {rows // 5}"])
         ours = measure([*load, QUERY])
         peer = measure([sys.executable, "-c", PANDAS, server.url.replace("://", "+psycopg2://"), QUERY])
-    found = liftdb.connect(path).sql("select count(*)::varchar, sum(amount)::varchar from orders")
-    assert [tuple(found.iloc[0])] == expected
-    for name, (seconds, memory) in {"liftdb, a fifth": fifth, "liftdb": ours, "pandas.read_sql": peer}.items():
-        print(f"{name:16} {seconds:6.1f} s {memory:5.2f} GB")
-    print(f"{rows:,} rows: {ours[0] / peer[0]:.2f} of pandas' time, in {ours[1] / peer[1]:.2f} of its memory")
+    with duckdb.connect(path, read_only=True) as con:
+        assert con.execute("select count(*)::varchar, sum(amount)::varchar from orders").fetchall() == expected
+    for name, (seconds, cpu, memory) in {"liftdb, a fifth": fifth, "liftdb": ours, "pandas.read_sql": peer}.items():
+        print(f"{name:16} {seconds:6.1f} s {cpu:6.1f} CPU s {memory:5.2f} GB")
+    print(f"{rows:,} rows: {ours[0] / peer[0]:.2f} of pandas' time, in {ours[2] / peer[2]:.2f} of its memory")
 
 
 if __name__ == "__main__":

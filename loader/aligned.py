@@ -10,7 +10,6 @@ from liftdb.loader.lines import ROW_COUNT, Row, filled, parse
 
 Splitter = Callable[[str], Row]
 SPACED_RULE = re.compile(r" *[-=]+( +[-=]+)+ *")
-OTHER_SEPARATOR = re.compile(r"[\t;|,]")
 
 
 def at_spaces(line: str) -> Row:
@@ -25,7 +24,7 @@ def at_wide_gaps(line: str) -> Row:
 def by_rule(head: list[str]) -> Splitter | None:
     """Return a splitter for a table whose rule, a run of dashes under each name, shows where its columns start."""
     number = next((number for number, line in enumerate(head) if number and SPACED_RULE.fullmatch(line)), None)
-    if number is None or OTHER_SEPARATOR.search(head[number - 1]):
+    if number is None or "|" in head[number - 1]:
         return None
     starts = [run.start() for run in re.finditer(r"[-=]+", head[number])][1:]
 

@@ -27,6 +27,7 @@ HEAD_LINES = 5 * HEAD_ROWS  # A quoted cell may span lines.
 USED_SHARE = 0.1  # A column is in use if this share of the rows fill it.
 BLANK_LINE = re.compile(r"\n[ \t\x1a]+(?=\n|\Z)")
 UNIT = re.compile(r"[$€£¥%]?|-+|[(\[]\D*[)\]]")  # A cell of a row of units.
+MARK = re.compile(r"[\t;|,]")
 YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -132,7 +133,7 @@ def _fit(head: str, separator: str) -> float:
         has_numbers = all(any(map(VALUE.fullmatch, row)) for row in later_half)
         names = next(row for row in table if len(row) >= width - 1)
         splits_most_rows = 2 * widths.total() >= len(table)
-        if not (has_numbers and splits_most_rows) or len(names) < 2 or aligned.OTHER_SEPARATOR.search("".join(names)):
+        if not (has_numbers and splits_most_rows) or len(names) < 2 or MARK.search("".join(names)):
             return -1
     return alike / len(table)
 

@@ -42,11 +42,11 @@ class Shape:
     """What a table's rows look like, judged by the first of them."""
 
     def __init__(self, header: Row, rows: Table) -> None:
-        self.width = len(header)
+        self.width = max((number for number, name in enumerate(header, 1) if name), default=1)  # Up to the last name.
         self.rows = [row for row in rows if any(row)]
         # Where blank lines come between rows, they set no note apart.
         self.has_gaps = any(
-            not any(row) and len(filled(below)) > 1 and len(below) == self.width for row, below in pairwise(rows)
+            not any(row) and len(filled(below)) > 1 and len(below) >= self.width for row, below in pairwise(rows)
         )
 
     def _others(self, row: Row) -> Table:

@@ -64,7 +64,7 @@ list_transform([regexp_extract({{ x }}, {{ shape | literal }}, ['a', 'b', 'c', '
 {%- elif kind == "boolean" -%}
     (case lower({{ x }}) when 'true' then true when 'false' then false end)
 {%- elif kind == "compact" -%}
-    {{ matching(x, "(19|20)\\d{6}", "try_strptime(" ~ x ~ ", '%Y%m%d')::date") }}
+    {{ matching(x, "(19|20)\\d{6}(\\.0)?", "try_strptime(left(" ~ x ~ ", 8), '%Y%m%d')::date") }}
 {%- elif kind == "date" -%}
     {{ matching(x, "\\d{4}-\\d\\d-\\d\\d", "try_cast(" ~ x ~ " as date)") }}
 {%- elif kind == "timestamp" -%}

@@ -58,6 +58,7 @@ EXPORTS = {
     "labelled notes": CLEAN + ",,,\nExported:,2025-04-01,,\n",
     "comment": CLEAN + "# end of report\n",
     "total first": "# -----\n# Purchases\n# -----\n\n" + HEADER + ",,,60.75,Grand total\n" + BODY,
+    "the same, with a separator too many": (HEADER + ",,,60.75,Grand total\n" + BODY).replace("\n", ",\n"),
     "total first, in a column": HEADER + "Totals,,,60.75\n" + BODY,
     "total among names": CLEAN + ",Total,,60.75\n",
     "total at both ends": HEADER + ",Total,,60.75\n" + BODY + ",Total,,60.75\n",
