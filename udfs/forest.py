@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # Both are slow to import, and most commands need at most one
     from liftdb.udfs.kernel import Plan
 
 LARGEST = np.finfo(np.float32).max
+TOLERANCE = 1e-5
 
 
 class Forest:
@@ -23,6 +24,24 @@ class Forest:
 
     def __init__(self, ubjson: bytes) -> None:
         self.ubjson = ubjson
+
+    @classmethod
+    def verified(cls, booster: xgboost.Booster) -> Forest:
+        """Keep a model that has just been grown. If the kernel and XGBoost disagree on it, mark it for XGBoost alone.
+
+        This is done once and stored, so that scoring need not import XGBoost.
+        """
+        from liftdb.udfs.plan import DISAGREES, probes
+
+        forest = cls(bytes(booster.save_raw("ubj")))
+        if forest.plan is None:
+            return forest
+        values = probes(forest.plan)
+        theirs = booster.inplace_predict(values.clip(-LARGEST, LARGEST), predict_type="margin")
+        if np.abs(forest.plan.margin(values) - theirs).max() <= TOLERANCE * max(np.abs(theirs).max(), 1):
+            return forest
+        booster.set_attr(**{DISAGREES: "true"})
+        return cls(bytes(booster.save_raw("ubj")))
 
     @cached_property
     def booster(self) -> xgboost.Booster:
@@ -81,4 +100,4 @@ def grow(
             dict(parameters), training, rounds, evals=evals, early_stopping_rounds=patience, verbose_eval=False
         )
         booster = booster[: booster.best_iteration + 1]
-    return Forest(bytes(booster.save_raw("ubj")))
+    return Forest.verified(booster)

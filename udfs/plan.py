@@ -13,6 +13,15 @@ MOST_LEAVES = 256
 MOST_COLUMNS = 4096  # Each takes two kilobytes per thread, and a table as long as its feature's bins.
 MOST_CELLS = 2048
 IDLE = (0, 0, 0, 0)  # A test that no row passes.
+PROBES = 256
+DISAGREES = "kernel_disagrees"  # An attribute of a model that the kernel got wrong when it was grown.
+BOOSTER_PARTS = {"name", "model"}
+MODEL_PARTS = {"trees", "tree_info", "iteration_indptr", "gbtree_model_param", "cats"}
+TREE_PARTS = {
+    *("id", "tree_param", "parents", "left_children", "right_children", "default_left"),
+    *("split_indices", "split_conditions", "split_type", "base_weights", "loss_changes", "sum_hessian"),
+    *("categories", "categories_nodes", "categories_segments", "categories_sizes"),
+}
 
 
 class Question(NamedTuple):
@@ -33,7 +42,7 @@ def lay_out(model: bytes) -> Plan | None:
     """Return the plan of a model, or None if the kernel cannot take it."""
     learner = ubjson.loads(model)["learner"]
     booster, base = learner["gradient_booster"], _base_margin(learner)
-    if booster["name"] != "gbtree" or "weight_drop" in booster or base is None:
+    if base is None or not _is_plain_forest(booster) or DISAGREES in learner["attributes"]:
         return None
     trees = booster["model"]["trees"]
     leaves = np.zeros((len(trees), MOST_LEAVES), np.float32)
@@ -81,6 +90,22 @@ def lay_out(model: bytes) -> Plan | None:
     )
 
 
+def _is_plain_forest(booster: dict[str, Any]) -> bool:
+    """Return whether a model has only parts that the kernel knows. Any other, such as trees' weights, may matter."""
+    if booster["name"] != "gbtree" or booster.keys() - BOOSTER_PARTS or booster["model"].keys() - MODEL_PARTS:
+        return False
+    return not any(tree.keys() - TREE_PARTS for tree in booster["model"]["trees"])
+
+
+def probes(plan: Plan) -> np.ndarray:
+    """Return rows on which to compare a plan with XGBoost: their values lie on its cuts, just below, and far beyond."""
+    rng, columns = np.random.default_rng(0), []
+    for cuts in np.split(plan.cuts, plan.cut_starts[1:-1]):
+        cuts = cuts[np.isfinite(cuts)]
+        columns.append(rng.choice([*cuts, *np.nextafter(cuts, np.float32(-np.inf)), np.nan, -np.inf, np.inf], PROBES))
+    return np.array(columns, np.float32).T
+
+
 def _base_margin(learner: dict[str, Any]) -> np.float32 | None:
     """Return the margin before any tree. XGBoost stores it as a prediction, after the link function."""
     parameters = learner["learner_model_param"]
@@ -117,9 +142,13 @@ def _walk(tree: dict[str, Any]) -> tuple[list[Split], list[float]]:
 
 
 def _points(questions: set[Question]) -> np.ndarray:
-    """Return the points between which a feature's values are all alike."""
+    """Return the points between which a feature's values are all alike.
+
+    Training reads infinity as the largest finite number, so nothing passes an infinite cut, which only sets
+    missing values apart.
+    """
     levels = {level for question in questions for level in question.levels or ()}
-    numbers = {question.cut for question in questions if question.levels is None}
+    numbers = {question.cut for question in questions if question.levels is None and question.cut < np.inf}
     return np.array(sorted(numbers | levels | {level + 1 for level in levels}), np.float32)
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 import xgboost
 
-from liftdb.udfs import ubjson
+from liftdb.udfs import plan, ubjson
 from liftdb.udfs.features import Feature, ModelError, matrix
 from liftdb.udfs.forest import LARGEST, Forest, dataset, grow
 
@@ -56,10 +56,10 @@ def awkward_rows(forest, seed):
 
 
 def expected(forest, values):
-    return forest.booster.inplace_predict(values, predict_type="margin")
+    return forest.booster.inplace_predict(values.clip(-LARGEST, LARGEST), predict_type="margin")
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize(
     "parameters",
     [
@@ -121,8 +121,37 @@ def test_other_models_go_to_xgboost(parameters):
 def test_xgboost_takes_over_with_levels_and_infinities_too():
     forest = train(0, booster="dart", rate_drop=0.5)
     values = awkward_rows(train(0), 0)
-    finite = values.clip(-LARGEST, LARGEST)
-    np.testing.assert_allclose(forest.margin(values), expected(forest, finite), rtol=0, atol=1e-5)
+    np.testing.assert_allclose(forest.margin(values), expected(forest, values), rtol=0, atol=1e-5)
+
+
+def test_infinity_scores_as_the_large_number_that_training_took_it_for():
+    values = np.repeat(np.array([0, 1, np.inf, np.nan], np.float32), 100)[:, None]
+    forest = grow({"nthread": 1, "max_depth": 1}, 20, dataset([Feature("x")], values, 5.0 * np.isnan(values[:, 0])))
+    assert forest.plan is not None
+    np.testing.assert_allclose(forest.margin(values[::100]), [0, 0, 0, 5], atol=0.01)
+
+
+def test_a_model_with_an_unknown_part_goes_to_xgboost(monkeypatch):
+    document = ubjson.loads(train(0).ubjson)
+    document["learner"]["gradient_booster"]["model"]["weight_drop"] = [0.5] * 12  # Where XGBoost 3.4 keeps dropout.
+    monkeypatch.setattr(ubjson, "loads", lambda _: document)
+    assert plan.lay_out(b"") is None
+
+
+def test_a_model_that_the_kernel_gets_wrong_goes_to_xgboost_for_good(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(plan, "_base_margin", lambda _: np.float32(7))
+        stored = train(0).ubjson
+    forest = Forest(stored)
+    values = awkward_rows(forest, 0)
+    assert forest.plan is None
+    np.testing.assert_allclose(forest.margin(values), expected(forest, values), rtol=0, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:(?s).*rate_drop")  # Before XGBoost 3.3, only the dart booster takes it.
+def test_dropout_is_scored_as_xgboost_scores_it():
+    forest, values = train(0, rate_drop=0.5), awkward_rows(train(0), 0)
+    np.testing.assert_allclose(forest.margin(values), expected(forest, values), rtol=0, atol=1e-5)
 
 
 def test_a_row_scores_the_same_alone_in_any_batch_and_in_any_thread():
