@@ -1,20 +1,33 @@
 """Do the 95% intervals cover the truth, and does the verdict stay quiet when there is nothing to find?
 
-Usage: python benchmarks/uplift_honesty.py [TABLES [FITS]]
+Usage: python benchmarks/uplift_honesty.py [coverage|designs|clean|fits|cluster-fits [RUNS]]
 """
 
+import itertools
+import logging
 import sys
 import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import uplift_designs
+from uplift_designs import Design
 
 import liftdb
 from liftdb.demo.experiment import simulate
 from liftdb.sql import render, templates
+from liftdb.sql.renderer import _environment
+from liftdb.store.assignment import Assignment
+from liftdb.store.sources import Source
+from liftdb.uplift.campaign import read_campaign
+from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.fit import examine
 
+PLAIN = Design(uplift_designs.clean)  # No option.
 ROWS = 1_000
 # In each design the score is uniform on (0, 1) and the true effect is 0.1 + slope * score.
 DESIGNS = {
@@ -53,24 +66,100 @@ def coverage(tables: int, slope: float, share: float | None, is_amount: bool = F
     return {name: np.mean((low <= truth) & (truth <= high)) for name, (low, truth, high) in truths.items()}
 
 
-def false_claims(fits: int) -> int:
-    """Return how many whole fits claim a useful ranking, where the effect is the same for everyone."""
-    claims, roles = 0, {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
+def null_figures(campaigns: list[pd.DataFrame], design: Design, figures: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """Return the intervals that a fit would give each campaign, with the design's option. Age is the score."""
+    rows = pd.concat(campaigns, keys=range(len(campaigns)), names=["grp"]).reset_index(level="grp")
+    columns = {"unit": rows.get(design.cluster, 0), "stratum": rows.get(design.strata, 0)}
+    trials = rows[["grp", "outcome"]].assign(treated=rows.arm == "mail", score=rows.age, **columns)
+    template = _environment().from_string(Path(__file__).with_name("uplift_null.sql").read_text())
+    with duckdb.connect(config={"threads": 1}) as con:
+        con.register("trials", trials)
+        options = {"clustered": bool(design.cluster), "stratified": bool(design.strata)}
+        return {figure: con.sql(template.render(figure=figure, **options)).df() for figure in figures}
+
+
+def holds_zero(intervals: pd.DataFrame) -> float:
+    """Return the share of the stated intervals that hold 0."""
+    stated = intervals.dropna(subset=["Low", "High"])
+    return ((stated.Low <= 0) & (stated.High >= 0)).mean()
+
+
+def doubted(campaigns: Iterable[pd.DataFrame], design: Design = PLAIN) -> list[bool]:
+    """Return whether a fit would doubt each campaign. These are its own steps, stopped before any model."""
+    assignment, found = Assignment("arm", "none", strata=design.strata, cluster=design.cluster), []
+    with tempfile.TemporaryDirectory() as folder:
+        store = liftdb.connect(Path(folder) / "null.duckdb", threads=1).store
+        with store.write("benchmark") as session:
+            for number, rows in enumerate(campaigns):
+                with session.scope():
+                    table = session.take("rows", pa.Table.from_pandas(rows, preserve_index=False))
+                    source = Source("rows", str(table), session.columns(table), None)
+                    campaign = read_campaign(session, source, None, assignment, "outcome")
+                    record = Experiment(str(number), None, None, assignment, "outcome", [], list(campaign.arms))
+                    *_, doubts = examine(session, record, campaign, holdout=0.3, seed=0)
+                    found.append(any(doubts.values()))
+    return found
+
+
+def null_design(design: Design, runs: int) -> dict[str, float]:
+    """Return how often an effect is claimed where there is none, and how often the intervals hold 0."""
+    campaigns = [design.simulate(np.random.default_rng(seed)) for seed in range(runs)]
+    looks_real = null_figures(campaigns, PLAIN, ["effect"])["effect"].PValue < 0.05
+    doubts = doubted(itertools.compress(campaigns, looks_real))
+    figures = null_figures(campaigns, design, ["effect", "deciles", "gain", "autoc"])
+    return {
+        "p < 0.05": looks_real.mean(),
+        "claimed": doubts.count(False) / runs,
+        "claimed with the option": (figures["effect"].PValue < 0.05).mean(),
+    } | {figure: holds_zero(intervals) for figure, intervals in figures.items()}
+
+
+def whole_fits(simulate: Callable[[int], pd.DataFrame], fits: int, **options: object) -> pd.Series:
+    """Return how many whole fits claim an effect and a useful ranking, and how many raise a doubt."""
     with tempfile.TemporaryDirectory() as folder:
         db = liftdb.connect(Path(folder) / "null.duckdb", threads=1)
-        for seed in range(fits):
-            rows = simulate(3_000, world="constant", seed=seed).rows
-            claims += db.uplift.fit("null", rows, **roles, compare=()).TargetingHelps.sum()
-            print(f"{claims} of {seed + 1}", end="\r", file=sys.stderr)
-    return claims
+        with db.store.write("benchmark"):  # One copy of the file for all.
+            verdicts = pd.concat(db.uplift.fit("null", simulate(seed), compare=(), **options) for seed in range(fits))
+    return verdicts[["HasEffect", "TargetingHelps", "LooksRandomized"]].sum()
 
 
-def main(tables: int = 2_000, fits: int = 200) -> None:
-    if tables:
-        covered = pd.DataFrame({name: coverage(tables, **design) for name, design in DESIGNS.items()}).T
-        print(f"Coverage over {tables:,} tables of {ROWS:,} rows\n{covered.round(3).to_string()}", flush=True)
-    print(f"Targeting was said to beat random in {false_claims(fits)} of {fits} fits with a constant effect.")
+def report_coverage(tables: int = 2_000) -> None:
+    covered = pd.DataFrame({name: coverage(tables, **design) for name, design in DESIGNS.items()}).T
+    print(f"Coverage over {tables:,} tables of {ROWS:,} rows\n{covered.round(3).to_string()}")
 
+
+def report_designs(runs: int = 1_000) -> None:
+    for name, design in uplift_designs.DESIGNS.items():
+        shares = ", ".join(f"{figure} {share:.1%}" for figure, share in null_design(design, runs).items())
+        print(f"{name}, {runs:,} runs with no effect: {shares}", flush=True)
+
+
+def report_clean(runs: int = 1_000) -> None:
+    doubts = doubted(uplift_designs.clean(np.random.default_rng(seed)) for seed in range(runs))
+    print(f"A doubt was raised in {sum(doubts)} of {runs:,} clean experiments.")
+
+
+def report_fits(fits: int = 200) -> None:
+    roles = {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
+    counts = whole_fits(lambda seed: simulate(3_000, world="constant", seed=seed).rows, fits, **roles)
+    print(f"Of {fits} fits with a constant effect: {counts.to_dict()}")
+
+
+def report_cluster_fits(fits: int = 200) -> None:
+    roles = {"treatment": "arm", "control": "none", "outcome": "outcome", "cluster": "store"}
+    counts = whole_fits(lambda seed: uplift_designs.clusters(np.random.default_rng(seed), 8), fits, **roles)
+    print(f"Of {fits} fits on 8 clusters with no effect: {counts.to_dict()}")
+
+
+PARTS = {
+    "coverage": report_coverage,
+    "designs": report_designs,
+    "clean": report_clean,
+    "fits": report_fits,
+    "cluster-fits": report_cluster_fits,
+}
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    logging.disable(logging.WARNING)
+    for part in sys.argv[1:2] or PARTS:
+        PARTS[part](*map(int, sys.argv[2:]))

@@ -5,7 +5,7 @@ from scipy.optimize import lsq_linear
 
 from liftdb.udfs.lasso import lasso
 from liftdb.udfs.learners import regress
-from liftdb.udfs.trial import FOLDS, Trial
+from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import Predictor, Relative, room
 
 # The floor leaves customers an order for the held-out rows to judge, even when the folds found nothing.
@@ -39,7 +39,7 @@ def blend(trial: Trial) -> tuple[Predictor, np.ndarray]:
     """Return the average effect plus the candidates' weighted departures from it, and its out-of-fold predictions."""
     predictors, unseen = zip(*candidates(trial), strict=True)
     departures = np.column_stack(unseen)
-    for fold in range(FOLDS):  # A fold's own mean only mirrors the noise of the others.
+    for fold in range(trial.folds):  # A fold's own mean only mirrors the noise of the others.
         departures[trial.fold == fold] -= departures[trial.fold == fold].mean(axis=0)
     average = float(trial.robust_score.mean())
     scale = np.sqrt(trial.precision) / (trial.robust_score.std() or 1)

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
-from liftdb.udfs.trial import FOLDS, Trial
+from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import Curve, Predictor
 
 LEVELS = 12  # A text feature's commonest levels get a term each.
@@ -18,8 +18,8 @@ def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predict
     basis, target = _basis(trial, weight), target - mean
     if not basis or not target.any():
         return Predictor(constant=mean), np.full(len(target), mean)
-    products = np.zeros((FOLDS, len(basis) + 1, len(basis) + 1))  # Each fold's X'X, X'y and y'y.
-    for fold in range(FOLDS):
+    products = np.zeros((trial.folds, len(basis) + 1, len(basis) + 1))  # Each fold's X'X, X'y and y'y.
+    for fold in range(trial.folds):
         inside = np.flatnonzero(trial.fold == fold)
         for rows in np.array_split(inside, 1 + len(inside) * len(basis) // 5_000_000):
             values = trial.values[rows]
@@ -27,7 +27,7 @@ def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predict
             products[fold] += np.einsum("ij,ik->jk", block, block)
     whole = products.sum(axis=0)
     penalties = np.abs(whole[-1, :-1]).max() / len(target) * np.geomspace(1, 0.01, 25) + 1e-30
-    paths = [_path(whole - own, len(target) * (1 - 1 / FOLDS), penalties) for own in products]
+    paths = [_path(whole - own, len(target) * (1 - 1 / trial.folds), penalties) for own in products]
     losses = sum(
         np.einsum("ia,ij,ja->a", path, own[:-1, :-1], path) - 2 * own[-1, :-1] @ path
         for path, own in zip(paths, products, strict=True)

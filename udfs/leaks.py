@@ -1,5 +1,7 @@
 """Find features that give away the arm or the outcome, as only something recorded after the contact can."""
 
+import enum
+
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
@@ -10,29 +12,39 @@ ARM_EXPLAINED = 0.5  # A feature gives a thing away if it explains more than thi
 CONVERSION_EXPLAINED, AMOUNT_EXPLAINED = 0.95, 0.995
 CLEAR_IMBALANCE = 3.5  # In standard errors.
 PERFECT_AUC = 0.999
+MANY_CLUSTERS = 100  # With so many, one row of each is evidence enough, and repeats would only overstate it.
 
 
-def leak(trial: Trial, column: int) -> str | None:
+class Leak(enum.Enum):
+    ARM = "it gives away the arm"
+    OUTCOME = "it gives away the outcome"
+    CHANGED = "it gives away the outcome, and the contact changed it"
+
+
+def leak(trial: Trial, column: int) -> Leak | None:
     """Return why a feature must be left out, if it must."""
-    values, treated, chance = trial.values[:, column], trial.treated, trial.propensity
+    values = trial.values[:, column]
     cell = _cells(values, is_text=trial.features[column].levels is not None)
-    weight = 1 / np.where(treated, chance, 1 - chance)
-    if _is_certain(cell, treated, chance) or _explained(cell, treated, weight) > ARM_EXPLAINED:
-        return "it gives away the arm"
+    weight = 1 / np.where(trial.treated, trial.propensity, 1 - trial.propensity)
+    leads = trial.leads  # A cluster's rows share their arm by design, so they count once.
+    assigned = cell[leads], trial.treated[leads]
+    if _is_certain(*assigned, trial.propensity[leads]) or _explained(*assigned, weight[leads]) > ARM_EXPLAINED:
+        return Leak.ARM
     ranks = np.searchsorted(np.sort(trial.outcome), trial.outcome)
     too_much = CONVERSION_EXPLAINED if trial.is_binary else AMOUNT_EXPLAINED
     if _explained(cell, ranks, weight) > too_much or _separates(values, trial.outcome != 0):
-        return "it gives away the outcome"
+        return Leak.OUTCOME
     # Some customers truly never buy. But nothing known before the contact can also differ between the arms.
-    if settles_outcome(trial, column) and _imbalance(cell, treated, chance) > CLEAR_IMBALANCE:
-        return "it gives away the outcome, and the contact changed it"
+    if settles_outcome(trial, column) and _imbalance(*assigned, trial.propensity[leads]) > CLEAR_IMBALANCE:
+        return Leak.CHANGED
     return None
 
 
 def settles_outcome(trial: Trial, column: int) -> bool:
     """Return whether some value of a feature tells for certain if the customer responded."""
-    cell = _cells(trial.values[:, column], is_text=trial.features[column].levels is not None)
-    responded = trial.outcome != 0
+    rows = trial.leads if len(trial.leads) >= MANY_CLUSTERS else slice(None)
+    cell = _cells(trial.values[rows, column], is_text=trial.features[column].levels is not None)
+    responded = trial.outcome[rows] != 0
     return 0 < responded.mean() < 1 and _is_certain(cell, responded, np.full(len(cell), responded.mean()))
 
 

@@ -23,7 +23,7 @@ def s_learner(trial: Trial) -> Predictor:
     models = []
     for arm in (1, 0):
         unseen = (trial.fold == 0) & (trial.treated == arm)
-        models.append(Trees(forest, trial.link(forest.margin(values[unseen]), trial.outcome[unseen]), arm))
+        models.append(Trees(forest, trial.link(forest.margin(values[unseen]), unseen), arm))
     return Predictor(models, [1, -1])
 
 
@@ -36,7 +36,9 @@ def x_learner(trial: Trial) -> Predictor:
     """Model each arm's imputed effects, and trust the smaller arm's more (Künzel et al. 2019)."""
     treated, share = trial.treated, float(trial.propensity.mean())
     imputed = np.where(treated, trial.outcome - trial.outcomes.control, trial.outcomes.treated - trial.outcome)
-    of_treated, of_control = (regress(trial.take(arm), imputed[arm])[0] for arm in (treated, ~treated))
+    of_treated, of_control = (
+        regress(trial.take(arm), imputed[arm], trial.take(arm).balance)[0] for arm in (treated, ~treated)
+    )
     return of_treated * (1 - share) + of_control * share
 
 
@@ -62,7 +64,7 @@ def arm_outcome(trial: Trial, *, treated: bool) -> Predictor:
     """Return a model of the outcome in one arm."""
     arm = trial.take(trial.treated == treated)
     forest, unseen = _grow_and_stop(arm, OUTCOME_TREES, arm.features, arm.values), arm.fold == 0
-    return Predictor([Trees(forest, arm.link(forest.margin(arm.values[unseen]), arm.outcome[unseen]))], [1])
+    return Predictor([Trees(forest, arm.link(forest.margin(arm.values[unseen]), unseen))], [1])
 
 
 def regress(
@@ -78,6 +80,7 @@ def _grow_and_stop(
 ) -> Forest:
     """Model the outcome, stopping early on the first fold."""
     training, stopping = (
-        dataset(features, values[rows], trial.outcome[rows]) for rows in (trial.fold > 0, trial.fold == 0)
+        dataset(features, values[rows], trial.outcome[rows], trial.take(rows).balance)
+        for rows in (trial.fold > 0, trial.fold == 0)
     )
     return grow(*trial.settings({**defaults, **trial.objective()}), training, stopping)

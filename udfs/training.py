@@ -6,7 +6,7 @@ import numpy as np
 
 from liftdb.udfs import learners
 from liftdb.udfs.blend import blend
-from liftdb.udfs.trial import FOLDS, Trial
+from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import Predictor
 
 LEARNERS: dict[str, Callable[[Trial], Predictor]] = {
@@ -25,7 +25,7 @@ def train(learner: str, trial: Trial) -> tuple[Predictor, np.ndarray]:
     if learner == "auto":
         return blend(trial)
     unseen = np.empty(len(trial.outcome))
-    for fold in range(FOLDS):
+    for fold in range(trial.folds):
         outside = trial.fold == fold
         unseen[outside] = LEARNERS[learner](trial.take(~outside))(trial.values[outside])
     return LEARNERS[learner](trial), unseen

@@ -43,6 +43,7 @@ class Trial:
     propensity: np.ndarray
     _: KW_ONLY
     is_binary: bool
+    cluster: np.ndarray | None = None  # Each row's, if whole clusters were assigned.
     seed: int = 0
     threads: int | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)  # The user's, which override every forest's.
@@ -50,17 +51,41 @@ class Trial:
 
     def take(self, rows: np.ndarray) -> "Trial":
         arrays = {name: getattr(self, name)[rows] for name in ("values", "treated", "outcome", "propensity")}
-        return replace(self, **arrays)
+        return replace(self, **arrays, cluster=None if self.cluster is None else self.cluster[rows])
 
     def keep(self, columns: Sequence[int]) -> "Trial":
         return replace(self, features=[self.features[index] for index in columns], values=self.values[:, columns])
 
     @cached_property
+    def leads(self) -> np.ndarray:
+        """The first row of each cluster, or every row."""
+        return np.arange(len(self.outcome)) if self.cluster is None else np.unique(self.cluster, return_index=True)[1]
+
+    @cached_property
     def fold(self) -> np.ndarray:
-        """Each row's fold. Every fold gets its share of each arm's responders."""
-        fold = np.empty(len(self.outcome), int)
-        fold[np.lexsort((self.outcome != 0, self.treated))] = np.arange(len(fold)) % FOLDS
-        return fold
+        """Each row's fold. Clusters stay whole, with fewer folds if an arm has few, unless an arm has only one."""
+        if self.cluster is not None:
+            arms = self.treated[self.leads]
+            folds = min(FOLDS, *np.unique(arms, return_counts=True)[1])
+            if folds > 1:
+                of_cluster = _deal(np.lexsort((self.propensity[self.leads], arms)), folds)
+                return of_cluster[np.unique(self.cluster, return_inverse=True)[1]]
+        # Every fold gets its share of each arm's responders, and of each stratum.
+        return _deal(np.lexsort((self.propensity, self.outcome != 0, self.treated)), FOLDS)
+
+    @cached_property
+    def folds(self) -> int:
+        return int(self.fold.max()) + 1
+
+    @cached_property
+    def balance(self) -> np.ndarray | None:
+        """Weights that make each arm resemble all the rows, if chances differed, perhaps by what is no feature."""
+        if len(self.propensity) == 0 or np.ptp(self.propensity) == 0:
+            return None
+        weight = 1 / np.where(self.treated, self.propensity, 1 - self.propensity)
+        for arm in np.unique(self.treated):
+            weight[self.treated == arm] /= weight[self.treated == arm].mean()
+        return weight
 
     @cached_property
     def precision(self) -> np.ndarray:
@@ -72,11 +97,12 @@ class Trial:
     def outcomes(self) -> Outcomes:
         """Cross-fit one model of the outcome with the arm as a feature."""
         values = with_arm(self.values, self.treated)
-        folds, forest = self.cross_fit(OUTCOME_TREES | self.objective(), [*self.features, ARM], values, self.outcome)
+        settings = OUTCOME_TREES | self.objective()
+        folds, forest = self.cross_fit(settings, [*self.features, ARM], values, self.outcome, self.balance)
         predictions, models = [], []
         for arm in (1, 0):
             margin = self.out_of_fold(folds, with_arm(self.values, arm))
-            link = self.link(margin[self.treated == arm], self.outcome[self.treated == arm])
+            link = self.link(margin[self.treated == arm], self.treated == arm)
             predictions.append(link(margin) if link else margin)
             models.append(Trees(forest, link, arm))
         return Outcomes(predictions[0], predictions[1], models)
@@ -93,11 +119,13 @@ class Trial:
         start = (self.outcome.sum() + 0.5) / (len(self.outcome) + 1)  # Not 0, even if nobody responded.
         return {"objective": "binary:logistic", "base_score": start} if self.is_binary else {}
 
-    def link(self, margin: np.ndarray, outcome: np.ndarray) -> Calibration | None:
-        """Return what turns an outcome forest's margin into a probability, given rows that it never saw."""
+    def link(self, margin: np.ndarray, rows: np.ndarray) -> Calibration | None:
+        """Return what turns an outcome forest's margin into a probability, from rows that it never saw."""
         if not self.is_binary:
             return None
-        return Calibration.fit(margin, outcome, method=self.calibrate) if self.calibrate else Calibration()
+        if not self.calibrate:
+            return Calibration()
+        return Calibration.fit(margin, self.outcome[rows], self.take(rows).balance, self.calibrate)
 
     def settings(self, defaults: Mapping[str, Any]) -> tuple[dict[str, Any], int]:
         """Return XGBoost's parameters and the most trees to grow."""
@@ -116,8 +144,8 @@ class Trial:
         """Return a forest without each fold and one on all rows, with the number of trees that the folds chose."""
         settings, most = self.settings(defaults)
         everyone = dataset(features, values, target, weight)
-        inside = [everyone.slice(np.flatnonzero(self.fold != fold)) for fold in range(FOLDS)]
-        outside = [everyone.slice(np.flatnonzero(self.fold == fold)) for fold in range(FOLDS)]
+        inside = [everyone.slice(np.flatnonzero(self.fold != fold)) for fold in range(self.folds)]
+        outside = [everyone.slice(np.flatnonzero(self.fold == fold)) for fold in range(self.folds)]
         boosters = [xgboost.Booster(settings, pair) for pair in zip(inside, outside, strict=True)]
 
         def advance(fold: int, trees: int) -> float:
@@ -130,14 +158,21 @@ class Trial:
         losses: dict[int, float] = {}
         with ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
             for trees in [*range(STEP, most, STEP), most]:
-                losses[trees] = sum(pool.map(advance, range(FOLDS), [trees] * FOLDS))
+                losses[trees] = sum(pool.map(advance, range(self.folds), [trees] * self.folds))
                 best = min(losses, key=losses.__getitem__)
                 if trees - best >= STEP * PATIENCE:
                     break
-        return [Forest(bytes(booster[:best].save_raw("ubj"))) for booster in boosters], grow(settings, best, everyone)
+        return [Forest.verified(booster[:best]) for booster in boosters], grow(settings, best, everyone)
 
     def out_of_fold(self, forests: Sequence[Forest], values: np.ndarray) -> np.ndarray:
         margin = np.empty(len(values))
         for fold, forest in enumerate(forests):
             margin[self.fold == fold] = forest.margin(np.asfortranarray(values[self.fold == fold]))
         return margin
+
+
+def _deal(order: np.ndarray, folds: int) -> np.ndarray:
+    """Return each item's fold, dealing them out like cards in the given order."""
+    fold = np.empty(len(order), int)
+    fold[order] = np.arange(len(order)) % folds
+    return fold

@@ -2,6 +2,8 @@
 
 {% set arm = {"Experiment": "The experiment's name.", "Arm": "The treated arm, which is compared with control."} %}
 
+{% set doubt = "Why the arms do not look randomized, and what to do. Unless it is NULL, the figures prove nothing." %}
+
 {% set model = dict(arm, Model="The learner that made the predictions.") %}
 
 {% set group = {

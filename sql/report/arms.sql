@@ -1,14 +1,14 @@
 -- One row per experiment and arm, with its findings. IsRate says that the outcome is 0 or 1.
-select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, LooksRandomized,
-    Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue,
+select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, LooksRandomized, Doubt,
+    Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue, CappedRows, Cap, CappedEffect, CappedLow, CappedHigh,
     IsRate, case when IsRate then '.2~%' else ',.3~r' end as NumberFormat,
     TopUplift, TopLow, TopHigh, TopShare, Checked, coalesce(Contacts, 0) as Contacts,
     case when not LooksRandomized then 'These customers do not look randomly assigned, so every chart here may mislead.'
         when not TargetingHelps then 'For this arm, the model did not clearly beat random. Its differences between customers may be noise.'
     end as Caution
 from UpliftVerdicts
-    join ExperimentEffects using (Experiment, Arm)
-    join (select Experiment, bool_and(Outcome in (0, 1)) as IsRate from UpliftHoldout group by Experiment) using (Experiment)
+    join (select * exclude (Doubt) from ExperimentEffects) using (Experiment, Arm)
+    join (select experiment, not is_amount as IsRate from _liftdb.experiments) using (Experiment)
     left join (
         select Experiment, Arm, Model, ActualUplift as TopUplift, Low as TopLow, High as TopHigh,
             (Treated + Control) / sum(Treated + Control) over arm as TopShare
@@ -20,7 +20,7 @@ from UpliftVerdicts
     left join (
         select Experiment, Arm, {
             'Month': strftime(Month, '%B %Y'), 'Groups': count(*), 'Matched': count(*) filter (Verdict = 'as predicted'),
-            'Below': count(*) filter (Verdict = 'below prediction')
+            'Below': count(*) filter (Verdict = 'below prediction'), 'Doubt': min(Doubt)
         } as Checked
         from UpliftChecks group by Experiment, Arm, Month
         qualify Month = max(Month) over (partition by Experiment, Arm)

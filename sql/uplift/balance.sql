@@ -1,16 +1,18 @@
 {#- Each number's mean, and the share of each common level and of missing values, in one arm and in control. -#}
+{% import "lib/effects.sql" as effects -%}
 {% import "lib/uplift.sql" as uplift -%}
+{% set campaign = sample.campaign -%}
+{% set clustered = campaign.assignment.cluster is not none -%}
 {% set LEVELS, FALSE_ALARMS = 12, 0.005 -%}
 insert into _liftdb.uplift_balance by name
 with pair as not materialized (
-    select *, (__arm = {{ arm | literal }})::integer as __side,
-        coalesce(1 / if(__arm = {{ arm | literal }}, __propensity, 1 - __propensity), 1) as __mass
-    from {{ sample.rows }} where __arm in ({{ arm | literal }}, {{ sample.campaign.control | literal }})
+    select *, (__arm = {{ arm | literal }})::integer as __side, {{ uplift.mass(campaign, arm) }} as __mass
+    from {{ sample.rows }} where {{ uplift.in_pair(campaign, arm) }}
 ),
-terms as (
+terms as not materialized (
     {%- for feature in features %}
     {%- set column = feature.name | ident %}
-    select {{ feature.name | literal }} as feature, __side as side, __mass as mass, unnest([
+    select {{ feature.name | literal }} as feature, __side as side, __mass as mass, __unit as unit, unnest([
         {%- for level in (feature.levels or [])[:LEVELS] %}
         {'level': {{ level | literal }}, 'response': ({{ column }}::varchar is not distinct from {{ level | literal }})::double},
         {%- else %}
@@ -20,19 +22,35 @@ terms as (
     from pair {{ "union all" if not loop.last }}
     {%- endfor %}
 ),
-pooled as (
-    select feature, level, {{ uplift.pool() }},
-        sum(side * mass * response * response) as wyy1, sum((1 - side) * mass * response * response) as wyy0
+finite as not materialized (
     from terms where abs(response) < 1e100
+),
+spreads as (
+    select feature, level, {{ effects.pool() }},
+        sum(side * mass * response * response) as wyy1, sum((1 - side) * mass * response * response) as wyy0
+    from finite
     group by feature, level having min(response) < max(response)
 ),
+{% if clustered -%}
+pooled as (
+    select tallies.*, wyy1, wyy0
+    from ({{ effects.tally("finite", "feature, level", clustered) }}) as tallies
+        join spreads on tallies.feature = spreads.feature and tallies.level is not distinct from spreads.level
+),
+{% endif -%}
 moments as (
-    select feature, level, {{ uplift.mean(1) }} as mean1, {{ uplift.mean(0) }} as mean0,
+    select feature, level, {{ effects.mean(1) }} as mean1, {{ effects.mean(0) }} as mean0,
         (wyy1 / w1 - mean1 * mean1 + wyy0 / w0 - mean0 * mean0) / 2 as spread,
         -- The pooled variance is the floor, or a rare level that a small arm lacks would look certain.
-        greatest({{ uplift.variance(1) }} + {{ uplift.variance(0) }},
-            ((wyy1 + wyy0) / (w1 + w0) - pow((wy1 + wy0) / (w1 + w0), 2)) * (ww1 / w1 / w1 + ww0 / w0 / w0), 0) as variance
-    from pooled where n1 > 0 and n0 > 0
+        {% if clustered -%}
+        ({{ effects.squares(1, "centre") }} + {{ effects.squares(0, "centre") }}) / (ww1 + ww0)
+        {%- else -%}
+        (wyy1 + wyy0) / (w1 + w0) - centre * centre
+        {%- endif %} as pooled_spread,
+        greatest({{ effects.variance(1, clustered) }} + {{ effects.variance(0, clustered) }},
+            pooled_spread * (ww1 / w1 / w1 + ww0 / w0 / w0), 0) as variance
+    from (select *, (wy1 + wy0) / (w1 + w0) as centre from {{ "pooled" if clustered else "spreads" }})
+    where n1 > 0 and n0 > 0
 ),
 tested as (
     select *, {{ lib.ratio("mean1 - mean0", "sqrt(variance)") }} as z, abs(z) as distance from moments

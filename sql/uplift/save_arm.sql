@@ -2,14 +2,10 @@
 {% import "lib/uplift.sql" as uplift -%}
 {% set key, campaign = uplift.key(experiment.name, arm), sample.campaign -%}
 insert into _liftdb.uplift_arms by name
-with pair as (
-    from {{ campaign.rows }} where __arm in ({{ arm | literal }}, {{ campaign.control | literal }})
-)
-select {{ key }}, {{ experiment.model_name(arm) | literal }} as stored_model, Treated, Control,
-    TreatedMean as treated_mean, ControlMean as control_mean, Effect, Low, High, Z, PValue as p_value,
-    greatest((select avg(abs(uplift)) from {{ unseen }}) / 4, (High - Low) / 2) as uplift_cutoff,
-    ControlMean as baseline_cutoff
-from experiment_effect('pair', __arm = {{ arm | literal }}, __outcome, propensity := __propensity);
+select {{ key }}, {{ experiment.model_name(arm) | literal }} as stored_model, *, {{ doubt | literal }} as doubt,
+    greatest((select avg(abs(uplift)) from {{ unseen }}) / 4, (high - low) / 2) as uplift_cutoff,
+    control_mean as baseline_cutoff
+from {{ effect }};
 
 insert into _liftdb.uplift_features by name
 select {{ key }}, unnest({{ reasons.keys() | list | literal }}::varchar[]) as feature,
@@ -18,6 +14,7 @@ select {{ key }}, unnest({{ reasons.keys() | list | literal }}::varchar[]) as fe
 insert into _liftdb.uplift_rows by name
 select {{ key }}, unseen.position, __id as customer_id, __held_out as held_out,
     nullif(__arm, {{ campaign.control | literal }}) as received, __outcome as outcome, unseen.chance,
-    case when __propensity is not null then unseen.propensity end as propensity, unseen.uplift
+    case when __propensity is not null then unseen.propensity end as propensity, unseen.uplift,
+    {{ "__unit" if campaign.assignment.cluster else "null" }} as unit
 from {{ sample.rows }} join {{ unseen }} as unseen on unseen.position = __position
 order by __position;

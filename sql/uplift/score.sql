@@ -1,5 +1,7 @@
 {#- Replace an arm's scores. Without an id, a customer is known by their row's number. -#}
 {% import "lib/uplift.sql" as uplift -%}
+update _liftdb.experiments set ids_are_row_numbers = {{ lacks_ids | literal }} where experiment = {{ name | literal }};
+
 delete from _liftdb.uplift_scores where {{ uplift.has_key(name, arm) }};
 
 insert into _liftdb.uplift_scores by name

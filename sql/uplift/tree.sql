@@ -1,4 +1,6 @@
 {#- The effect in each leaf, among held-out rows that meet its condition. -#}
+{% import "lib/effects.sql" as effects -%}
+{% from "lib/observed.sql" import observed -%}
 {% import "lib/uplift.sql" as uplift -%}
 insert into _liftdb.uplift_leaves by name
 with placed as (
@@ -6,13 +8,18 @@ with placed as (
         case {% for condition in conditions %}when {{ condition }} then {{ condition | literal }} {% endfor %}end as __leaf
     from {{ sample.rows }}
 ),
-judged as (
-    from {{ judged.rows }} join placed using (position) where held_out and model = {{ judged.chosen | literal }}
+leaves as (
+    select * replace (__leaf as grp) from {{ judged.split(true) }} join placed using (position)
+    where grp = {{ judged.chosen | literal }}
 ),
 predictions as (
-    select __leaf as Cohort, avg(uplift) as predicted from judged group by __leaf
+    select grp as cohort, avg(score) as predicted from leaves group by grp
+),
+{{ observed("leaves", ranked=false, kept=["unit"]) }},
+measured as (
+    with {{ effects.by_cohort("_observed", judged.is_clustered) }}
 )
-select {{ uplift.key(judged.experiment, judged.arm) }}, row_number() over (order by predicted desc, Cohort) as leaf,
-    Cohort as condition, Treated, Control, predicted, Effect as actual, Low, High
-from experiment_effect('judged', treated, outcome, grp := __leaf, propensity := propensity) join predictions using (Cohort)
+select {{ uplift.key(judged.experiment, judged.arm) }}, row_number() over (order by predicted desc, cohort) as leaf,
+    cohort as condition, Treated, Control, predicted, Effect as actual, Low, High
+from measured join predictions using (cohort)
 order by leaf;

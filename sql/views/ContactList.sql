@@ -1,7 +1,9 @@
+{% import "lib/uplift.sql" as uplift -%}
+{% import "lib/uplift_comments.sql" as shared -%}
 create or replace view ContactList as
 select experiment as Experiment, customer_id as CustomerId, contact as Contact, case when contact then arm end as Arm,
-    uplift as ExpectedUplift, profit as ExpectedProfit, rank as Rank
-from _liftdb.uplift_contacts;
+    uplift as ExpectedUplift, profit as ExpectedProfit, rank as Rank, doubt as Doubt
+from _liftdb.uplift_contacts left join {{ uplift.doubts }} using (experiment);
 
 {{ lib.comments("ContactList", "One row per experiment with a policy and scored customer: their best arm, or none.", {
     "Experiment": "The experiment's name.",
@@ -11,4 +13,5 @@ from _liftdb.uplift_contacts;
     "ExpectedUplift": "The predicted uplift of their best arm, whether or not they get it.",
     "ExpectedProfit": "That uplift's value, less the cost of the contact.",
     "Rank": "1 is the highest ExpectedProfit. Ties break by CustomerId.",
+    "Doubt": shared.doubt,
 }) }}

@@ -1,8 +1,11 @@
+{% import "lib/uplift.sql" as uplift -%}
+{% import "lib/uplift_comments.sql" as shared -%}
 create or replace view TargetingPolicy as
 select experiment as Experiment, cutoff as Cutoff, fraction as Fraction, round(fraction * population)::bigint as Customers,
     profit * population as ExpectedProfit, low * population as Low, high * population as High, chosen as Chosen,
-    within_budget as WithinBudget, population as Population, value as Value, cost as Cost, budget as Budget
-from _liftdb.uplift_policies;
+    within_budget as WithinBudget, population as Population, value as Value, cost as Cost, budget as Budget,
+    doubt as Doubt
+from _liftdb.uplift_policies left join {{ uplift.doubts }} using (experiment);
 
 {{ lib.comments("TargetingPolicy", "One row per experiment and cut-off, valued on held-out rows.", {
     "Experiment": "The experiment's name.",
@@ -18,4 +21,5 @@ from _liftdb.uplift_policies;
     "Value": "The worth of one unit of the outcome.",
     "Cost": "The cost of one contact.",
     "Budget": "The most to spend on contacts. NULL is no limit.",
+    "Doubt": shared.doubt,
 }) }}

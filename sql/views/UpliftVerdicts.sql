@@ -2,34 +2,50 @@
 create or replace view UpliftVerdicts as
 with judged as (
     select arms.*, metrics.model, metrics.autoc, metrics.autoc_low, metrics.autoc_high,
+        count(*) over (partition by arms.experiment) as arms_tried,
+        coalesce(arms.p_value < 0.05, false) and doubt is null as has_effect,
         -- Each arm is one more chance of a false claim, so they share the allowance.
-        coalesce(metrics.p_value < 0.025 / count(*) over (partition by arms.experiment), false) as helps,
-        not exists (select 1 from _liftdb.uplift_balance as balance
-            where balance.experiment = arms.experiment and balance.arm = arms.arm and imbalanced) as balanced
+        coalesce(metrics.p_value < 0.025 / arms_tried, false) and doubt is null as helps
     from _liftdb.uplift_arms as arms
     join _liftdb.uplift_metrics as metrics on metrics.experiment = arms.experiment and metrics.arm = arms.arm and chosen
+),
+worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it out.
+    select judged.*, experiments.control as control_arm, outcome_column,
+        concat(
+            case when has_effect
+                then printf('Arm %s %s %s by %.4g per customer',
+                    arm, case when effect > 0 then 'raised' else 'lowered' end, outcome_column, abs(effect))
+                else printf('There is no evidence that arm %s changed %s on average', arm, outcome_column) end,
+            printf(' (95%% interval of the effect: %.4g to %.4g)', low, high), '. ',
+            printf('A few rows decide this: with the %d largest capped at %.6g, the effect is %.4g (95%% interval %.4g to %.4g). ',
+                capped_rows, cap, capped_effect, capped_low, capped_high)
+        ) as of_effect,
+        concat(
+            case when helps then 'Targeting beats random'
+                when autoc_low is null then 'The held-out rows are too few to say whether targeting beats random'
+                when autoc_low > 0 then printf('With %d arms tried, there is too little evidence that targeting beats random', arms_tried)
+                else 'There is no evidence that targeting beats random' end,
+            printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g)', autoc, autoc_low, autoc_high), '.'
+        ) as of_targeting
+    from judged join _liftdb.experiments using (experiment)
 )
-select experiment as Experiment, arm as Arm, experiments.control as ControlArm, outcome_column as Outcome,
-    model as Model, stored_model as StoredModel, coalesce(p_value < 0.05, false) as HasEffect, helps as TargetingHelps,
-    balanced as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
-    case when p_value < 0.05
-        then printf('Arm %s %s %s by %.4g per customer',
-            arm, case when effect > 0 then 'raised' else 'lowered' end, outcome_column, abs(effect))
-        else printf('There is no evidence that arm %s changed %s on average', arm, outcome_column) end
-    || printf(' (95%% interval of the effect: %.4g to %.4g). ', low, high)
-    || case when helps then 'Targeting beats random' else 'There is no evidence that targeting beats random' end
-    || printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g).', autoc, autoc_low, autoc_high)
-    || case when balanced then '' else ' The arms do not look randomized, so none of this can be trusted.' end as Verdict
-from judged join _liftdb.experiments using (experiment);
+select experiment as Experiment, arm as Arm, control_arm as ControlArm, outcome_column as Outcome,
+    model as Model, stored_model as StoredModel, has_effect as HasEffect, helps as TargetingHelps,
+    doubt is null as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
+    case when doubt is null then of_effect || of_targeting
+        else printf('No effect of arm %s on %s can be claimed. %s', arm, outcome_column, doubt) end as Verdict,
+    doubt as Doubt
+from worded;
 
 {{ lib.comments("UpliftVerdicts", "One row per experiment and arm: did it work, and does targeting help?", dict(shared.model,
     ControlArm="The label of the untreated customers.",
-    Outcome="The outcome's column.",
+    Outcome="The outcome's column or expression.",
     StoredModel="The model's name in Models and FeatureImportance.",
-    HasEffect="Whether the average effect differs from 0, at the 5% level.",
-    TargetingHelps="Whether the held-out Autoc is above 0, at a one-sided 2.5% level shared among the arms.",
-    LooksRandomized="Whether no feature is Imbalanced in CovariateBalance.",
+    HasEffect="Whether the average effect differs from 0, at the 5% level, with no Doubt.",
+    TargetingHelps="Whether the held-out Autoc is above 0, at a one-sided 2.5% level shared among the arms, with no Doubt.",
+    LooksRandomized="Whether there is no Doubt.",
     UpliftCutoff="An Uplift above this is persuadable, and one below its negative is a sleeping dog.",
     BaselineCutoff="Of the rest, a Baseline above this is a sure thing, and any other a lost cause.",
     Verdict="The findings in plain words.",
+    Doubt=shared.doubt,
 )) }}

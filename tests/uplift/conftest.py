@@ -17,6 +17,14 @@ def fit():
     return run
 
 
+@pytest.fixture(scope="module")
+def open_db(tmp_path_factory):
+    """One warehouse held open for a module, which saves making and copying a file for every call."""
+    db = liftdb.connect(tmp_path_factory.mktemp("open") / "open.duckdb", threads=1)
+    with db.store.write("test"):
+        yield db
+
+
 @pytest.fixture(scope="session")
 def _fitted_file(tmp_path_factory, fit):
     path = tmp_path_factory.mktemp("uplift") / "fitted.duckdb"

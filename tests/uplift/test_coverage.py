@@ -1,24 +1,31 @@
 """The short form of benchmarks/uplift_honesty.py."""
 
-import runpy
-from pathlib import Path
-
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import uplift_designs
+import uplift_honesty
 
 from liftdb.sql import render
 from liftdb.store.relations import Relation
 from liftdb.uplift.evaluate import Judged
 
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "uplift_honesty.py"))
-
 
 @pytest.mark.parametrize("design", ["0/1, 80/20 arms", "amount, propensity"])
 def test_intervals_cover_the_truth(design):
-    covered = BENCHMARK["coverage"](300, **BENCHMARK["DESIGNS"][design])
+    covered = uplift_honesty.coverage(300, **uplift_honesty.DESIGNS[design])
     assert covered == pytest.approx(dict.fromkeys(covered, 0.95), abs=0.04)  # Three standard errors.
+
+
+@pytest.mark.parametrize("name", uplift_designs.DESIGNS)
+def test_intervals_hold_zero_where_there_is_no_effect(name):
+    design = uplift_designs.DESIGNS[name]
+    campaigns = [design.simulate(np.random.default_rng(seed)) for seed in range(120)]
+    figures = ["effect", "autoc"] + (["deciles", "gain"] if name == "8 clusters" else [])
+    for figure, intervals in uplift_honesty.null_figures(campaigns, design, figures).items():
+        assert intervals.Low.notna().mean() > 0.9, figure
+        assert uplift_honesty.holds_zero(intervals) > 0.89, figure  # Three standard errors under 0.95.
 
 
 def test_the_paired_comparisons_interval_matches_a_bootstrap():
@@ -26,10 +33,14 @@ def test_the_paired_comparisons_interval_matches_a_bootstrap():
     con.execute("create schema _liftdb;" + render("tables/uplift_comparisons"))
     effect, treated = rng.random(1000), rng.random(1000) < 0.3
     scores = {"sharp": effect, "blurred": np.round(effect + rng.normal(0, 0.2, 1000), 1)}
-    rows = pd.DataFrame({"treated": treated, "outcome": rng.normal(4 * treated * effect), "propensity": np.nan})
-    rows = pd.concat({model: rows.assign(uplift=s) for model, s in scores.items()}, names=["model", "position"])
+    rows = pd.DataFrame(
+        {"treated": treated, "unit": 0, "outcome": rng.normal(4 * treated * effect), "propensity": np.nan}
+    )
+    rows = pd.concat({model: rows.assign(score=s) for model, s in scores.items()}, names=["grp", "position"])
     con.register("predicted", rows.reset_index().assign(held_out=True))
-    con.execute(render("uplift/compare", judged=Judged("mail", "Email", "sharp", Relation("predicted"))))
+    con.execute(
+        render("uplift/compare", judged=Judged("mail", "Email", "sharp", Relation("predicted"), is_clustered=False))
+    )
     [(low, high)] = con.sql("select low, high from _liftdb.uplift_comparisons").fetchall()
 
     def autoc(score, t, y):

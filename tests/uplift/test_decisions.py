@@ -29,6 +29,13 @@ def test_a_score_depends_only_on_the_named_features_of_its_own_row(fitted):
     assert rows.a.tolist() == rows.b.tolist() == stored[rows.id].tolist()
 
 
+def test_row_numbers_that_stand_in_for_the_fits_ids_are_named_and_recorded(fitted, caplog):
+    for rows, are_row_numbers in [(NEW[:50].drop(columns="CustomerId"), True), (NEW[:50], False)]:
+        fitted.uplift.score("mail", rows)
+        assert fitted.sql("from _liftdb.experiments").ids_are_row_numbers.tolist() == [are_row_numbers]
+    assert caplog.text.count("The fit knew customers by 'CustomerId'") == 1
+
+
 def test_an_unseen_level_counts_as_missing_and_is_reported(fitted, caplog):
     twins = NEW.iloc[[0, 0]].assign(CustomerId=["007", "7"], Channel=["Fax", None])
     fitted.uplift.score("mail", twins)

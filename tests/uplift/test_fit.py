@@ -131,13 +131,14 @@ def test_odd_names_work_from_fit_to_drop(db, fit):
 
 
 def test_hillstrom(cli, data, db):
-    roles = ["--treatment", "segment", "--control", "No E-Mail", "--outcome", "visit", "--learner", "s"]
+    roles = ["--treatment", "segment", "--control", "No E-Mail", "--outcome", "visit"]
+    roles += ["--learner", "s", "--compare", "s"]
     run = cli("uplift", "fit", db.store.path, "mail", "--from", data / "hillstrom.csv.gz", *roles)
     assert "Left out 'conversion'" in run.err and "Left out 'spend'" in run.err
     assert run.out.splitlines()[-1].startswith("Arm Womens E-Mail raised visit")
     assert db.sql("from ExperimentEffects order by Arm").Effect.round(4).tolist() == [0.0766, 0.0452]
     sizes = db.sql("select sum(Treated + Control) as n from DecileUplift group by Arm, Model").n
-    assert sorted(sizes) == [12_783] * 2 + [12_807] * 2
+    assert sorted(sizes) == [12_783, 12_807]
 
 
 def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):

@@ -29,19 +29,34 @@ def spoiled(column, value):
         (ROWS, {"param": {"max_dept": 2}}, "no parameter 'max_dept'"),
         (ROWS, {"param": {"max_depth": "deep"}}, "XGBoost refuses"),
         (ROWS, {"outcome": "Recency", "calibrate": "sigmoid"}, "is an amount"),
+        (ROWS, {"propensity": 1.5}, "the share planned"),
+        (ROWS, {"strata": "Arm"}, "each need their own column"),
+        (ROWS, {"strata": "CustomerId", "id": None}, "No value of 'CustomerId' has every arm"),
+        (ROWS.assign(Store=ROWS.Arm), {"cluster": "Store"}, "is a single 'Store'"),
+        (ROWS.assign(Store=ROWS.Recency.where(ROWS.index > 1)), {"cluster": "Store"}, "blank in 2 rows"),
+        (ROWS.assign(Outcome=2 - ROWS.Outcome), {}, '--outcome "Outcome = 1" or --outcome "Outcome = 2"'),
+        (ROWS.assign(order=2 * ROWS.Outcome - 1), {"outcome": "order"}, """--outcome '"order" = 1'"""),
+        (ROWS.assign(Outcome=ROWS.Outcome.where(ROWS.index > 9, 99)), {}, r"when Outcome in \(0, 1\)"),
+        (ROWS.assign(Outcome=ROWS.Recency.where(ROWS.Outcome == 1)), {}, r'--outcome "coalesce\(Outcome, 0\)"'),
+        (ROWS.assign(Outcome=np.where(ROWS.Outcome, None, "yes")), {}, r"coalesce\(Outcome <> '', false\)"),
+        (ROWS, {"outcome": "sum(Outcome)"}, "cannot be worked out from each row"),
+        (ROWS, {"outcome": "Outcome + (select 1)"}, "each row's own columns"),
+        (ROWS, {"outcome": "Outcome total"}, "no column 'Outcome total'"),
+        (ROWS, {"outcome": "Outcome) + (1"}, "Nor is it an expression"),
+        (ROWS, {"outcome": "Arm = 'Email'"}, "each need their own column"),
         (ROWS[:0], {}, "no rows"),
         (ROWS[:30], {}, "too few"),
         (ROWS.assign(Arm="Control"), {}, "Every row has Arm = 'Control'"),
         (ROWS.assign(Outcome=0), {}, "nothing to learn"),
-        (pd.concat([ROWS, ROWS[:1]]), {}, "is 'E0-000000' in 2 rows"),
+        (pd.concat([ROWS, ROWS[:1]]), {}, "is 'E0-000000' in 2 rows.*--cluster CustomerId"),
         (spoiled("CustomerId", ""), {}, "is missing in 1 of the rows"),
         (spoiled("Outcome", np.inf), {}, "holds 'inf'"),
         (spoiled("Recency", "C536379"), {}, "'Recency' .* 'C536379'"),
     ],
 )
-def test_a_fit_refuses(db, fit, rows, options, message):
+def test_a_fit_refuses(open_db, fit, rows, options, message):
     with pytest.raises(InputError, match=message):
-        fit(db, rows, **options)
+        fit(open_db, rows, **options)
 
 
 def test_a_failed_refit_keeps_the_experiment(fitted, fit):
@@ -51,10 +66,12 @@ def test_a_failed_refit_keeps_the_experiment(fitted, fit):
 
 
 @pytest.mark.parametrize(("labels", "control"), [((False, True), "No"), ((0.0, 1.0), "false"), (("No", "Yes"), 0)])
-def test_control_and_outcome_are_understood_in_any_type(db, fit, labels, control):
+def test_control_and_outcome_are_understood_in_any_type(open_db, fit, labels, control):
     rows = ROWS.assign(Arm=np.take(labels, ROWS.Arm == "Email"), Outcome=np.take(labels, ROWS.Outcome))
-    fit(db, rows, control=control)
-    assert db.sql("from ExperimentEffects").ControlMean[0] == pytest.approx(ROWS.Outcome[ROWS.Arm == "Control"].mean())
+    fit(open_db, rows, control=control)
+    assert open_db.sql("from ExperimentEffects").ControlMean[0] == pytest.approx(
+        ROWS.Outcome[ROWS.Arm == "Control"].mean()
+    )
 
 
 def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(db, fit, caplog):

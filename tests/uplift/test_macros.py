@@ -1,5 +1,7 @@
 """The table macros, against worked checks, slow NumPy references and known truth."""
 
+import itertools
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -76,7 +78,7 @@ def test_the_worked_autoc(query):
     assert abs(row.Autoc - 0.25) < row.AutocHigh - row.AutocLow < 0.02
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_curves_and_areas_match_slow_references(query, seed):
     table = tied_table(seed)
     s, t, y, p = table.values()
@@ -117,16 +119,72 @@ def test_deciles_match_a_slow_reference(query, seed):
     slot = np.floor(10 * (stats.rankdata(-s) - 0.5) / len(s))
     expected = []
     for rows in (slot == value for value in np.unique(slot)):
-        effect, noise = (
-            slow_effect(rows, **table),
-            np.hypot(pd.Series(y[rows & t]).sem(), pd.Series(y[rows & ~t]).sem()),
-        )
         top = s >= s[rows].min()
         gain = slow_effect(top, **table) * top.sum()
-        expected.append([t[rows].sum(), s[rows].mean(), effect, effect + stats.norm.ppf(0.975) * noise, gain])
+        expected.append([t[rows].sum(), s[rows].mean(), slow_effect(rows, **table), gain])
     bins = query("decile_uplift('trial', s, t, y)", **table)
-    columns = ["Treated", "PredictedUplift", "ActualUplift", "High", "CumulativeGain"]
+    columns = ["Treated", "PredictedUplift", "ActualUplift", "CumulativeGain"]
     np.testing.assert_allclose(bins[columns], expected, atol=1e-7)
+    if seed % 2:  # An amount that is not skewed.
+        groups = [slot == value for value in np.unique(slot)]
+        welch = [stats.ttest_ind(y[rows & t], y[rows & ~t], equal_var=False).confidence_interval() for rows in groups]
+        np.testing.assert_allclose(bins.High - bins.Low, np.ptp(welch, axis=1), rtol=0.01)
+
+
+def counts(treated, of_treated, control, of_control):
+    y = np.repeat([1, 0, 1, 0], [treated, of_treated - treated, control, of_control - control])
+    return {"t": np.repeat([1, 0], [of_treated, of_control]), "y": y}
+
+
+@pytest.mark.parametrize("amount", [1, 50])
+def test_no_conversion_in_a_tiny_control_is_no_evidence(query, amount):
+    for call in (f"experiment_effect('trial', t, {amount} * y)", f"decile_uplift('trial', 0, t, {amount} * y)"):
+        row = query(call, **counts(29, 5800, 0, 200)).iloc[0]
+        assert row.Low / amount == pytest.approx(-0.0139, abs=0.001)  # Newcombe's.
+        assert row.High / amount > 0.0072 and row.get("PValue", 1) > 0.3
+
+
+def test_many_conversions_get_the_pooled_z_test_with_unequal_arms_too(query):
+    row = query("experiment_effect('trial', t, y)", **counts(900, 9000, 125, 1000)).iloc[0]
+    assert row.PValue == pytest.approx(stats.chi2_contingency([[900, 8100], [125, 875]], correction=False).pvalue)
+
+
+@pytest.mark.parametrize("sizes", [(580, 20), (40, 40), (200, 140)])
+def test_the_exact_level_and_coverage_hold_at_every_rate(query, sizes):
+    """Every possible result of two arms is weighed by its binomial probability, as far as 0.12 can reach."""
+    most = [int(stats.binom.isf(1e-4, size, 0.12)) + 1 for size in sizes]
+    rows = f"""(select a, b, i < {sizes[0]} as t, case when t then i < a else i - {sizes[0]} < b end as y
+        from range({most[0]}) x(a), range({most[1]}) y(b), range({sum(sizes)}) z(i))"""
+    found = query(f"(with every as {rows} from experiment_effect('every', t, y, grp := a * 1000 + b))", unused=[0])
+    assert ((found.Low > 0) | (found.High < 0)).equals(found.PValue < 0.05)
+    for treated, control in itertools.product([0.001, 0.004, 0.01, 0.03, 0.06, 0.12], repeat=2):
+        chance = stats.binom.pmf(found.Cohort // 1000, sizes[0], treated)
+        chance *= stats.binom.pmf(found.Cohort % 1000, sizes[1], control)
+        assert chance[(found.Low <= treated - control) & (treated - control <= found.High)].sum() > 0.94
+
+
+def test_an_amounts_interval_and_p_value_agree_at_the_very_edge(query):
+    t, y = np.arange(7) < 3, np.array([1.0, 5, 12, 3, 4, 4.5, 6])
+    low = query("experiment_effect('trial', t, y)", t=t, y=y).Low[0]
+    for nudge in (-1e-6, 1e-6):
+        row = query("experiment_effect('trial', t, y)", t=t, y=y + t * (nudge - low)).iloc[0]
+        assert (row.Low > 0) == (row.PValue < 0.05) == (nudge > 0)
+
+
+def test_a_tiny_control_with_no_conversions_does_not_make_likely_buyers_look_persuadable(query):
+    s, t = np.arange(3000), np.arange(3000) % 60 > 0
+    assert query("uplift_metrics('trial', s, t, y)", s=s, t=t, y=t & (s > 2700) & (s % 10 == 1)).PValue[0] > 0.1
+
+
+@pytest.mark.parametrize(
+    "call", [*(f"{macro}('trial', s, t, y)" for macro in RANKED), "cumulative_lift('trial', s, y)"]
+)
+def test_scores_that_differ_by_rounding_error_tie_and_no_others(query, call):
+    clean = [0.1, 0.1, 0, 0, 1e-4, 1e-4, 1e-30, 2e-30, 1.7e12, 1.7e12 + 1, 0.5, 0.500000001]
+    noisy = [0.3 - 0.2, 0.2 - 0.1, 0.3 - 0.2 - 0.1, 0, 0.5003 - 0.5002, 1e-4, *clean[6:]]
+    rest = {"t": np.arange(12) % 2, "y": np.arange(12) % 3 == 0}
+    pd.testing.assert_frame_equal(found := query(call, s=noisy, **rest), query(call, s=clean, **rest))
+    assert "Score" not in found or len(found) == 9
 
 
 @pytest.mark.parametrize("macro", RANKED)

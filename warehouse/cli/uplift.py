@@ -21,7 +21,7 @@ def fit(db: Warehouse, **given: Any) -> None:
     verdicts = db.uplift.fit(**given)
     effects = db.sql(render("uplift/result", view="ExperimentEffects", name=name, order="Arm"))
     models = db.sql(render("uplift/result", view="UpliftModels", name=name, order="Arm, Chosen desc, Model"))
-    show(effects.drop(columns="Experiment"), "The average effect")
+    show(effects.loc[:, "Arm":"PValue"], "The average effect")
     columns = ["Arm", "Model", "Chosen", "GainOverRandom", "Autoc", "AutocLow", "AutocHigh", "PValue"]
     show(models[columns], "The models, on held-out rows")
     print("", *verdicts["Verdict"], sep="\n")
@@ -42,7 +42,10 @@ def policy(db: Warehouse, **given: Any) -> None:
 
     Example: liftdb uplift policy shop.duckdb spring --value 10 --cost 0.15 --budget 5000
     """
-    show(db.uplift.policy(**given), "Expected profit, from held-out rows")
+    policies = db.uplift.policy(**given)
+    show(policies.drop(columns="Doubt"), "Expected profit, from held-out rows")
+    for doubt in policies["Doubt"].dropna().unique():
+        print("", doubt, sep="\n")
 
 
 @command(uplift, Uplift.check, "name")
@@ -51,7 +54,7 @@ def check(db: Warehouse, **given: Any) -> None:
 
     Example: liftdb uplift check shop.duckdb spring --from june.csv --month 2025-06
     """
-    show(db.uplift.check(**given).drop(columns="Experiment"))
+    show(db.uplift.check(**given).drop(columns=["Experiment", "Doubt"]))
 
 
 @command(uplift, Uplift.drop, "name")

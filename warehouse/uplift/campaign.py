@@ -1,11 +1,12 @@
 """Read a campaign's rows, and refuse those that cannot be trusted."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError, ident, listing
 from liftdb.store.assignment import Assignment
+from liftdb.store.expressions import shell_word
 from liftdb.store.outcome import Outcome
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
@@ -14,6 +15,7 @@ from liftdb.store.sources import Source
 log = logging.getLogger(__name__)
 
 MOST_ARMS = 100
+MOST_SEND_TIMES = 50
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Campaign:
     others: dict[str, str]  # The type of each column that has no role.
     arms: dict[str, int]  # Each treated arm's number of rows.
     controls: int
+    blanks: dict[str, int]  # Each arm's rows that were left out for having no outcome.
 
     @property
     def control(self) -> str:
@@ -35,27 +38,40 @@ class Campaign:
     def size(self) -> int:
         return self.controls + sum(self.arms.values())
 
-    def share(self, arm: str) -> float:
-        """Return an arm's share of the treated customers."""
-        return self.arms[arm] / sum(self.arms.values())
+    @property
+    def has_own_ids(self) -> bool:
+        """Whether each row has an id of its own. A customer with several rows is a cluster."""
+        return self.id is not None and self.id != self.assignment.cluster
+
+    def number(self, arm: str) -> int:
+        """Return a treated arm's place among them, from 0."""
+        return list(self.arms).index(arm)
 
 
-def read_campaign(session: Session, source: Source, id: str | None, assignment: Assignment, outcome: str) -> Campaign:
-    id, assignment = id and source.column(id), assignment.within(source)
-    roles = [*([id] if id else []), *assignment.columns, source.column(outcome)]
-    if len(set(roles)) < len(roles):
-        raise InputError(f"The id, arm, outcome and propensity each need their own column: {listing(roles)}.")
+def read_campaign(
+    session: Session, source: Source, id: str | None, assignment: Assignment, outcome: str, date: str | None = None
+) -> Campaign:
+    """With a `date` column, each month's rows are a campaign of their own, with their own split."""
+    id, assignment = source.column(id) if id else None, assignment.within(source)
+    _require_own_columns(id, assignment, [source.find(outcome)])
     measured = Outcome.read(session, source, outcome)
+    _require_own_columns(id, assignment, measured.columns)
+    roles = {id, *assignment.columns, *measured.columns}
     others = {column: kind for column, kind in source.columns.items() if column not in roles}
-    given = session.view("uplift/campaign", rows=source.sql, id=id, assignment=assignment, outcome=measured)
-    sizes = _count_arms(session, source, given, assignment, measured)
+    date = source.column(date) if date else None
+    groups = {"stratum": _stratum(session, source, assignment.strata), "date": date}
+    given = session.view("uplift/campaign", rows=source.sql, id=id, assignment=assignment, outcome=measured, **groups)
+    sizes, blanks = _count_arms(session, source, given, assignment, measured)
     if id:
-        source.require_ids(session, id)
-        source.note_id(session, id)
+        _require_ids(session, source, id, assignment)
     assignment = replace(assignment, control=_control_label(session, assignment, sizes))
-    controls = sizes.pop(assignment.control)
-    rows = session.create("view", "campaign", f"from {given} where __is_complete")
-    return Campaign(source, rows, id, assignment, measured, others, sizes, controls)
+    controls, strata = sizes.pop(assignment.control), None
+    if assignment.strata:
+        strata = session.keep("uplift/strata", rows=given, control=assignment.control, arms=sizes)
+        controls, sizes = _count_in_whole_strata(session, strata, assignment.strata, list(sizes))
+    shares = [size / sum(sizes.values()) for size in sizes.values()]
+    rows = session.view("uplift/assigned", rows=given, strata=strata, shares=shares)
+    return Campaign(source, rows, id, assignment, measured, others, sizes, controls, blanks)
 
 
 def find_label(session: Session, wanted: object, labels: Collection[str]) -> str | None:
@@ -63,10 +79,63 @@ def find_label(session: Session, wanted: object, labels: Collection[str]) -> str
     return session.value("uplift/find_label", wanted=wanted, labels=list(labels))
 
 
+def _require_own_columns(id: str | None, assignment: Assignment, outcome: Sequence[str | None]) -> None:
+    """The id may also be the cluster, and the propensity the strata. No other roles can share a column."""
+    groups = {assignment.strata, assignment.propensity}, {assignment.cluster, id}, {assignment.treatment}, set(outcome)
+    roles = [column for group in groups for column in group if column]
+    if shared := sorted({column for column in roles if roles.count(column) > 1}):
+        raise InputError(
+            f"The id, arm, outcome, propensity, strata and cluster each need their own column: {listing(shared)}."
+        )
+
+
+def _require_ids(session: Session, source: Source, id: str, assignment: Assignment) -> None:
+    if id != assignment.cluster:
+        try:
+            source.require_ids(session, id)
+        except InputError as error:
+            raise InputError(f"{error} If a customer has several rows, also give --cluster {shell_word(id)}.") from None
+    source.note_id(session, id)
+
+
+def _stratum(session: Session, source: Source, column: str | None) -> str:
+    """Return the SQL of a row's stratum. A send that takes hours gives each row a time of its own, and is one day."""
+    if column is None:
+        return "null"
+    if source.columns[column].startswith("TIMESTAMP"):
+        times = session.con.sql(f"select distinct {ident(column)} from {source.sql} limit {MOST_SEND_TIMES + 1}")
+        if len(times.fetchall()) > MOST_SEND_TIMES:
+            log.info("Each day of %r is one stratum.", column)
+            return f"{ident(column)}::date"
+    return ident(column)
+
+
+def _count_in_whole_strata(
+    session: Session, strata: Relation, column: str, arms: list[str]
+) -> tuple[int, dict[str, int]]:
+    """Return the rows of control and of each treated arm in the strata that have every arm, and name the others."""
+    whole, lacking = [], {}
+    for stratum, controls, sizes, has_every_arm in session.con.execute(f"from {strata}").fetchall():
+        if has_every_arm:
+            whole.append([controls, *sizes])
+        else:
+            lacking[stratum or "(blank)"] = controls + sum(sizes)
+    if not whole:
+        raise InputError(
+            f"No value of {column!r} has every arm, so there is nothing to compare within it. If its groups were "
+            f"assigned whole, give --cluster {shell_word(column)}. Otherwise give a column of wider groups."
+        )
+    if lacking:
+        rows = f"{sum(lacking.values()):,}"
+        log.warning("Left out %s rows whose %r lacks an arm: %s.", rows, column, listing(lacking, 20))
+    controls, *sizes = map(sum, zip(*whole, strict=True))
+    return controls, dict(zip(arms, sizes, strict=True))
+
+
 def _count_arms(
     session: Session, source: Source, given: Relation, assignment: Assignment, outcome: Outcome
-) -> dict[str, int]:
-    """Return each arm's number of rows with an outcome."""
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Return each arm's number of rows with an outcome, and without."""
     arms = session.arrow("uplift/arms", rows=given, most=MOST_ARMS + 2).to_pylist()
     if not arms:
         raise InputError(f"{source.name} has no rows.")
@@ -82,12 +151,17 @@ def _count_arms(
             f"The propensity {assignment.propensity!r} must be above 0 and below 1, and in {impossible:,} rows it is "
             "not. Leave out customers who could only ever be in one arm."
         )
+    if assignment.cluster and (unplaced := sum(arm["without_cluster"] for arm in arms)):
+        raise InputError(
+            f"The cluster {assignment.cluster!r} is blank in {unplaced:,} rows. Give each row the group that it was "
+            "assigned with or, if it was assigned alone, a value of its own."
+        )
     if skipped := sum(arm["incomplete"] for arm in arms):
         log.warning(
             "Left out %s rows that have no %r or no %r. If a blank means the control arm or no sale, fill it in.",
             f"{skipped:,}", assignment.treatment, outcome.name,
         )  # fmt: skip
-    return sizes
+    return sizes, {arm["label"]: arm["incomplete"] for arm in arms}
 
 
 def _control_label(session: Session, assignment: Assignment, labels: Collection[str]) -> str:

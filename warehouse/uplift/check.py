@@ -2,20 +2,29 @@
 
 import datetime
 import logging
+from collections.abc import Sequence
 
 from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period, today
 from liftdb.store.session import Session
 from liftdb.udfs.features import Feature
 from liftdb.uplift.campaign import Campaign, find_label
+from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.sample import draw
 from liftdb.uplift.score import features_of, open_models, require_features
+from liftdb.uplift.vetting import vet
 
 log = logging.getLogger(__name__)
 
 
 def check(
-    session: Session, experiment: Experiment, later: Campaign, month: str | None, date: str | None
+    session: Session,
+    experiment: Experiment,
+    later: Campaign,
+    month: str | None,
+    date: str | None,
+    exclude: Sequence[str],
 ) -> list[datetime.date]:
     """Replace the checks of the campaign's months, and return those months."""
     if month and date:
@@ -24,6 +33,7 @@ def check(
     date = date and later.source.column(date)
     features = _features_to_predict_from(session, experiment, later)
     _warn_of_differences(experiment, later)
+    doubts = _doubts(session, experiment, later, exclude)
     months = []
     for label in later.arms:
         arm = find_label(session, label, experiment.arms)
@@ -33,12 +43,15 @@ def check(
         rows = session.keep(
             "uplift/later_rows", **key, campaign=later, label=label, features=features, period=period, date=date
         )
-        [(used, skipped, found)] = session.rows("uplift/check", **key, rows=rows)
+        design = {"doubt": doubts[label], "is_clustered": later.assignment.cluster is not None}
+        [(used, skipped, found)] = session.rows("uplift/check", **key, **design, rows=rows)
         lack = "no date" if features else "no date or no stored score" if date else "no stored score"
         if used == 0:
             raise InputError(f"The rows of {later.source.name} have {lack}. A check needs the features, or scored ids.")
         if skipped:
             log.warning("Left %s rows out of %r's check: they have %s.", f"{skipped:,}", arm, lack)
+        if doubts[label]:
+            log.warning("The check of %r cannot be trusted. %s", arm, doubts[label])
         months += found
     return months
 
@@ -53,9 +66,22 @@ def _features_to_predict_from(session: Session, experiment: Experiment, later: C
     return features
 
 
+def _doubts(session: Session, experiment: Experiment, later: Campaign, exclude: Sequence[str]) -> dict[str, str | None]:
+    """Look at the later campaign's design as a fit would. What the fit excluded stays excluded."""
+    excluded = {*map(later.source.column, exclude), *map(later.source.find, experiment.excluded)}
+    columns = {name: kind for name, kind in later.others.items() if name not in excluded}
+    sample = draw(session, later, columns, holdout=0, seed=0)
+    vetted = vet(session, sample)
+    return {label: doubt_of(sample, vetted, label) for label in later.arms}
+
+
 def _warn_of_differences(experiment: Experiment, later: Campaign) -> None:
     source = later.source
     if source.table and source.table == experiment.table:
         log.warning("The model was fitted on %s. Rows that it trained on will flatter it.", source.name)
-    if experiment.assignment.propensity and not later.assignment.propensity:
-        log.warning("%s has no propensity column, so everyone is taken to have had the same chance.", source.name)
+    fitted, now = experiment.assignment, later.assignment
+    if fitted.has_uneven_chances and not now.has_uneven_chances:
+        lacking = fitted.propensity or fitted.strata
+        log.warning("%s has no %r, so everyone is taken to have had the same chance.", source.name, lacking)
+    if fitted.cluster and not now.cluster:
+        log.warning("%s has no %r, so each row is taken to have been assigned alone.", source.name, fitted.cluster)

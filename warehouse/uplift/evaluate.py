@@ -1,13 +1,12 @@
 """Hand an arm's predictions to the SQL that judges them and stores the results."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from liftdb.sql import listing, render
+from liftdb.sql import render
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.udfs.features import Feature
@@ -15,8 +14,6 @@ from liftdb.udfs.segments import segments
 from liftdb.udfs.trial import Trial
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.sample import Sample
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -27,16 +24,19 @@ class Judged:
     arm: str
     chosen: str  # The learner whose model will score.
     rows: Relation  # From `predicted_rows`.
+    is_clustered: bool
+
+    def split(self, held_out: bool) -> str:
+        return f"(from {self.rows} where held_out = {held_out})"
 
 
-def balance(session: Session, name: str, arm: str, sample: Sample, features: Sequence[Feature]) -> None:
-    if uneven := session.rows("uplift/balance", name=name, arm=arm, sample=sample, features=features):
-        log.warning(
-            "%r and control do not look randomized: they differ in %s. See CovariateBalance. If the chance of "
-            "treatment varied by design, give it with --propensity. If it was not random, the results mean nothing.",
-            arm,
-            listing(feature for (feature,) in uneven),
-        )
+def balance(session: Session, name: str, arm: str, sample: Sample, features: Sequence[Feature]) -> list[str]:
+    """Store how alike the arm and control are, and return the features that differ by more than chance allows."""
+    if not features:
+        return []
+    return [
+        feature for (feature,) in session.rows("uplift/balance", name=name, arm=arm, sample=sample, features=features)
+    ]
 
 
 def record_arm(
@@ -46,6 +46,7 @@ def record_arm(
     sample: Sample,
     unseen: np.ndarray,
     reasons: Mapping[str, str | None],
+    doubt: str | None,
 ) -> None:
     """Store the arm's effect, why any feature was left out, and the rows from which a policy is made."""
     columns = {
@@ -55,22 +56,25 @@ def record_arm(
         "propensity": sample.pair_propensity(arm),
     }
     rows = session.take("unseen", pa.table(columns))
-    session.run("uplift/save_arm", experiment=experiment, arm=arm, sample=sample, unseen=rows, reasons=reasons)
+    effect = session.keep("uplift/effect", campaign=sample.campaign, arm=arm)
+    about = {"effect": effect, "doubt": doubt, "reasons": reasons}
+    session.run("uplift/save_arm", experiment=experiment, arm=arm, sample=sample, unseen=rows, **about)
 
 
 def predicted_rows(session: Session, sample: Sample, arm: str, predictions: Mapping[str, np.ndarray]) -> Relation:
-    """Return each model's prediction for each sampled row of the arm and of control."""
+    """Return each model's prediction for each sampled row of the arm and of control, named as the macros name them."""
     rows = np.flatnonzero(sample.pair(arm))
-    is_weighted = sample.campaign.assignment.propensity
+    is_weighted = sample.campaign.assignment.has_uneven_chances
     shared = {
         "position": rows,
+        "unit": sample.table["__unit"].to_numpy()[rows],
         "held_out": sample.held_out[rows],
         "treated": sample.treated[rows],
         "outcome": sample.outcome[rows],
         "propensity": sample.pair_propensity(arm)[rows] if is_weighted else pa.nulls(len(rows), pa.float64()),
     }
     tables = [
-        pa.table({"model": pa.repeat(model, len(rows)), "uplift": uplift[rows], **shared})
+        pa.table({"grp": pa.repeat(model, len(rows)), "score": uplift[rows], **shared})
         for model, uplift in predictions.items()
     ]
     return session.take("predicted", pa.concat_tables(tables))

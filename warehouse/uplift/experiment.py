@@ -1,5 +1,6 @@
 """The stored record of an experiment."""
 
+import math
 from dataclasses import dataclass
 
 from liftdb.sql import InputError, listing
@@ -7,7 +8,24 @@ from liftdb.store.assignment import Assignment
 from liftdb.store.models import drop_models
 from liftdb.store.session import Session
 from liftdb.uplift.campaign import Campaign
-from liftdb.uplift.policy import Terms
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a policy was asked for."""
+
+    value: float
+    cost: float
+    budget: float | None
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.value) or self.value == 0:
+            raise InputError(
+                f"--value is the worth of one unit of the outcome (below 0 if it is a loss), not {self.value}."
+            )
+        for option, amount in (("--cost", self.cost), ("--budget", self.budget)):
+            if amount is not None and not 0 <= amount < math.inf:
+                raise InputError(f"{option} must be a number, 0 or more, not {amount}.")
 
 
 @dataclass(frozen=True)
@@ -17,8 +35,10 @@ class Experiment:
     id: str | None
     assignment: Assignment
     outcome: str
+    excluded: list[str]
     arms: list[str]
     terms: Terms | None = None  # Its policy's, if it has one.
+    doubt: str | None = None  # Of any of its arms.
 
     def model_name(self, arm: str) -> str:
         """Return the name of an arm's stored model. The escapes keep any two experiments' names apart."""
@@ -29,12 +49,12 @@ class Experiment:
         return [self.model_name(arm) for arm in self.arms]
 
 
-def replace(session: Session, name: str, campaign: Campaign) -> Experiment:
+def replace(session: Session, name: str, campaign: Campaign, excluded: list[str]) -> Experiment:
     """Record a campaign as an experiment, in place of any of that name."""
     drop(session, name)
-    session.run("uplift/save_experiment", name=name, campaign=campaign)
+    session.run("uplift/save_experiment", name=name, campaign=campaign, excluded=excluded)
     table, outcome = campaign.source.table, campaign.outcome.name
-    return Experiment(name, table, campaign.id, campaign.assignment, outcome, list(campaign.arms))
+    return Experiment(name, table, campaign.id, campaign.assignment, outcome, excluded, list(campaign.arms))
 
 
 def load(session: Session, name: str) -> Experiment:

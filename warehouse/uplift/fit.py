@@ -16,6 +16,7 @@ from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import UpliftModel
 from liftdb.uplift import evaluate, experiment
 from liftdb.uplift.campaign import Campaign
+from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.options import Options
 from liftdb.uplift.sample import Sample, draw, require_enough
@@ -31,22 +32,35 @@ def fit(session: Session, name: str, campaign: Campaign, exclude: Sequence[str],
         raise InputError(
             f"--calibrate adjusts probabilities, and {campaign.outcome.name!r} is an amount. Leave it out."
         )
-    columns = _offered_columns(session, campaign, exclude)
-    sample = draw(session, campaign, columns, holdout=options.holdout, seed=options.seed)
+    excluded = [campaign.source.column(column) for column in exclude]
+    record = experiment.replace(session, name, campaign, excluded)
+    sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed)
+    vetted.report(next(filter(None, doubts.values()), None))
+    for arm, doubt in doubts.items():
+        if doubt:
+            log.warning("No effect of %r can be claimed. %s", arm, doubt)
+        with session.scope():
+            _fit_arm(session, record, arm, sample, vetted, options, doubt)
+
+
+def examine(
+    session: Session, record: Experiment, campaign: Campaign, holdout: float, seed: int
+) -> tuple[Sample, Vetted, dict[str, str | None]]:
+    """Return the rows to work on, which of their columns may be features, and any doubt of each arm."""
+    columns = _offered_columns(session, campaign, record.excluded)
+    sample = draw(session, campaign, columns, holdout=holdout, seed=seed)
     require_enough(sample)
     if len(sample.arm) < campaign.size:
         log.info("Working on a random %s of the %s rows.", f"{len(sample.arm):,}", f"{campaign.size:,}")
-    vetted = vet(session, sample)
-    record = experiment.replace(session, name, campaign)
+    vetted, doubts = vet(session, sample), {}
     for arm in record.arms:
-        with session.scope():
-            evaluate.balance(session, name, arm, sample, vetted.features)
-            _fit_arm(session, record, arm, sample, vetted, options)
+        imbalanced = evaluate.balance(session, record.name, arm, sample, vetted.features)
+        doubts[arm] = doubt_of(sample, vetted, arm, imbalanced)
+    return sample, vetted, doubts
 
 
-def _offered_columns(session: Session, campaign: Campaign, exclude: Sequence[str]) -> dict[str, str]:
+def _offered_columns(session: Session, campaign: Campaign, excluded: Sequence[str]) -> dict[str, str]:
     source = campaign.source
-    excluded = {source.column(name) for name in exclude}
     columns = {name: kind for name, kind in campaign.others.items() if name not in excluded}
     if not columns:
         raise InputError(f"{source.name} has no column left to be a feature. Add what was known before the contact.")
@@ -54,7 +68,9 @@ def _offered_columns(session: Session, campaign: Campaign, exclude: Sequence[str
     return columns
 
 
-def _fit_arm(session: Session, record: Experiment, arm: str, sample: Sample, vetted: Vetted, options: Options) -> None:
+def _fit_arm(
+    session: Session, record: Experiment, arm: str, sample: Sample, vetted: Vetted, options: Options, doubt: str | None
+) -> None:
     everyone = Trial(
         vetted.features,
         matrix(vetted.features, sample.table),
@@ -62,6 +78,7 @@ def _fit_arm(session: Session, record: Experiment, arm: str, sample: Sample, vet
         sample.outcome,
         sample.pair_propensity(arm),
         is_binary=not sample.campaign.outcome.is_amount,
+        cluster=sample.cluster,
         seed=options.seed,
         threads=session.threads,
         parameters=options.param,
@@ -84,9 +101,9 @@ def _fit_arm(session: Session, record: Experiment, arm: str, sample: Sample, vet
     unseen[is_training] = out_of_fold
 
     log.info("Judging %r on %s held-out rows.", arm, f"{(sample.pair(arm) & sample.held_out).sum():,}")
-    evaluate.record_arm(session, record, arm, sample, unseen, _reasons(vetted, kept=names))
+    evaluate.record_arm(session, record, arm, sample, unseen, _reasons(vetted, kept=names), doubt)
     predicted = evaluate.predicted_rows(session, sample, arm, predictions)
-    judged = evaluate.Judged(record.name, arm, options.learner, predicted)
+    judged = evaluate.Judged(record.name, arm, options.learner, predicted, is_clustered=sample.cluster is not None)
     metrics = evaluate.judge(session, judged)
     evaluate.tree(session, judged, sample, trial, predictions[options.learner][is_training])
     save_model(

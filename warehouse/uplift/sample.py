@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from liftdb.sql import InputError
 from liftdb.store.features import is_number
@@ -35,19 +37,40 @@ class Sample:
     def treated(self) -> np.ndarray:
         return self.arm != CONTROL
 
+    @property
+    def cluster(self) -> np.ndarray | None:
+        """Each row's cluster, numbered in a random order."""
+        return self.table["__unit"].to_numpy() if self.campaign.assignment.cluster else None
+
+    @cached_property
+    def leads(self) -> np.ndarray:
+        """Which rows stand for what was assigned: one of each cluster, or else every row."""
+        is_lead = np.zeros(len(self.arm), bool)
+        is_lead[np.unique(self.table["__unit"].to_numpy(), return_index=True)[1]] = True
+        return is_lead
+
+    @cached_property
+    def stratum(self) -> np.ndarray:
+        return self.table["__stratum"].combine_chunks().dictionary_encode().indices.to_numpy()
+
     def pair(self, arm: str) -> np.ndarray:
         """Return which rows are in the arm or in control."""
-        return np.isin(self.arm, (CONTROL, list(self.campaign.arms).index(arm)))
+        return np.isin(self.arm, (CONTROL, self.campaign.number(arm)))
+
+    def chance_of(self, arm: str) -> np.ndarray:
+        return self.propensity * pc.list_element(self.table["__shares"], self.campaign.number(arm)).to_numpy()
 
     def pair_propensity(self, arm: str) -> np.ndarray:
         """Return each row's chance of the arm, given that it is in the arm or in control."""
-        chance = self.propensity * self.campaign.share(arm)
+        chance = self.chance_of(arm)
         return chance / (chance + 1 - self.propensity)
 
     def chance(self) -> np.ndarray:
         """Return each row's chance of the arm that it got."""
-        shares = np.array([self.campaign.share(arm) for arm in self.campaign.arms])
-        return np.where(self.treated, self.propensity * shares[self.arm], 1 - self.propensity)
+        chance = 1 - self.propensity
+        for number, arm in enumerate(self.campaign.arms):
+            chance = np.where(self.arm == number, self.chance_of(arm), chance)
+        return chance
 
 
 def draw(session: Session, campaign: Campaign, columns: Mapping[str, str], *, holdout: float, seed: int) -> Sample:
@@ -55,13 +78,13 @@ def draw(session: Session, campaign: Campaign, columns: Mapping[str, str], *, ho
         "uplift/sample",
         campaign=campaign,
         columns={name: is_number(kind) for name, kind in columns.items()},
-        most=min(MOST_ROWS, MOST_CELLS // len(columns)),
+        most=min(MOST_ROWS, MOST_CELLS // max(len(columns), 1)),
         holdout=holdout,
         seed=seed,
     )
     table = session.con.sql(f"select * exclude (__id) from {rows} order by __position").to_arrow_table()
     arm = table["__arm_number"].to_numpy()
-    if campaign.assignment.propensity:
+    if campaign.assignment.has_uneven_chances:
         propensity = table["__propensity"].to_numpy()
     else:
         propensity = np.full(len(arm), np.mean(arm != CONTROL))
@@ -73,6 +96,11 @@ def require_enough(sample: Sample) -> None:
     """Refuse a sample from which nothing could be learned, or on which nothing could be judged."""
     for number, label in enumerate([sample.campaign.control, *sample.campaign.arms], CONTROL):
         is_held_out = sample.held_out[sample.arm == number]
+        if sample.cluster is not None and len(np.unique(sample.cluster[sample.arm == number])) == 1:
+            raise InputError(
+                f"The arm {label!r} is a single {sample.campaign.assignment.cluster!r}, so its effect cannot be told "
+                "from whatever else sets that one apart. Each arm needs at least two."
+            )
         if is_held_out.sum() < FEWEST_HELD_OUT or (~is_held_out).sum() < FEWEST_TRAINING:
             raise InputError(
                 f"The arm {label!r} has {len(is_held_out):,} rows, too few to train on {FEWEST_TRAINING} and hold out "

@@ -29,11 +29,20 @@ def score(session: Session, experiment: Experiment, source: Source, id: str | No
     if id:
         source.require_ids(session, id)
         source.note_id(session, id)
+    elif experiment.id:
+        log.warning(
+            "The fit knew customers by %r, which %s lacks. Each CustomerId is only the row's number, so no list can be "
+            "made of them. Add that column, or name another with --id.",
+            experiment.id, source.name,
+        )  # fmt: skip
     else:
         log.info("No --id was given, so each CustomerId is the row's number, from 1.")
+    lacks_ids = bool(experiment.id and not id)
     for model in models:
         log.info("Scoring %s customers for %r.", f"{customers:,}", model.arm)
-        _score_arm(session, model, rows=source.sql, id=id, customers=customers)
+        _score_arm(session, model, rows=source.sql, id=id, customers=customers, lacks_ids=lacks_ids)
+    if experiment.doubt:
+        log.warning("These scores cannot be trusted. %s", experiment.doubt)
 
 
 def open_models(session: Session, experiment: Experiment) -> list[UpliftModel]:

@@ -50,7 +50,9 @@ class Uplift:
         as_of: str | None = None,
         id: str | None = None,
         exclude: str | Sequence[str] = (),
-        propensity: str | None = None,
+        propensity: str | float | None = None,
+        strata: str | None = None,
+        cluster: str | None = None,
         learner: str = "auto",
         compare: str | Sequence[str] = ("s", "t"),
         param: Mapping[str, Any] | None = None,
@@ -69,12 +71,14 @@ class Uplift:
             source (SOURCE): A table, a view or a file, with one row per customer.
             treatment (COL): The arm that each customer was randomized to.
             control (VALUE): The arm that got no contact.
-            outcome (COL): 0/1, true/false, yes/no or an amount.
+            outcome (COL): 0/1, true/false, yes/no or an amount. Or an expression, such as "bought = 1".
             list (LIST): In place of those four: a list with a holdout.
             as_of (YYYY-MM-DD): Join features from the purchases before this day.
             id (COL): The customer's id.
             exclude (COL): Not a feature. Repeatable.
-            propensity (COL): Each customer's known chance of being treated.
+            propensity (COL): Each customer's known chance of being treated. Or the planned share, such as 0.5.
+            strata (COL): Groups that each had their own split between the arms, such as send waves.
+            cluster (COL): Groups that were assigned whole, such as stores, or customers with several rows.
             learner (LEARNER): auto, s, t, x, dr, r or transformed.
             compare (LEARNER): Judge this one too. Repeatable.
             param (KEY=VALUE): An XGBoost parameter. Repeatable.
@@ -102,7 +106,9 @@ class Uplift:
             rows = open_source(session, source)
             if as_of:
                 rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
-        assignment = Assignment(str(treatment), str(control), propensity)
+        assignment = Assignment(str(treatment), str(control), strata=strata, cluster=cluster).with_chance(
+            rows, propensity
+        )
         fit(session, name, read_campaign(session, rows, id, assignment, str(outcome)), several(exclude), options)
         return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
@@ -132,7 +138,7 @@ class Uplift:
             raise InputError("Give the customers with --from, or score all that the warehouse knows with --as-of.")
         score(session, fitted, rows, id)
         if fitted.terms:
-            policy.decide(session, name, fitted.terms)
+            policy.decide(session, fitted, fitted.terms)
         return session.frame("uplift/score_summary", name=name)
 
     @workflow("uplift policy", call="uplift_policy", subject="{name}")
@@ -148,8 +154,8 @@ class Uplift:
         from liftdb.uplift import experiment, policy
 
         session = self.store.session
-        terms = policy.Terms(float(value), float(cost), None if budget is None else float(budget))
-        policy.decide(session, experiment.load(session, name).name, terms)
+        terms = experiment.Terms(float(value), float(cost), None if budget is None else float(budget))
+        policy.decide(session, experiment.load(session, name), terms)
         return session.frame("uplift/policy_summary", name=name)
 
     @workflow("uplift check", call="check_uplift", subject="{name}")
@@ -164,7 +170,10 @@ class Uplift:
         treatment: str | None = None,
         control: object = None,
         outcome: str | None = None,
-        propensity: str | None = None,
+        propensity: str | float | None = None,
+        strata: str | None = None,
+        cluster: str | None = None,
+        exclude: str | Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Set a later randomized campaign's results beside the predictions, and return its rows of UpliftChecks.
 
@@ -177,7 +186,10 @@ class Uplift:
             treatment (COL): As in the fit, unless given.
             control (VALUE): As in the fit, unless given.
             outcome (COL): As in the fit, unless given.
-            propensity (COL): As in the fit, unless given.
+            propensity (COL): As in the fit, unless given. Or this campaign's planned share.
+            strata (COL): As in the fit, unless given.
+            cluster (COL): As in the fit, unless given.
+            exclude (COL): Recorded after the contact, so no cause for doubt. Repeatable.
         """
         from liftdb.store.assignment import Assignment
         from liftdb.store.sources import open_source
@@ -190,10 +202,12 @@ class Uplift:
         assignment = Assignment(
             treatment=treatment or fitted.assignment.treatment,
             control=fitted.assignment.control if control is None else str(control),
-            propensity=propensity or rows.find(fitted.assignment.propensity),
-        )
-        later = read_campaign(session, rows, id or rows.find(fitted.id), assignment, outcome or fitted.outcome)
-        months = check(session, fitted, later, month, date)
+            propensity=rows.find(fitted.assignment.propensity),
+            strata=strata or rows.find(fitted.assignment.strata),
+            cluster=cluster or rows.find(fitted.assignment.cluster),
+        ).with_chance(rows, propensity)
+        later = read_campaign(session, rows, id or rows.find(fitted.id), assignment, outcome or fitted.outcome, date)
+        months = check(session, fitted, later, month, date, several(exclude))
         return session.frame("uplift/result", view="UpliftChecks", name=name, months=months, order="Arm, Month, Bin")
 
     @workflow("uplift drop", call="drop_uplift", subject="{name}", compact=True)

@@ -1,7 +1,7 @@
 """Decide which of a campaign's columns may be features. Only the training rows have a say."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,54 +9,99 @@ from liftdb.sql import InputError
 from liftdb.store.features import Profile, is_number, is_text
 from liftdb.store.session import Session
 from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.leaks import leak, settles_outcome
+from liftdb.udfs.leaks import Leak, leak, settles_outcome
 from liftdb.udfs.trial import Trial
+from liftdb.uplift.columns import Column
 from liftdb.uplift.sample import Sample
 
 log = logging.getLogger(__name__)
 
 MOST_ROWS = 200_000  # A leak shows long before this.
+UNLIKELY = 1e-3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Vetted:
-    features: list[Feature]
-    left_out: dict[str, str]  # Each other column, and the reason.
+    features: list[Feature] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # Each other column, and the reason.
+    suspect: list[str] = field(default_factory=list)  # Features that settle the outcome for some customers.
+    identifiers: set[str] = field(default_factory=set)
+    results: set[str] = field(default_factory=set)  # Columns that record the outcome, which the contact may change.
 
-
-def vet(session: Session, sample: Sample) -> Vetted:
-    features, left_out = [], {}
-    for name, kind in sample.columns.items():
-        feature = _describe(session, sample, name, kind)
-        if isinstance(feature, str):
-            left_out[name] = feature
-            continue
-        trial = _trial_of(sample, feature)
-        if reason := leak(trial, 0):
-            left_out[name] = reason
-            continue
-        if settles_outcome(trial, 0):
+    def report(self, doubt: str | None) -> None:
+        """Warn of what was left out, and refuse to go on if that is everything."""
+        for name in self.suspect:
             log.warning(
                 "Some values of %r settle the outcome. Exclude it unless it was known before the contact.", name
             )
-        features.append(feature)
-    for name, reason in left_out.items():
-        log.warning("Left out %r: %s.", name, reason)
-    if not features:
-        reasons = "; ".join(f"{name!r}: {reason}" for name, reason in left_out.items())
-        raise InputError(f"No column can be a feature ({reasons}). Add what was known of customers before the contact.")
-    return Vetted(features, left_out)
+        for name, reason in self.left_out.items():
+            log.warning("Left out %r: %s.", name, reason)
+        if not self.features:
+            reasons = "; ".join(f"{name!r}: {reason}" for name, reason in self.left_out.items())
+            advice = doubt or "Add what was known of customers before the contact."
+            raise InputError(f"No column can be a feature ({reasons}). {advice}")
 
 
-def _describe(session: Session, sample: Sample, name: str, kind: str) -> Feature | str:
-    """Return a column as a feature, or the reason why it cannot be one."""
-    if not is_text(kind) and not is_number(kind):
-        return f"it is a {kind}; turn it into a number, such as the days before the contact, or into text"
-    profile = Profile.of(session, f"(from {sample.rows} where not __held_out)", name, kind)
-    return profile.fault or Feature(name, profile.levels)
+def vet(session: Session, sample: Sample) -> Vetted:
+    vetted = Vetted()
+    for name, kind in sample.columns.items():
+        if not is_text(kind) and not is_number(kind):
+            advice = "turn it into a number, such as the days before the contact, or into text"
+            _set_aside(vetted, sample, name, f"it is a {kind}; {advice}")
+            continue
+        profile = Profile.of(session, f"(from {sample.rows} where not __held_out)", name, kind)
+        if profile.is_identifier:
+            vetted.identifiers.add(name)
+        if profile.fault:
+            _set_aside(vetted, sample, name, profile.fault)
+        else:
+            _look_for_leaks(vetted, sample, Feature(name, profile.levels))
+    return vetted
 
 
-def _trial_of(sample: Sample, feature: Feature) -> Trial:
-    values, is_binary = matrix([feature], sample.table), not sample.campaign.outcome.is_amount
-    everyone = Trial([feature], values, sample.treated, sample.outcome, sample.propensity, is_binary=is_binary)
+def _set_aside(vetted: Vetted, sample: Sample, name: str, reason: str) -> None:
+    """Leave out a column that no model can read. An order's date or number still tells who bought, by its blanks."""
+    vetted.left_out[name] = reason
+    if sample.table[name].null_count:
+        is_filled = sample.table[name].is_valid().to_numpy().astype(np.float32)
+        if leak(_trial_of(sample, Feature(name), is_filled[:, None]), 0) in (Leak.OUTCOME, Leak.CHANGED):
+            vetted.results.add(name)
+
+
+def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature) -> None:
+    trial = _trial_of(sample, feature, matrix([feature], sample.table))
+    column = Column.of(sample.table, feature.name)
+    found = leak(trial, 0) or (Leak.ARM if column and _is_clear_record(column, sample) else None)
+    if not found:
+        vetted.features.append(feature)
+        if settles_outcome(trial, 0):
+            vetted.suspect.append(feature.name)
+        return
+    vetted.left_out[feature.name] = found.value
+    # A wave in which nobody bought also settles the outcome. What marks a result is that it is empty for most others.
+    others = sample.outcome == 0
+    is_mostly_empty = bool(column and others.any() and column.commonest(others)[1])
+    if found is Leak.OUTCOME or (found is Leak.CHANGED and is_mostly_empty):
+        vetted.results.add(feature.name)
+
+
+def _is_clear_record(column: Column, sample: Sample) -> bool:
+    """Return whether a column records the contact in too many rows for chance, as a rare trait might in a few."""
+    control, treated = ~sample.treated & ~sample.held_out, sample.treated & ~sample.held_out
+    if not control.any() or not column.records_contact(control, treated, len(sample.campaign.arms)):
+        return False
+    marked = treated & ~column.commonest(control)[0]
+    return bool(np.log(sample.propensity[marked]).sum() < np.log(UNLIKELY))
+
+
+def _trial_of(sample: Sample, feature: Feature, values: np.ndarray) -> Trial:
+    everyone = Trial(
+        [feature],
+        values,
+        sample.treated,
+        sample.outcome,
+        sample.propensity,
+        is_binary=not sample.campaign.outcome.is_amount,
+        cluster=sample.cluster,
+    )
     return everyone.take(np.flatnonzero(~sample.held_out)[:MOST_ROWS])

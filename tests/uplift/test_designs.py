@@ -1,0 +1,195 @@
+"""Strata, clusters and outcomes that mislead a plain comparison, against results worked out by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from uplift_designs import clean, clusters, repeated, waves
+
+from liftdb.store.assignment import Assignment
+from liftdb.store.sources import open_source
+from liftdb.udfs.trial import Trial
+from liftdb.uplift.campaign import read_campaign
+from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.fit import examine
+
+ROLES = {"treatment": "arm", "control": "none", "outcome": "outcome", "learner": "s", "compare": ()}
+RNG = np.random.default_rng(0)
+WAVES, STORES, CLEAN = waves(RNG, 3000), clusters(RNG, 8), clean(np.random.default_rng(1), 3000)
+IS_TREATED = CLEAN.arm == "mail"
+BARE = CLEAN[["age", "arm", "outcome"]]
+BOUGHT = RNG.random(3000) < 0.1 + 0.15 * IS_TREATED
+HOURS = pd.to_timedelta(RNG.integers(40_000, size=3000), "s")
+TWO_ARMS = WAVES.assign(arm=WAVES.arm.where((WAVES.arm == "none") | (RNG.random(3000) < 0.5), "call"))
+
+
+def from_counts(column, groups):
+    """Return rows from each group's label, arm, size and buyers."""
+    parts = [
+        pd.DataFrame({column: label, "arm": arm, "outcome": np.arange(size) < buyers})
+        for label, arm, size, buyers in groups
+    ]
+    rows = pd.concat(parts, ignore_index=True)
+    return rows.assign(id=rows.index, age=np.random.default_rng(1).integers(18, 80, len(rows)))
+
+
+def look(db, rows, *, exclude=(), planned_share=None, **columns):
+    """Return the sample and the doubts of a fit, without its models."""
+    session, assignment = db.store.session, Assignment("arm", "none", planned_share=planned_share, **columns)
+    campaign = read_campaign(session, open_source(session, rows), None, assignment, "outcome")
+    record = Experiment(f"look at {campaign.rows}", None, None, assignment, "outcome", exclude, list(campaign.arms))
+    sample, _, doubts = examine(session, record, campaign, holdout=0.3, seed=0)
+    return sample, list(doubts.values())
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "advice"),
+    [
+        pytest.param(WAVES.assign(sent=WAVES.sent + HOURS), {}, "--strata sent", id="times"),
+        pytest.param(WAVES.rename(columns={"sent": "a b"}).astype({"a b": str}), {}, '--strata "a b"', id="text"),
+        pytest.param(WAVES.assign(sent=WAVES.sent.dt.day * 3 % 5), {}, "--strata sent", id="codes in no order"),
+        pytest.param(TWO_ARMS, {}, "--strata sent", id="two arms"),
+        pytest.param(STORES, {}, "--cluster store", id="stores"),
+        pytest.param(clusters(RNG, 2), {}, "--cluster store", id="store 0 and store 1"),
+        pytest.param(clusters(RNG, 1000), {}, "--cluster store", id="households"),
+        pytest.param(repeated(RNG), {}, "'customer', which repeats", id="repeated rows"),
+        pytest.param(
+            BARE.assign(day=pd.to_datetime(np.where(IS_TREATED, "2025-02-01", "2025-01-01"))),
+            {},
+            "'day'",
+            id="before and after",
+        ),
+        pytest.param(
+            BARE.assign(outcome=BARE.outcome.mask(IS_TREATED & (BARE.age < 30))), {}, "is blank for", id="lost outcomes"
+        ),
+        pytest.param(WAVES[["age", "arm", "outcome"]], {"planned_share": 0.55}, "55.0% was planned", id="lost rows"),
+    ],
+)
+def test_a_design_is_noticed_and_its_option_named(open_db, rows, options, advice):
+    assert all(advice in doubt for doubt in look(open_db, rows, **options)[1])
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        pytest.param(CLEAN, {"planned_share": IS_TREATED.mean().round(1)}, id="offer, send date, postcode"),
+        pytest.param(
+            BARE.assign(promo=np.where(IS_TREATED, RNG.choice(["A", "B"], 3000), "C"), held=~IS_TREATED), {}, id="codes"
+        ),
+        pytest.param(
+            BARE.assign(customer=RNG.integers(700, size=3000), tags=[[1]] * 3000), {}, id="arm varies within an id"
+        ),
+        pytest.param(BARE.sort_values("arm").assign(row=range(3000)), {}, id="sorted by arm"),
+        pytest.param(BARE.assign(outcome=BOUGHT, ordered=CLEAN.signed_up.where(BOUGHT)), {}, id="order date"),
+        pytest.param(WAVES, {"exclude": ["sent"]}, id="excluded"),
+        pytest.param(TWO_ARMS.assign(sent=WAVES.sent + HOURS), {"strata": "sent"}, id="strata by day"),
+        pytest.param(repeated(RNG), {"cluster": "customer"}, id="clusters"),
+    ],
+)
+def test_a_sound_design_raises_no_doubt(open_db, rows, options):
+    assert not any(look(open_db, rows, **options)[1])
+
+
+def test_a_doubt_reaches_every_result_that_could_be_acted_on(open_db, caplog):
+    verdict = open_db.uplift.fit("doubted", WAVES, **ROLES).iloc[0]
+    assert not (verdict.HasEffect or verdict.TargetingHelps or verdict.LooksRandomized)
+    assert verdict.Verdict == f"No effect of arm mail on outcome can be claimed. {verdict.Doubt}"
+    open_db.uplift.score("doubted", WAVES)
+    assert set(open_db.uplift.policy("doubted", value=10, cost=0.1).Doubt) == {verdict.Doubt}
+    assert set(open_db.uplift.check("doubted", WAVES).Verdict) == {"in doubt"}
+    for view in ("ExperimentEffects", "TargetingPolicy", "ContactList", "UpliftChecks"):
+        assert set(open_db.sql(f"from {view} where Experiment = 'doubted'").Doubt) == {verdict.Doubt}
+    assert caplog.text.count(verdict.Doubt) == 4
+
+
+def test_strata_are_compared_within_and_weighted_by_size(open_db, caplog):
+    groups = [(1, "mail", 400, 20), (1, "none", 1600, 80), (2, "mail", 1600, 320), (2, "none", 400, 80)]
+    rows = from_counts("wave", [*groups, (3, "mail", 100, 90)])
+    verdict = open_db.uplift.fit("waves", rows, **ROLES | {"learner": "t"}, id="id", strata="wave").iloc[0]
+    assert verdict.LooksRandomized and not verdict.HasEffect
+    assert "Left out 100 rows whose 'wave' lacks an arm: '3'" in caplog.text
+    effect = open_db.sql("from ExperimentEffects where Experiment = 'waves'").iloc[0]
+    margin = 1.96 * np.sqrt((0.05 * 0.95 + 0.2 * 0.8) * (1 / 400 + 1 / 1600) / 4)
+    np.testing.assert_allclose([effect.Effect, effect.Low, effect.High], [0, -margin, margin], atol=1e-4)
+
+    held_out = open_db.sql("select *, CustomerId::int as id from UpliftHoldout where Experiment = 'waves'").merge(rows)
+    assert held_out.groupby(["wave", "arm"]).size().tolist() == [120, 480, 480, 120]
+    assert abs(held_out.Uplift.mean()) < 0.045  # Pooling the waves gives 0.09, here and below.
+    everyone = open_db.uplift.policy("waves", value=1, cost=0).iloc[1]
+    assert everyone.Low < 0 < everyone.High < 0.09 * 4000
+    checks = open_db.uplift.check("waves", rows)
+    assert checks.Doubt.isna().all() and abs(np.average(checks.ActualUplift, weights=checks.Treated)) < 0.02
+
+
+def test_clusters_are_the_unit_of_every_interval(open_db):
+    rates = [0.06, 0.11, 0.18, 0.25, 0.05, 0.09, 0.14, 0.20]
+    rows = from_counts("store", [(n, "mail" if n < 4 else "none", 500, 500 * rate) for n, rate in enumerate(rates)])
+    open_db.uplift.fit("stores", rows, **ROLES | {"learner": "auto", "compare": "t"}, id="id", cluster="store")
+    effect = open_db.sql("from ExperimentEffects where Experiment = 'stores'").iloc[0]
+    by_store = stats.ttest_ind(rates[:4], rates[4:], equal_var=False).confidence_interval()
+    np.testing.assert_allclose([effect.Effect, effect.Low, effect.High], [0.03, *by_store], atol=0.005)
+
+    held_out = open_db.sql("select CustomerId::int as id from UpliftHoldout where Experiment = 'stores'").merge(rows)
+    means = held_out.groupby(["arm", "store"]).outcome.agg(["mean", "size"])
+    assert means["size"].tolist() == [500] * 4
+    margin = stats.t.ppf(0.975, 2) * np.sqrt(means["mean"].groupby("arm").var().sum() / 2)
+    everyone = open_db.uplift.policy("stores", value=1, cost=0).iloc[1]
+    assert (everyone.High - everyone.ExpectedProfit) / 4000 == pytest.approx(margin, rel=0.01)
+    end = open_db.sql("from CumulativeGain where Experiment = 'stores' and Fraction = 1").iloc[0]
+    assert (end.High - end.Gain) / 2000 >= 0.99 * margin
+    checks = open_db.uplift.check("stores", rows)
+    assert (checks.High - checks.Low).min() > (by_store.high - by_store.low) / 2
+
+
+@pytest.mark.parametrize(("count", "folds"), [(4, 2), (40, 5)])
+def test_a_fold_holds_whole_clusters_of_both_arms(count, folds):
+    cluster = np.random.default_rng(0).integers(count, size=800)
+    trial = Trial(
+        [], np.empty((800, 0)), cluster % 2 == 0, np.zeros(800), np.full(800, 0.5), is_binary=True, cluster=cluster
+    )
+    rows = pd.DataFrame({"cluster": cluster, "fold": trial.fold, "treated": trial.treated})
+    assert rows.groupby("cluster").fold.nunique().max() == 1
+    assert rows.groupby("fold").treated.nunique().tolist() == [2] * folds
+
+
+def test_a_customer_with_several_rows_counts_once(open_db):
+    once = from_counts("region", [("north", "mail", 200, 52), ("north", "none", 200, 40)])
+    open_db.uplift.fit("repeated", pd.concat([once] * 12), **ROLES, id="id", cluster="id")
+    effect = open_db.sql("from ExperimentEffects where Experiment = 'repeated'").iloc[0]
+    margin = stats.t.ppf(0.975, 398) * np.sqrt((0.26 * 0.74 + 0.2 * 0.8) / 199)
+    np.testing.assert_allclose([effect.Low, effect.High], [0.06 - margin, 0.06 + margin], atol=1e-4)
+
+
+def test_an_expression_is_the_outcome_and_its_columns_are_no_features(open_db):
+    rows = from_counts("region", [("north", "mail", 2000, 200), ("north", "none", 2000, 100)])
+    rows = rows.assign(revenue=(30 + 40 * (rows.id % 2)).where(rows.outcome)).drop(columns="outcome")
+    open_db.uplift.fit("blanks", rows, **ROLES | {"outcome": "coalesce(Revenue, 0)"}, id="id")
+    effect = open_db.sql("from ExperimentEffects where Experiment = 'blanks'").iloc[0]
+    np.testing.assert_allclose([effect.Effect, effect.Low, effect.High], [2.5, 1.62, 3.38], atol=0.01)
+    assert np.isnan(effect.Cap)
+    assert "revenue" not in set(open_db.sql("from UpliftFeatures where Experiment = 'blanks'").Feature)
+    assert open_db.uplift.check("blanks", rows).Treated.sum() == 2000
+
+
+def test_a_few_huge_amounts_are_named_and_capped(open_db):
+    rng = np.random.default_rng(2)
+    amounts = rng.normal(20 + 2 * IS_TREATED, 4)
+    amounts[:5] = 50_000
+    verdict = open_db.uplift.fit("whales", BARE.assign(outcome=amounts), **ROLES).iloc[0]
+    assert not verdict.HasEffect and "A few rows decide this: with the 10 largest capped" in verdict.Verdict
+    effect, cap = open_db.sql("from ExperimentEffects where Experiment = 'whales'").iloc[0], np.sort(amounts)[-11]
+    capped = pd.Series(amounts.clip(max=cap)).groupby(IS_TREATED).mean()
+    assert (effect.Cap, effect.CappedEffect) == pytest.approx((cap, capped[True] - capped[False]))
+    assert 0 < effect.CappedLow < 2 < effect.CappedHigh
+
+
+def test_the_report_leads_with_a_doubt_and_survives_missing_intervals(db, tmp_path):
+    db.uplift.fit("doubted", WAVES, **ROLES)
+    db.uplift.policy("doubted", value=10, cost=0.1)
+    verdict = db.uplift.fit("few", clusters(np.random.default_rng(3), 4), **ROLES, cluster="store").Verdict[0]
+    assert "too few to say whether targeting beats random" in verdict
+    db.uplift.policy("few", value=10, cost=0)
+    db.report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "Cannot tell: the arms do not look randomized." in page and "what follows cannot be trusted" in page
+    assert "--strata sent" in page and "It raised" not in page

@@ -1,0 +1,118 @@
+"""Notice from a campaign's rows that its arms were not assigned as liftdb was told.
+
+A doubt is a few sentences that name what was seen and the option that would account for it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binomtest, fisher_exact
+
+from liftdb.sql import listing
+from liftdb.store.expressions import shell_word
+from liftdb.udfs.splits import evidence_by_band, evidence_by_group, share_in_one_arm
+from liftdb.uplift.campaign import Campaign
+from liftdb.uplift.columns import Column
+from liftdb.uplift.sample import Sample
+from liftdb.uplift.vetting import Vetted
+
+OPENING = "The arms do not look randomized:"
+ODDS_PER_TEST = 3  # The likelihood ratio that raises a doubt, times the number of columns and arms that were tried.
+NEARLY_ALL = 0.9
+UNLIKELY = 0.001  # The p-value under which a count raises one.
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A column by which the split differs."""
+
+    column: Column
+    evidence: float
+    fixes_arm: bool
+
+
+def doubt_of(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str] = ()) -> str | None:
+    """Return why an arm and control cannot be compared, or None. `imbalanced` names features whose means differ."""
+    doubts = [
+        _against_plan(sample),
+        _uneven_blanks(sample.campaign, arm),
+        _uneven_split(sample, vetted, arm, imbalanced),
+    ]
+    return next((f"{OPENING} {doubt}" for doubt in doubts if doubt), None)
+
+
+def _against_plan(sample: Sample) -> str | None:
+    campaign, assignment = sample.campaign, sample.campaign.assignment
+    if not assignment.planned_share and not assignment.propensity:
+        return None
+    planned = assignment.planned_share or float(sample.propensity[sample.leads].mean())
+    if assignment.planned_share and not assignment.cluster:
+        treated, units = campaign.size - campaign.controls, campaign.size
+    else:
+        treated, units = int(sample.treated[sample.leads].sum()), int(sample.leads.sum())
+    if binomtest(treated, units, planned).pvalue >= UNLIKELY:
+        return None
+    return (
+        f"{treated / units:.1%} were treated where {planned:.1%} was planned, a split that chance cannot explain. "
+        "Rows may have been lost from one arm, or counted twice. Find them, or correct --propensity."
+    )
+
+
+def _uneven_blanks(campaign: Campaign, arm: str) -> str | None:
+    if campaign.assignment.has_uneven_chances or campaign.assignment.cluster:  # Blanks may then differ by design.
+        return None
+    counts = [[campaign.blanks[arm], campaign.arms[arm]], [campaign.blanks[campaign.control], campaign.controls]]
+    if fisher_exact(counts).pvalue >= UNLIKELY:
+        return None
+    of_arm, of_control = (blank / (blank + known) for blank, known in counts)
+    return (
+        f"{campaign.outcome.name!r} is blank for {of_arm:.1%} of {arm!r} and {of_control:.1%} of control, so the rows "
+        "that are left are not alike. If a blank means no sale, count it as 0 with coalesce in --outcome."
+    )
+
+
+def _uneven_split(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
+    rows, chance = _assigned_units(sample, arm)
+    enough = np.log(ODDS_PER_TEST * max(len(sample.columns), 1) * len(sample.campaign.arms))
+    findings = []
+    for name in sample.columns:
+        column = None if name in vetted.results else Column.of(sample.table, name)
+        if column is None or column.records_contact(~sample.treated, sample.treated, len(sample.campaign.arms)):
+            continue
+        rank, treated = column.rank[rows], sample.treated[rows]
+        by_value = evidence_by_group(rank, treated, chance)
+        # The order of ids says only how the file was sorted.
+        by_band = 0.0 if name in vetted.identifiers else evidence_by_band(rank, treated, chance)
+        if max(by_value, by_band) > enough or name in imbalanced:
+            fixes_arm = by_value > enough and share_in_one_arm(rank, treated) >= NEARLY_ALL
+            findings.append(Finding(column, max(by_value, by_band), fixes_arm))
+    # A store or a customer explains why its traits differ too, so it is the one to name.
+    findings.sort(key=lambda found: (not found.fixes_arm, found.column.is_fractional, -found.evidence))
+    return _in_words(findings, rows) if findings else None
+
+
+def _assigned_units(sample: Sample, arm: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return one row for each unit assigned to the arm or to control, and its chance of the arm."""
+    rows = np.flatnonzero(sample.pair(arm) & sample.leads)
+    if sample.campaign.assignment.propensity:
+        return rows, sample.pair_propensity(arm)[rows]
+    stratum = sample.stratum[rows]
+    chance = np.bincount(stratum, sample.treated[rows])[stratum] / np.bincount(stratum)[stratum]
+    could_be_either = (chance > 0) & (chance < 1)
+    return rows[could_be_either], chance[could_be_either]
+
+
+def _in_words(findings: Sequence[Finding], rows: np.ndarray) -> str:
+    first = findings[0].column
+    name, option = first.name, shell_word(first.name)
+    otherwise = f"If it was recorded after the contact, give --exclude {option}."
+    if findings[0].fixes_arm:
+        return (
+            f"the arm follows {name!r}, which repeats: {len(rows):,} rows hold {len(np.unique(first.rank[rows])):,} "
+            f"values. If each was assigned whole, and at random, give --cluster {option}. {otherwise}"
+        )
+    return (
+        f"they differ in {listing(found.column.name for found in findings)}. If the split differs by {name!r} by "
+        f"design, give --strata {option}, or the known chances as --propensity. {otherwise}"
+    )
