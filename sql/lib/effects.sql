@@ -12,6 +12,9 @@
 {# ...and that skewness is three standard errors from 0, each the root of 6 / rows. #}
 {% set CLEAR_SKEW = 3 * 3 * 6 %}
 
+{# Means that differ by less than this share differ only by the order in which they were summed. #}
+{% set ROUNDING = 1e-12 %}
+
 {% set sums = {"n": "1", "w": "mass", "wy": "mass * response",
     "ww": "mass * mass", "wwy": "mass * mass * response", "wwyy": "mass * mass * response * response"} %}
 
@@ -175,7 +178,7 @@ _arms as (
     from {{ tallies }} join _shapes on {{ tallies }}.cohort is not distinct from _shapes.cohort
 ),
 _sized as (  -- An arm's size is the number of independent, equal rows that it is worth.
-    select *, mean1 - mean0 as difference,
+    select *, case when abs(mean1 - mean0) < {{ ROUNDING }} * abs(mean1) then 0 else mean1 - mean0 end as difference,
         {%- if clustered %}
         greatest({{ lib.ratio("variance1 * n1 * n1 + variance0 * n0 * n0", "(n1 + n0) * spread") }}, 1) as alikeness,
         {%- endif %}
