@@ -1,14 +1,13 @@
 -- One row per experiment and arm, with its findings. IsRate says that the outcome is 0 or 1.
 select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, LooksRandomized, Doubt,
     Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue, CappedRows, Cap, CappedEffect, CappedLow, CappedHigh,
-    IsRate, case when IsRate then '.2~%' else ',.3~r' end as NumberFormat,
+    not IsAmount as IsRate, case when IsRate then '.2~%' else ',.3~r' end as NumberFormat,
     TopUplift, TopLow, TopHigh, TopShare, Checked, coalesce(Contacts, 0) as Contacts,
     case when not LooksRandomized then 'These customers do not look randomly assigned, so every chart here may mislead.'
         when not TargetingHelps then 'For this arm, the model did not clearly beat random. Its differences between customers may be noise.'
     end as Caution
 from UpliftVerdicts
     join (select * exclude (Doubt) from ExperimentEffects) using (Experiment, Arm)
-    join (select experiment, not is_amount as IsRate from _liftdb.experiments) using (Experiment)
     left join (
         select Experiment, Arm, Model, ActualUplift as TopUplift, Low as TopLow, High as TopHigh,
             (Treated + Control) / sum(Treated + Control) over arm as TopShare

@@ -10,7 +10,7 @@ with judged as (
     join _liftdb.uplift_metrics as metrics on metrics.experiment = arms.experiment and metrics.arm = arms.arm and chosen
 ),
 worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it out.
-    select judged.*, experiments.control as control_arm, outcome_column,
+    select judged.*, experiments.control as control_arm, outcome_column, is_amount,
         concat(
             case when has_effect
                 then printf('Arm %s %s %s by %.4g per customer',
@@ -34,7 +34,7 @@ select experiment as Experiment, arm as Arm, control_arm as ControlArm, outcome_
     doubt is null as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
     case when doubt is null then of_effect || of_targeting
         else printf('No effect of arm %s on %s can be claimed. %s', arm, outcome_column, doubt) end as Verdict,
-    doubt as Doubt
+    doubt as Doubt, is_amount as IsAmount
 from worded;
 
 {{ lib.comments("UpliftVerdicts", "One row per experiment and arm: did it work, and does targeting help?", dict(shared.model,
@@ -48,4 +48,5 @@ from worded;
     BaselineCutoff="Of the rest, a Baseline above this is a sure thing, and any other a lost cause.",
     Verdict="The findings in plain words.",
     Doubt=shared.doubt,
+    IsAmount="Whether the outcome is an amount, rather than yes or no.",
 )) }}
