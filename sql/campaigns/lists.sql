@@ -21,14 +21,15 @@ from _liftdb.list_members where list = {{ name | literal }}
 group by customer_id
 {% endmacro %}
 
-{# Its customers with an outcome, those held out, and its categories, most listed first. #}
+{# Its customers with an outcome, those held out, its categories, most listed first, and its planned holdout. #}
 {% macro about_experiment(name, rows) %}
 with categories as (
     select category, count(*) as members from _liftdb.list_members
     where list = {{ name | literal }} and category is not null group by category
 )
 select count(Converted), count(*) filter (Arm = 'Holdout'),
-    (select coalesce(list(category order by members desc, category), []) from categories)
+    (select coalesce(list(category order by members desc, category), []) from categories),
+    (select holdout from _liftdb.lists where list = {{ name | literal }})
 from {{ rows }}
 {% endmacro %}
 

@@ -14,6 +14,7 @@ from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.source import named_table
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.sql import InputError, ident, listing
+from liftdb.store.assignment import Assignment
 from liftdb.store.periods import parse_day
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
@@ -26,19 +27,20 @@ MOST_CATEGORIES = 12
 IDLE_DAYS = 7  # With no purchases for longer than this before the date, the data is taken to stop short.
 
 
-def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source, str, str, str, str]:
-    """Return a list's customers with features from before its period, then the id, treatment, control and outcome."""
+def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source, str, Assignment, str]:
+    """Return a list's customers with features from before its period, then the id, assignment and outcome."""
     period = stored_list(session, name).period
     take_in_outcomes(session, name)
     members = session.keep("campaigns/lists.as_experiment", name=name)
-    [(with_outcome, held_out, categories)] = session.rows("campaigns/lists.about_experiment", name=name, rows=members)
+    [about] = session.rows("campaigns/lists.about_experiment", name=name, rows=members)
+    with_outcome, held_out, categories, holdout = about
     if not held_out:
         raise InputError(f"The list {name!r} has no holdout, so it is no experiment.")
     if not with_outcome:
         raise InputError(f"The outcomes of {name!r} are not in yet. Load all the purchases of {period} first.")
     rows = _as_source(session, f"list {name}", members)
     rows, id = with_features(session, experiment, rows, "CustomerId", period.first_day, fitting=True, listed=categories)
-    return rows, id, "Arm", "Holdout", "Converted"
+    return rows, id, Assignment("Arm", "Holdout", planned_share=1 - holdout), "Converted"
 
 
 def with_features(

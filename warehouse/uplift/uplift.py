@@ -1,6 +1,7 @@
 """Uplift: `db.uplift`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from liftdb.sql import InputError
@@ -9,6 +10,7 @@ from liftdb.store.workflow import Data, several, workflow
 if TYPE_CHECKING:
     import pandas as pd
 
+    from liftdb.store.assignment import Assignment
     from liftdb.store.session import Session
     from liftdb.store.sources import Source
     from liftdb.store.store import Store
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
 class History(Protocol):
     """What the warehouse knows of its customers from the other job. `liftdb.campaigns.features` supplies it."""
 
-    def list_campaign(self, session: "Session", experiment: str, name: str) -> tuple["Source", str, str, str, str]: ...
+    def list_campaign(
+        self, session: "Session", experiment: str, name: str
+    ) -> tuple["Source", str, "Assignment", str]: ...
 
     def with_features(
         self,
@@ -101,14 +105,12 @@ class Uplift:
             raise InputError("Give --from, --treatment, --control and --outcome, or else --list alone.")
         session = self.store.session
         if list:
-            rows, id, treatment, control, outcome = self.history.list_campaign(session, name, list)
+            rows, id, assignment, outcome = self.history.list_campaign(session, name, list)
         else:
-            rows = open_source(session, source)
+            rows, assignment = open_source(session, source), Assignment(str(treatment), str(control))
             if as_of:
                 rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
-        assignment = Assignment(str(treatment), str(control), strata=strata, cluster=cluster).with_chance(
-            rows, propensity
-        )
+        assignment = replace(assignment, strata=strata, cluster=cluster).with_chance(rows, propensity)
         fit(session, name, read_campaign(session, rows, id, assignment, str(outcome)), several(exclude), options)
         return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
