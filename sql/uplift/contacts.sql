@@ -1,5 +1,8 @@
-{#- Apply the chosen cut-off to the scored customers. -#}
-{% import "lib/uplift.sql" as uplift -%}
+{# What follows from a policy. #}
+{% import "lib/uplift.sql" as uplift %}
+
+{# Apply the chosen cut-off to the scored customers. #}
+{% macro replace(name, terms) %}
 delete from _liftdb.uplift_contacts where experiment = {{ name | literal }};
 
 insert into _liftdb.uplift_contacts by name
@@ -18,3 +21,12 @@ select experiment, customer_id, arm,
     uplift, ranked.profit, rank
 from ranked, _liftdb.uplift_policies where experiment = {{ name | literal }} and chosen
 order by rank
+{% endmacro %}
+
+{% macro summary(name) %}
+select Policy, Fraction, Customers, ExpectedProfit, Low, High, Doubt
+from (values (1, 'targeted'), (2, 'contact everyone'), (3, 'contact no one')) as policies(place, Policy)
+join TargetingPolicy on case place when 1 then Chosen when 2 then Fraction = 1 else Fraction = 0 end
+where Experiment = {{ name | literal }}
+order by place
+{% endmacro %}

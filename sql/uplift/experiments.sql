@@ -1,5 +1,8 @@
--- One row per experiment, with the fields of uplift/experiment.py.
-{% import "lib/uplift.sql" as uplift -%}
+{# The stored experiments. #}
+{% import "lib/uplift.sql" as uplift %}
+
+{# One row per experiment, with the fields of uplift/experiment.py. #}
+{% macro stored() %}
 select experiment as name, source_table as "table", id_column as id, outcome_column as outcome,
     coalesce(excluded, []) as excluded,
     {'treatment': treatment_column, 'control': control, 'propensity': propensity_column,
@@ -9,3 +12,31 @@ select experiment as name, source_table as "table", id_column as id, outcome_col
         where policies.experiment = experiments.experiment and chosen) as terms,
     doubt
 from _liftdb.experiments join {{ uplift.doubts }} using (experiment)
+{% endmacro %}
+
+{% macro save(name, campaign, excluded) %}
+{% set assignment = campaign.assignment -%}
+insert into _liftdb.experiments by name
+select {{ name | literal }} as experiment,
+    {{ campaign.source.name | literal }} as source,
+    {{ campaign.source.table | literal }} as source_table,
+    {{ campaign.id | literal }} as id_column,
+    {{ assignment.treatment | literal }} as treatment_column,
+    {{ assignment.control | literal }} as control,
+    {{ assignment.propensity | literal }} as propensity_column,
+    {{ assignment.planned_share | literal }} as planned_share,
+    {{ assignment.strata | literal }} as strata_column,
+    {{ assignment.cluster | literal }} as cluster_column,
+    {{ excluded | literal }}::varchar[] as excluded,
+    {{ campaign.outcome.is_amount | literal }} as is_amount,
+    {{ campaign.outcome.name | literal }} as outcome_column,
+    {{ campaign.size | literal }} as customers
+{% endmacro %}
+
+{% macro drop(name) %}
+delete from _liftdb.experiments where experiment = {{ name | literal }};
+{% for table in ["arms", "features", "balance", "rows", "metrics", "deciles", "gains", "comparisons", "histogram",
+    "leaves", "scores", "policies", "contacts", "checks"] -%}
+delete from _liftdb.uplift_{{ table }} where experiment = {{ name | literal }};
+{% endfor %}
+{% endmacro %}

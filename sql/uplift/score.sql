@@ -1,5 +1,8 @@
-{#- Replace an arm's scores. Without an id, a customer is known by their row's number. -#}
-{% import "lib/uplift.sql" as uplift -%}
+{# Scoring customers. #}
+{% import "lib/uplift.sql" as uplift %}
+
+{# Replace an arm's scores. Without an id, a customer is known by their row's number. #}
+{% macro replace(name, arm, features, rows, id, customers, lacks_ids) %}
 update _liftdb.experiments set ids_are_row_numbers = {{ lacks_ids | literal }} where experiment = {{ name | literal }};
 
 delete from _liftdb.uplift_scores where {{ uplift.has_key(name, arm) }};
@@ -26,3 +29,10 @@ select experiment, arm, customer_id, uplift, baseline, rank, percentile,
 from ranked, _liftdb.uplift_arms
 where {{ uplift.has_key(name, arm) }}
 order by rank
+{% endmacro %}
+
+{% macro summary(name) %}
+select arm as Arm, customer_type as CustomerType, count(*) as Customers, avg(uplift) as MeanUplift
+from _liftdb.uplift_scores where experiment = {{ name | literal }}
+group by arm, customer_type order by arm, MeanUplift desc
+{% endmacro %}

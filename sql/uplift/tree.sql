@@ -1,7 +1,23 @@
-{#- The effect in each leaf, among held-out rows that meet its condition. -#}
-{% import "lib/effects.sql" as effects -%}
-{% from "lib/observed.sql" import observed -%}
-{% import "lib/uplift.sql" as uplift -%}
+{# The uplift tree. #}
+{% import "lib/effects.sql" as effects %}
+{% from "lib/observed.sql" import observed %}
+{% import "lib/uplift.sql" as uplift %}
+
+{# A leaf's rules as a condition that a user can paste after `where`. #}
+{% macro condition(rules, incomplete) -%}
+{% for rule in rules -%}
+{% set column = rule.feature | ident -%}
+{% set test -%}
+{{ column }} {{ rule.operator }} {% if rule.value is number %}{{ "%.9g" % rule.value }}
+    {%- else %}({{ rule.value | map("literal") | join(", ") }}){% endif %}
+{%- endset -%}
+{{ "(%s or %s is null)" % (test, column) if rule.takes_missing and rule.feature in incomplete else test -}}
+{{ " and " if not loop.last -}}
+{% else %}true{% endfor %}
+{%- endmacro %}
+
+{# The effect in each leaf, among held-out rows that meet its condition. #}
+{% macro save(judged, sample, conditions) %}
 insert into _liftdb.uplift_leaves by name
 with placed as (
     select __position as position,
@@ -23,3 +39,4 @@ select {{ uplift.key(judged.experiment, judged.arm) }}, row_number() over (order
     cohort as condition, Treated, Control, predicted, Effect as actual, Low, High
 from measured join predictions using (cohort)
 order by leaf;
+{% endmacro %}

@@ -60,23 +60,25 @@ def read_campaign(
     others = {column: kind for column, kind in source.columns.items() if column not in roles}
     date = source.column(date) if date else None
     groups = {"stratum": _stratum(session, source, assignment.strata), "date": date}
-    given = session.view("uplift/campaign", rows=source.sql, id=id, assignment=assignment, outcome=measured, **groups)
+    given = session.view(
+        "uplift/campaign.given", rows=source.sql, id=id, assignment=assignment, outcome=measured, **groups
+    )
     sizes, blanks = _count_arms(session, source, given, assignment, measured)
     if id:
         _require_ids(session, source, id, assignment)
     assignment = replace(assignment, control=_control_label(session, assignment, sizes))
     controls, strata = sizes.pop(assignment.control), None
     if assignment.strata:
-        strata = session.keep("uplift/strata", rows=given, control=assignment.control, arms=sizes)
+        strata = session.keep("uplift/campaign.strata", rows=given, control=assignment.control, arms=sizes)
         controls, sizes = _count_in_whole_strata(session, strata, assignment.strata, list(sizes))
     shares = [size / sum(sizes.values()) for size in sizes.values()]
-    rows = session.view("uplift/assigned", rows=given, strata=strata, shares=shares)
+    rows = session.view("uplift/campaign.assigned", rows=given, strata=strata, shares=shares)
     return Campaign(source, rows, id, assignment, measured, others, sizes, controls, blanks)
 
 
 def find_label(session: Session, wanted: object, labels: Collection[str]) -> str | None:
     """Return the label that `wanted` means, whatever type the column was read as."""
-    return session.value("uplift/find_label", wanted=wanted, labels=list(labels))
+    return session.value("uplift/campaign.find_label", wanted=wanted, labels=list(labels))
 
 
 def _require_own_columns(id: str | None, assignment: Assignment, outcome: Sequence[str | None]) -> None:
@@ -136,7 +138,7 @@ def _count_arms(
     session: Session, source: Source, given: Relation, assignment: Assignment, outcome: Outcome
 ) -> tuple[dict[str, int], dict[str, int]]:
     """Return each arm's number of rows with an outcome, and without."""
-    arms = session.arrow("uplift/arms", rows=given, most=MOST_ARMS + 2).to_pylist()
+    arms = session.arrow("uplift/campaign.arms", rows=given, most=MOST_ARMS + 2).to_pylist()
     if not arms:
         raise InputError(f"{source.name} has no rows.")
     sizes = {arm["label"]: arm["complete"] for arm in arms if arm["complete"]}

@@ -41,10 +41,10 @@ def check(
             raise InputError(f"{experiment.name!r} has no arm {label!r}. Its arms: {listing(experiment.arms)}.")
         key = {"name": experiment.name, "arm": arm}
         rows = session.keep(
-            "uplift/later_rows", **key, campaign=later, label=label, features=features, period=period, date=date
+            "uplift/check.predicted", **key, campaign=later, label=label, features=features, period=period, date=date
         )
         design = {"doubt": doubts[label], "is_clustered": later.assignment.cluster is not None}
-        [(used, skipped, found)] = session.rows("uplift/check", **key, **design, rows=rows)
+        [(used, skipped, found)] = session.rows("uplift/check.replace", **key, **design, rows=rows)
         lack = "no date" if features else "no date or no stored score" if date else "no stored score"
         if used == 0:
             raise InputError(f"The rows of {later.source.name} have {lack}. A check needs the features, or scored ids.")

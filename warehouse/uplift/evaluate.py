@@ -90,7 +90,7 @@ def tree(session: Session, judged: Judged, sample: Sample, trial: Trial, uplift:
     """Grow the tree on the training rows' predictions, and store its leaves' held-out effects."""
     incomplete = {feature.name for feature in trial.features if sample.table[feature.name].null_count}
     conditions = [
-        render("uplift/condition", rules=rules, incomplete=incomplete)
+        render("uplift/tree.condition", rules=rules, incomplete=incomplete)
         for rules in segments(trial.features, trial.values, uplift)
     ]
-    session.run("uplift/tree", judged=judged, sample=sample, conditions=conditions)
+    session.run("uplift/tree.save", judged=judged, sample=sample, conditions=conditions)

@@ -52,7 +52,7 @@ class Experiment:
 def replace(session: Session, name: str, campaign: Campaign, excluded: list[str]) -> Experiment:
     """Record a campaign as an experiment, in place of any of that name."""
     drop(session, name)
-    session.run("uplift/save_experiment", name=name, campaign=campaign, excluded=excluded)
+    session.run("uplift/experiments.save", name=name, campaign=campaign, excluded=excluded)
     table, outcome = campaign.source.table, campaign.outcome.name
     return Experiment(name, table, campaign.id, campaign.assignment, outcome, excluded, list(campaign.arms))
 
@@ -67,12 +67,12 @@ def load(session: Session, name: str) -> Experiment:
 def drop(session: Session, name: str) -> None:
     if experiment := _stored(session).get(name):
         drop_models(session, experiment.model_names)
-        session.run("uplift/drop", name=name)
+        session.run("uplift/experiments.drop", name=name)
 
 
 def _stored(session: Session) -> dict[str, Experiment]:
     stored = {}
-    for row in session.arrow("uplift/experiments").to_pylist():
+    for row in session.arrow("uplift/experiments.stored").to_pylist():
         parts = {"assignment": Assignment(**row["assignment"]), "terms": row["terms"] and Terms(**row["terms"])}
         stored[row["name"]] = Experiment(**row | parts)
     return stored

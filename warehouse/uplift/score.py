@@ -70,6 +70,8 @@ def _score_arm(session: Session, model: UpliftModel, **source: object) -> None:
     options: dict = {"type": "arrow", "null_handling": "special"}
     session.con.create_function("_predict_baseline", baseline, None, duckdb.sqltype("double"), **options)
     try:
-        session.run("uplift/score", name=model.experiment, arm=model.arm, features=features_of([model]), **source)
+        session.run(
+            "uplift/score.replace", name=model.experiment, arm=model.arm, features=features_of([model]), **source
+        )
     finally:
         session.con.remove_function("_predict_baseline")

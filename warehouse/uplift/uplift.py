@@ -141,7 +141,7 @@ class Uplift:
         score(session, fitted, rows, id)
         if fitted.terms:
             policy.decide(session, fitted, fitted.terms)
-        return session.frame("uplift/score_summary", name=name)
+        return session.frame("uplift/score.summary", name=name)
 
     @workflow("uplift policy", call="uplift_policy", subject="{name}")
     def policy(self, name: str, *, value: float, cost: float, budget: float | None = None) -> "pd.DataFrame":
@@ -158,7 +158,7 @@ class Uplift:
         session = self.store.session
         terms = experiment.Terms(float(value), float(cost), None if budget is None else float(budget))
         policy.decide(session, experiment.load(session, name), terms)
-        return session.frame("uplift/policy_summary", name=name)
+        return session.frame("uplift/contacts.summary", name=name)
 
     @workflow("uplift check", call="check_uplift", subject="{name}")
     def check(
