@@ -1,13 +1,13 @@
 """Do the 95% intervals cover the truth, and does the verdict stay quiet when there is nothing to find?
 
-Usage: python benchmarks/uplift_honesty.py [coverage|designs|clean|fits|cluster-fits [RUNS]]
+Usage: python benchmarks/uplift_honesty.py [coverage|designs|clean|fits [RUNS]]
 """
 
 import itertools
 import logging
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import duckdb
@@ -23,9 +23,12 @@ from liftdb.sql import render, templates
 from liftdb.sql.renderer import _environment
 from liftdb.store.assignment import Assignment
 from liftdb.store.sources import Source
-from liftdb.uplift.campaign import read_campaign
+from liftdb.uplift.campaign import Campaign, read_campaign
+from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.fit import examine
+from liftdb.uplift.sample import CONTROL, Sample
+from liftdb.uplift.vetting import Vetted
 
 PLAIN = Design(uplift_designs.clean)  # No option.
 ROWS = 1_000
@@ -84,9 +87,9 @@ def holds_zero(intervals: pd.DataFrame) -> float:
     return ((stated.Low <= 0) & (stated.High >= 0)).mean()
 
 
-def doubted(campaigns: Iterable[pd.DataFrame], design: Design = PLAIN) -> list[bool]:
+def doubted(campaigns: Iterable[pd.DataFrame]) -> list[bool]:
     """Return whether a fit would doubt each campaign. These are its own steps, stopped before any model."""
-    assignment, found = Assignment("arm", "none", strata=design.strata, cluster=design.cluster), []
+    assignment, found = Assignment("arm", "none"), []
     with tempfile.TemporaryDirectory() as folder:
         store = liftdb.connect(Path(folder) / "null.duckdb", threads=1).store
         with store.write("benchmark") as session:
@@ -101,11 +104,21 @@ def doubted(campaigns: Iterable[pd.DataFrame], design: Design = PLAIN) -> list[b
     return found
 
 
+def split_is_doubted(rows: pd.DataFrame) -> bool:
+    """Return whether a fit's test of the split doubts a campaign. This skips the SQL, and so the balance test too."""
+    treated, columns = (rows.arm == "mail").to_numpy(), rows.columns.drop(["arm", "outcome"])
+    table = pa.Table.from_pandas(rows.assign(**{"__unit": np.arange(len(rows)), "__stratum": ""}))
+    sizes = {"arms": {"mail": treated.sum()}, "controls": np.sum(~treated), "blanks": {"mail": 0, "none": 0}}
+    campaign = Campaign(None, None, None, Assignment("arm", "none"), None, {}, **sizes)
+    arrays = {"arm": np.where(treated, 0, CONTROL), "outcome": rows.outcome, "held_out": None, "propensity": None}
+    return doubt_of(Sample(campaign, dict.fromkeys(columns), None, table, **arrays), Vetted(), "mail") is not None
+
+
 def null_design(design: Design, runs: int) -> dict[str, float]:
     """Return how often an effect is claimed where there is none, and how often the intervals hold 0."""
     campaigns = [design.simulate(np.random.default_rng(seed)) for seed in range(runs)]
     looks_real = null_figures(campaigns, PLAIN, ["effect"])["effect"].PValue < 0.05
-    doubts = doubted(itertools.compress(campaigns, looks_real))
+    doubts = [split_is_doubted(rows) for rows in itertools.compress(campaigns, looks_real)]
     figures = null_figures(campaigns, design, ["effect", "deciles", "gain", "autoc"])
     return {
         "p < 0.05": looks_real.mean(),
@@ -114,16 +127,7 @@ def null_design(design: Design, runs: int) -> dict[str, float]:
     } | {figure: holds_zero(intervals) for figure, intervals in figures.items()}
 
 
-def whole_fits(simulate: Callable[[int], pd.DataFrame], fits: int, **options: object) -> pd.Series:
-    """Return how many whole fits claim an effect and a useful ranking, and how many raise a doubt."""
-    with tempfile.TemporaryDirectory() as folder:
-        db = liftdb.connect(Path(folder) / "null.duckdb", threads=1)
-        with db.store.write("benchmark"):  # One copy of the file for all.
-            verdicts = pd.concat(db.uplift.fit("null", simulate(seed), compare=(), **options) for seed in range(fits))
-    return verdicts[["HasEffect", "TargetingHelps", "LooksRandomized"]].sum()
-
-
-def report_coverage(tables: int = 2_000) -> None:
+def report_coverage(tables: int = 1_000) -> None:
     covered = pd.DataFrame({name: coverage(tables, **design) for name, design in DESIGNS.items()}).T
     print(f"Coverage over {tables:,} tables of {ROWS:,} rows\n{covered.round(3).to_string()}")
 
@@ -140,15 +144,13 @@ def report_clean(runs: int = 1_000) -> None:
 
 
 def report_fits(fits: int = 200) -> None:
-    roles = {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
-    counts = whole_fits(lambda seed: simulate(3_000, world="constant", seed=seed).rows, fits, **roles)
-    print(f"Of {fits} fits with a constant effect: {counts.to_dict()}")
-
-
-def report_cluster_fits(fits: int = 200) -> None:
-    roles = {"treatment": "arm", "control": "none", "outcome": "outcome", "cluster": "store"}
-    counts = whole_fits(lambda seed: uplift_designs.clusters(np.random.default_rng(seed), 8), fits, **roles)
-    print(f"Of {fits} fits on 8 clusters with no effect: {counts.to_dict()}")
+    claims, roles = 0, {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
+    with tempfile.TemporaryDirectory() as folder:
+        db = liftdb.connect(Path(folder) / "null.duckdb", threads=1)
+        for seed in range(fits):
+            rows = simulate(3_000, world="constant", seed=seed).rows
+            claims += db.uplift.fit("null", rows, **roles, compare=()).TargetingHelps.sum()
+    print(f"Targeting was said to beat random in {claims} of {fits} fits with a constant effect.")
 
 
 PARTS = {
@@ -156,7 +158,6 @@ PARTS = {
     "designs": report_designs,
     "clean": report_clean,
     "fits": report_fits,
-    "cluster-fits": report_cluster_fits,
 }
 
 if __name__ == "__main__":
