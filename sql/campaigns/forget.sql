@@ -1,11 +1,12 @@
 {# Find and erase the customers in `ids`. #}
+{% from "lib/ids.sql" import person, resemblance %}
 
-{# Whether a text holds one of the ids as a whole word. #}
+{# Whether a text holds one of the ids as a whole word, in any letter case. #}
 {% macro mentions_an_id(text, ids) -%}
 exists (
     from {{ ids }}
-    where case when contains({{ text }}, customer_id)
-        then regexp_matches({{ text }}, '(^|\W)' || regexp_escape(customer_id) || '(\W|$)') end
+    where case when contains(lower({{ text }}), lower(person))
+        then regexp_matches({{ text }}, '(?i)(^|\W)' || regexp_escape(person) || '(\W|$)') end
 )
 {%- endmacro %}
 
@@ -19,7 +20,22 @@ order by all
 
 {% macro matches(rows, column, ids, erase=false, others=false) %}
 {{ "delete" if erase else "select count(*)" }} from {{ rows }} t
-where {{ "not" if others }} exists (from {{ ids }} i where i.customer_id = {{ lib.text("t." ~ column | ident) }})
+where {{ "not" if others }} exists (from {{ ids }} i where i.person = {{ person(lib.text("t." ~ column | ident)) }})
+{% endmacro %}
+
+{# The ids left in a column that resemble one of the customers', and how many rows each has. #}
+{% macro lookalikes(rows, column, ids) %}
+select id, times from (select {{ lib.text(column | ident) }} as id, count(*) as times from {{ rows }} group by id)
+where {{ resemblance("id") }} in (select resemblance from {{ ids }}) and {{ person("id") }} not in (select person from {{ ids }})
+order by id
+{% endmacro %}
+
+{# Copy a Parquet file of Spark's without the customers. #}
+{% macro copy_without(file, target, ids) %}
+copy (
+    from read_parquet({{ file | literal }}, hive_partitioning = false) t
+    where not exists (from {{ ids }} i where i.person = {{ person("t.customer_id") }})
+) to {{ target | literal }} (format parquet)
 {% endmacro %}
 
 {# Free text that mentions one of the customers goes whole. #}

@@ -1,4 +1,5 @@
 {# From a query's rows to a list's members. #}
+{% from "lib/ids.sql" import person, resemblance %}
 
 {% macro numbered(query) %}
 select *, row_number() over () as _row from ({{ query }}
@@ -17,7 +18,7 @@ with asked as (
     where {{ lib.flag(given("Contact")) }} is distinct from 0
 ),
 allowed as (
-    select * from asked anti join {{ suppressed }} using (customer_id)
+    select * from asked anti join {{ suppressed }} s on s.person = {{ person("asked.customer_id") }}
     where customer_id is not null
     qualify row_number() over (partition by customer_id, category order by _row) = 1
 ),
@@ -46,20 +47,21 @@ select (select count(*) from {{ rows }}), count(*), count(*) filter (customer_id
 from {{ members }}
 {% endmacro %}
 
-{# How many ids there are to suppress, how many of them are known, and one that is a member's but for its spelling. #}
+{# How many ids there are to suppress, and how many of them are known. Then the pairs of such an id and a member who
+   resembles it: where the id is nobody's, and where it is another customer's. #}
 {% macro suppression(suppressed, members, rows, customer) %}
-{% macro loosely(id) %}lower(ltrim({{ id }}, {{ "0'" | literal }})){% endmacro %}
 with known as (
     select CustomerId as customer_id from CustomerScores
-    union all select customer_id from _liftdb.uplift_scores
-    union all select {{ lib.text(customer | ident) }} from {{ rows }}
+    union select customer_id from _liftdb.uplift_scores
+    union select {{ lib.text(customer | ident) }} from {{ rows }}
 ),
-ids as (select customer_id, exists (from known k where k.customer_id = i.customer_id) as is_known from {{ suppressed }} i)
-select count(*), count(*) filter (is_known), (
-    select min([i.customer_id, m.customer_id])
-    from ids i join {{ members }} m on {{ loosely("i.customer_id") }} = {{ loosely("m.customer_id") }}
-    where not is_known
+ids as (select *, person in (select {{ person("customer_id") }} from known where customer_id is not null) as is_known from {{ suppressed }}),
+near as (
+    select distinct is_known, [i.customer_id, m.customer_id] as pair
+    from ids i join {{ members }} m on i.resemblance = {{ resemblance("m.customer_id") }}
 )
+select count(*), count(*) filter (is_known),
+    (select list(pair order by pair) from near where not is_known), (select list(pair order by pair) from near where is_known)
 from ids
 {% endmacro %}
 

@@ -114,7 +114,7 @@ def _wide_features(
     wide = backend.collect(
         "campaigns/features.wide",
         customers=features.customers,
-        categories=features.categories,
+        categories=source.category_features(features, only=chosen),
         pairs=features.pairs,
         chosen=chosen,
         people=customers and backend.read(named_table(session, customers)),
@@ -124,11 +124,11 @@ def _wide_features(
 
 
 def _purchases(score_set: ScoreSet) -> Transactions:
-    """Return the set's source, over all of its categories."""
+    """Return the set's source, which must be transactions."""
     session, setup = score_set.session, stored_setup(score_set)
     if source_class(setup) is not Transactions:
         raise InputError("Features as of a date come from purchases. Run `liftdb scores setup --transactions` first.")
-    return Transactions(Local(session), score_set, replace(setup, only=()), named_table(session, setup.source))
+    return Transactions(Local(session), score_set, setup, named_table(session, setup.source))
 
 
 def _as_source(session: Session, name: str, rows: Relation) -> Source:

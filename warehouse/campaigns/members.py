@@ -11,7 +11,7 @@ from liftdb.campaigns.results import StoredList, renew_results, stored_lists
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
 from liftdb.scores.sources.kinds import source_class
-from liftdb.sql import InputError, render
+from liftdb.sql import InputError, listing, render
 from liftdb.store.export import check_target, export
 from liftdb.store.periods import Period, today
 from liftdb.store.relations import Relation
@@ -121,21 +121,28 @@ def _choose(score_set: ScoreSet, period: Period, rows: Source, rules: Rules) -> 
 
 
 def _check_suppression(session: Session, suppressed: Relation, members: Relation, rows: Source) -> None:
-    [(ids, known, near)] = session.rows(
+    if not session.con.execute(f"from {suppressed} limit 1").fetchall():
+        return
+    [(ids, known, misspelled, lookalikes)] = session.rows(
         "campaigns/members.suppression",
         suppressed=suppressed,
         members=members,
         rows=rows.sql,
         customer=rows.column("CustomerId"),
     )
-    if near:
+    if misspelled:
         raise InputError(
-            f"The id to suppress {near[0]!r} is no customer's, but {near[1]!r} would be listed. "
+            f"The id to suppress {misspelled[0][0]!r} is no customer's, but {misspelled[0][1]!r} would be listed. "
             "Spell the ids as the warehouse does: a spreadsheet may have dropped their zeros."
         )
-    if ids:
-        level = logging.INFO if known else logging.WARNING
-        log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
+    if lookalikes:
+        log.warning(
+            "The list has %s, spelled nearly as the suppressed %s. If they are the same people, suppress both "
+            "spellings, drop this list and make it again.",
+            listing(member for _, member in lookalikes), listing(id for id, _ in lookalikes),
+        )  # fmt: skip
+    level = logging.INFO if known else logging.WARNING
+    log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
 
 
 def _is_over(score_set: ScoreSet, period: Period) -> bool:

@@ -1,16 +1,20 @@
 """What every command shares. Command modules import nothing heavy at the top, so that `--help` is instant."""
 
 import inspect
+import logging
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from liftdb.api import WAIT_SECONDS, connect
 from liftdb.sql import InputError
 from liftdb.store.workflow import Argument
 
+log = logging.getLogger(__name__)
 FLAGS = {
     "source": ["--from"],
     "output": ["--output", "-o"],
@@ -40,6 +44,17 @@ def group(name: str, about: str) -> typer.Typer:
     commands = typer.Typer(no_args_is_help=True, help=about)
     app.add_typer(commands, name=name)
     return commands
+
+
+class _NamesRepeats(TyperCommand):
+    """A command that says so when an option with one value is given again, since only the last counts."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter[Any](given).items():
+            if times > 1 and not option.multiple and not option.is_flag:
+                log.warning("%s takes one value and was given %d. Only the last counts.", option.opts[0], times)
+        return super().parse_args(ctx, args)
 
 
 def _parameter(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
@@ -86,7 +101,7 @@ def command(commands: typer.Typer, method: Any = None, *positional: str) -> Call
         everything = [DB, *parameters.values(), *SHARED_OPTIONS]
         run.__signature__ = inspect.Signature(everything)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in everything}
-        commands.command(function.__name__.replace("_", "-"), help=function.__doc__)(run)
+        commands.command(function.__name__.replace("_", "-"), help=function.__doc__, cls=_NamesRepeats)(run)
         return function
 
     return add

@@ -13,7 +13,7 @@ def charts(store: Store, asked: Row) -> dict[str, alt.LayerChart]:
     """Return every chart that has rows. `asked` maps key columns to values, and None takes the page's default."""
     asked = {key: str(value) for key, value in asked.items() if value is not None}
     found = {}
-    with store.read() as session:
+    with store.read() as session, session.public_views():
         filled = filled_sections(session)
         for section in SECTIONS:
             if section not in filled and not asked.keys() & section.selectors.keys():

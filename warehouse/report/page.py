@@ -29,7 +29,7 @@ def write_report(store: Store, path: str | os.PathLike[str] | None) -> pd.DataFr
         raise InputError(f"{target} is the warehouse itself. Choose another file for the report.")
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"The report is a web page, and {target} is not one. Name a file that ends in .html.")
-    with store.read() as session:
+    with store.read() as session, session.public_views():
         if not target.parent.is_dir():
             raise InputError(f"The folder {target.parent} does not exist. Create it first.")
         html = _page(session, store.path.stem)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.windows import WINDOWS
-from liftdb.sql import InputError
+from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
@@ -21,6 +21,14 @@ def stop_unless(force: bool, reason: str | None) -> None:
         raise InputError(f"{reason} Load the right data, or go on anyway with --force.")
     if reason:
         log.warning(reason)
+
+
+def warn_of_gaps(name: str, periods: Collection[Period]) -> None:
+    if missing := [period for period in min(periods).through(max(periods)) if period not in periods]:
+        log.warning(
+            "%s has no rows for %s, between its first and its last. If those were not loaded, load them: until then "
+            "customers look less active than they were.", name, listing(missing)
+        )  # fmt: skip
 
 
 def odd_volume(volumes: Mapping[Period, int], period: Period, excluded: Collection[Period]) -> str | None:

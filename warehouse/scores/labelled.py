@@ -26,6 +26,7 @@ from liftdb.store.sources import Source
 from liftdb.udfs.ranker import POOLED, train_ranker
 from liftdb.udfs.score_model import ANY
 from liftdb.udfs.spline import Spline
+from liftdb.udfs.threads import at_most
 
 log = logging.getLogger(__name__)
 TRAINING, CURVE, TEST = (0.0, 0.6), (0.6, 0.8), (0.8, 1.0)  # The parts of a seeded draw from [0, 1).
@@ -50,7 +51,8 @@ def fit(
     if len(sample["label"].unique()) < 2:
         raise InputError(f"There is nothing to learn: {table.name} has too few rows with each value of {outcome!r}.")
     log.info("Training on %s of %s rows.", f"{sample.num_rows:,}", f"{labelled:,}")
-    ranker = Ranker(name, train_ranker(sample))
+    with at_most(session.threads):
+        ranker = Ranker(name, train_ranker(sample))
 
     evidence = read_evidence(
         session, rehearse(backend, _candidates(backend, rows, CURVE), outcomes, ranker, setup).steps

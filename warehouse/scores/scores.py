@@ -47,6 +47,7 @@ class Scores:
         min_conversions: int = Setup.min_conversions,
         seed: int = Setup.seed,
         in_place: bool = False,
+        real_id: Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Say what to score. Return the data's months or, with `in_place`, its columns.
 
@@ -70,6 +71,7 @@ class Scores:
             min_conversions (N): The conversions in that group.
             seed (N): Seeds every sample and split.
             in_place: Leave Parquet sources where they lie, for Spark. They are read at each refresh, and not now.
+            real_id (ID): A customer who buys so much that they were taken for a placeholder. Repeatable.
         """
         from liftdb.scores.configure import set_up
 
@@ -93,6 +95,7 @@ class Scores:
             min_customers=min_customers,
             min_conversions=min_conversions,
             seed=seed,
+            real_ids=[str(id) for id in several(real_id)],
         )
         data = features if transactions is None else transactions
         return set_up(self._set(), asked, data, customers, several(feature), in_place=in_place)

@@ -13,7 +13,7 @@ CHOICES = {
     "calibration": ("sigmoid", "isotonic"),
     "every": ("week", "month", "quarter"),
 }
-BESIDE_THE_MODEL = {"source", "customers", "min_customers", "min_conversions"}
+BESIDE_THE_MODEL = {"source", "customers", "customers_id", "real_ids", "min_customers", "min_conversions"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Setup:
     min_customers: int = 100
     min_conversions: int = 25
     seed: int = 0
+    real_ids: Sequence[str] = ()  # Never taken for placeholders.
     every: str = "month"
     target: str = "purchase"
 

@@ -20,6 +20,7 @@ from liftdb.store.models import save_model
 from liftdb.store.periods import Period
 from liftdb.udfs.ranker import POOLED, train_ranker
 from liftdb.udfs.score_model import ANY, ScoreModel
+from liftdb.udfs.threads import at_most
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,8 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     trained_on, validated_on = list(history[:-1])[-run.windows.training :], history[-1]
     log.info("Training a model (%s) on %s to %s.", reason, trained_on[0], trained_on[-1])
     sample = _sample(run, trained_on)
-    model = train_ranker(sample, start=run.source.start_feature, per_category=setup.ranker == "per-category")
+    with at_most(session.threads):
+        model = train_ranker(sample, start=run.source.start_feature, per_category=setup.ranker == "per-category")
     if incumbent and _was_tried(run, period, model):
         return incumbent
 

@@ -51,9 +51,19 @@ def backtest(
     if first > last:
         raise InputError(f"--start {start} is after --end {end}.")
     run = open_run(score_set, backend)
+    _require_data_through(run, last)
     checked = refresh_each(run, first.through(last), force=force)
     campaigns.renew_results(score_set, checked + check_periods(run, before=last.next))
     return summary(score_set, first, last)
+
+
+def _require_data_through(run: Run, last: Period) -> None:
+    """Refuse now a backtest that would fail at its end, and lose all its work."""
+    if last > (latest := run.source.next_period()):
+        raise InputError(
+            f"The backtest ends with {last}, but the data in {run.setup.date!r} reaches only far enough to score "
+            f"{latest}. Give --end {latest.label} or earlier, or load the rest."
+        )
 
 
 def standardize(

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import inspect
+import logging
 import operator
 from typing import Any, Protocol
 
@@ -14,6 +15,7 @@ from liftdb.store.store import Store
 from liftdb.store.tokens import Token, span, split
 from liftdb.store.workflow import WORKFLOWS, Argument, several
 
+log = logging.getLogger(__name__)
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 
@@ -45,7 +47,9 @@ def call(db: Api, session: Session, sql: str, tokens: list[Token]) -> pd.DataFra
             value = session.con.execute(f"select {span(sql, expression)}").fetchall()[0][0]
         if is_named:
             key = argument[0].word.strip('"')
-            named["source" if key == "from" else key] = value
+            if (key := "source" if key == "from" else key) in named:
+                log.warning("%s takes one value and was given it again. Only the last counts.", key)
+            named[key] = value
         else:
             positional.append(value)
     try:

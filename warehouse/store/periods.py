@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import datetime
+import logging
 import re
 from dataclasses import dataclass
 
 from liftdb.sql import InputError
 
+log = logging.getLogger(__name__)
 DAY = datetime.timedelta(days=1)
 MONTHS_IN = {"month": 1, "quarter": 3}
 IN_A_YEAR = {"week": 52, "month": 12, "quarter": 4}
@@ -47,7 +49,10 @@ class Period:
     @classmethod
     def parse(cls, text: object, option: str, every: str = "month") -> Period:
         """Return the period that holds the day given as `option`."""
-        return cls.holding(parse_day(text, option), every)
+        period = cls.holding(day := parse_day(text, option), every)
+        if day != period.first_day:
+            log.warning("%s %s is taken to mean %s, the whole %s that holds that day.", option, text, period, every)
+        return period
 
     def shift(self, periods: int) -> Period:
         if self.every == "week":

@@ -78,7 +78,7 @@ def install_views(session: Session) -> None:
 
     default_set, *named_sets = all_sets(session)
     hidden = list(filter(is_users, objects))
-    session.con.execute("begin")
+    session.con.execute(f"begin; drop schema if exists {HIDDEN_VIEWS} cascade")
     for name, template in objects.items():
         if name not in hidden:
             _install(default_set, template, "main")
@@ -89,7 +89,7 @@ def install_views(session: Session) -> None:
         for template in templates("views/per_set"):
             _install(score_set, template, score_set.name)
     names = [name for name in objects if name not in hidden]
-    session.save_setting("public_objects", {"names": names, "hidden": hidden, "fingerprint": fingerprint})
+    session.save_setting("public_objects", {"names": names, "fingerprint": fingerprint})
     session.con.execute("commit")
 
 

@@ -126,8 +126,8 @@ class Session:
     @contextlib.contextmanager
     def public_views(self, schema: str = "main") -> Iterator[None]:
         """Have bare names mean liftdb's views, those of `schema` first, even where the user's own hide them."""
-        is_hiding = (self.setting("public_objects") or {}).get("hidden")
-        path = [schema] * (schema != "main") + [HIDDEN_VIEWS] * bool(is_hiding) + ["main"]
+        existing = {name for (name,) in self.rows("store/schemas")}
+        path = [name for name in (schema, HIDDEN_VIEWS) if name in existing and name != "main"] + ["main"]
         with self.options(search_path=",".join(f"warehouse.{name}" for name in path)):
             yield
 

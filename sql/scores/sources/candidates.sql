@@ -10,6 +10,11 @@ from (select distinct market, category from {{ rows }})
 select category, count(*) as size from {{ candidates }} group by category
 {% endmacro %}
 
+{# How many customers, markets and categories there are. #}
+{% macro extent(rows) %}
+select count(distinct customer_id), count(distinct market), count(distinct category) from {{ rows }}
+{% endmacro %}
+
 {% macro inputs(candidates) %}
 select inputs.* from {{ candidates }}
 {% endmacro %}

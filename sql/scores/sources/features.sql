@@ -50,6 +50,23 @@ from summed left join (
 {%- endif %}
 {% endmacro %}
 
+{# One row: the customers, their recent purchases, and the ids that have the most of those. #}
+{% macro busiest(customers, most) %}
+select count(*) as customers, sum(slow)::bigint as purchases, max({'slow': slow, 'id': customer_id}, {{ most }}) as busiest
+from {{ customers }}
+{% endmacro %}
+
+{% macro without(rows, ids) %}
+from {{ rows }} where not list_contains({{ ids | literal }}, customer_id)
+{% endmacro %}
+
+{# How many customers, markets and categories to score there are. #}
+{% macro extent(totals, only) %}
+select coalesce(sum(customers), 0), count(distinct market),
+    count(distinct category) {% if only %}filter (list_contains({{ only | literal }}, category)){% endif %}
+from {{ totals }}
+{% endmacro %}
+
 {# Totals per market and category, and in a row of its own each market's customers. They add up across parts. #}
 {% macro totals(pairs, customers) %}
 {% set bought_lately, bought_earlier = "p.weeks & " ~ weeks_ago(1, 4) ~ " > 0", "p.weeks & " ~ weeks_ago(5, 8) ~ " > 0" %}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.guards import odd_volume, warn_if_implausible
+from liftdb.scores.guards import odd_volume, warn_if_implausible, warn_of_gaps
+from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.published import excluded_periods
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.customers import read_customers
@@ -41,6 +42,7 @@ class OwnRows(ScoreSource):
         if not calendar:
             raise InputError(f"{table.name} has no usable rows.")
         self.feeds = {Period(first_day, setup.every): Feed(*feed) for first_day, *feed in calendar}
+        warn_of_gaps(table.name, self.feeds)
 
     @classmethod
     def resolve(
@@ -63,6 +65,8 @@ class OwnRows(ScoreSource):
 
     def candidates(self, period: Period) -> Candidates:
         given = self._rows_of(period, self.setup.only)
+        [extent] = self.session.rows("scores/sources/candidates.extent", rows=given)
+        require_sane_extent(self.setup, *extent)
         segments = self.session.keep("scores/sources/candidates.segments", rows=given)
         rows = self.backend.view("scores/sources/own_rows.candidates", rows=given, segments=segments)
         sizes = self.session.rows("scores/sources/candidates.sizes", candidates=given)

@@ -2,14 +2,16 @@
 
 import datetime
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.guards import odd_volume
+from liftdb.scores.guards import odd_volume, warn_of_gaps
+from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.published import excluded_periods
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.customers import read_customers
+from liftdb.scores.sources.placeholders import find_placeholders
 from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource
 from liftdb.sql import InputError, listing
 from liftdb.store.features import readable_columns, require_number_column
@@ -28,8 +30,8 @@ class Features:
 
     pairs: Parts  # By customer and category bought.
     customers: Parts
-    categories: Relation  # By market and category.
-    totals: Relation
+    totals: Relation  # By market and category.
+    cutoff: datetime.date
 
 
 class Transactions(ScoreSource):
@@ -43,6 +45,7 @@ class Transactions(ScoreSource):
         self.purchases = backend.by_customer(purchases)
         self.people = read_customers(backend, setup, setup.feature_columns, like=self.purchases)
         self.feeds = self._calendar()
+        self._named: set[str] = set()  # The placeholders that have had their warning.
 
     @classmethod
     def resolve(
@@ -86,7 +89,12 @@ class Transactions(ScoreSource):
         )
         if not calendar:
             raise InputError(f"{self.table.name} has no usable rows.")
-        return {Period(first_day, every): Feed(*feed) for first_day, *feed in calendar}
+        feeds = {Period(first_day, every): Feed(*feed) for first_day, *feed in calendar}
+        is_longer = every == "quarter"  # A missing month would hide inside one.
+        warn_of_gaps(
+            self.table.name, [Period(month) for month, is_stray in months if not is_stray] if is_longer else feeds
+        )
+        return feeds
 
     def features(self, cutoff: datetime.date) -> Features:
         backend, setup = self.backend, self.setup
@@ -99,37 +107,56 @@ class Transactions(ScoreSource):
             cutoff=cutoff,
             setup=setup,
         )
-        totals = backend.collect("scores/sources/features.totals", pairs=pairs, customers=customers)
-        history_days = (cutoff - self.feeds[min(self.feeds)].first_day).days
-        categories = self.session.keep(
-            "scores/sources/features.categories",
-            totals=totals,
-            cutoff=cutoff,
-            history_days=history_days,
-            only=setup.only,
+        if placeholders := find_placeholders(backend, customers, setup.real_ids):
+            self._name_placeholders(placeholders)
+            customers = backend.view("scores/sources/features.without", rows=customers, ids=list(placeholders))
+        return Features(
+            pairs,
+            customers,
+            backend.collect("scores/sources/features.totals", pairs=pairs, customers=customers),
+            cutoff,
         )
-        return Features(pairs, customers, categories, totals)
+
+    def category_features(self, features: Features, only: Sequence[str]) -> Relation:
+        """Return one row per market and category: all of them, or `only` some."""
+        [extent] = self.session.rows("scores/sources/features.extent", totals=features.totals, only=only)
+        require_sane_extent(self.setup, *extent)
+        history_days = (features.cutoff - self.feeds[min(self.feeds)].first_day).days
+        return self.session.keep(
+            "scores/sources/features.categories",
+            totals=features.totals,
+            cutoff=features.cutoff,
+            history_days=history_days,
+            only=only,
+        )
+
+    def _name_placeholders(self, shares: Mapping[str, float]) -> None:
+        for id in sorted(shares.keys() - self._named):
+            log.warning(
+                "The id %r has %.0f%% of the recent purchases, so it is likely a placeholder, as for guests. It is not "
+                "scored. If it is one real customer, give it to `scores setup` as --real-id.", id, 100 * shares[id]
+            )  # fmt: skip
+        self._named.update(shares)
 
     def candidates(self, period: Period) -> Candidates:
         features = self.features(period.first_day)
-        segments = self.session.keep("scores/sources/candidates.segments", rows=features.categories)
+        categories = self.category_features(features, self.setup.only)
+        segments = self.session.keep("scores/sources/candidates.segments", rows=categories)
         rows = self.backend.view(
             "scores/sources/transactions.candidates",
             customers=features.customers,
-            categories=features.categories,
+            categories=categories,
             pairs=features.pairs,
             people=self.people,
             segments=segments,
             setup=self.setup,
             target=self.setup.definition,
         )
-        sizes = self.session.rows(
-            "scores/sources/transactions.sizes", categories=features.categories, totals=features.totals
-        )
+        sizes = self.session.rows("scores/sources/transactions.sizes", categories=categories, totals=features.totals)
         stored: dict[str, Parts | Relation] = {
             "pair_features": features.pairs,
             "customer_features": features.customers,
-            "category_features": features.categories,
+            "category_features": categories,
         }
         return Candidates(rows, segments, dict(sizes), features.customers, stored)
 
