@@ -13,7 +13,7 @@ from liftdb.sql import ident, listing, render
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, stored_source
+from liftdb.store.sources import Data, find_stored, stored_source
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
     @property
     def rows(self) -> str:
-        return f"{ident(self.schema)}.{ident(self.table)}"
+        return f"warehouse.{ident(self.schema)}.{ident(self.table)}"
 
     @property
     def place(self) -> tuple[str, str]:
@@ -71,12 +71,11 @@ def forget(session: Session, customers: Data) -> pd.DataFrame:
 
 def _given_id_columns(session: Session) -> list[Column]:
     """Return the columns of the user's tables and views that liftdb was given as a customer id."""
-    sources = [(stored_source(session, name), column) for name, column in session.setting("id_columns") or []]
-    return [
-        Column("main", source.name, source.column(column))
-        for source, column in sources
-        if source and source.find(column)
-    ]
+    columns = []
+    for name, column in session.setting("id_columns") or []:
+        if (stored := find_stored(session, name)) and (source := stored_source(session, name)) and source.find(column):
+            columns.append(Column(stored.schema, stored.name, source.column(column)))
+    return columns
 
 
 def _count(session: Session, ids: Relation, column: Column, *, erase: bool = False, others: bool = False) -> int:

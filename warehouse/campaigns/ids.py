@@ -28,5 +28,6 @@ def read_ids(session: Session, sources: Sequence[Data]) -> Relation:
             raise InputError(
                 f"Which column of {source.name} is the id? Name it CustomerId. Found: {listing(source.columns)}."
             )
-        columns.append((source.sql, named or next(iter(source.columns)), not named))
+        source.require_exact_ids(session, column := named or next(iter(source.columns)))
+        columns.append((source.sql, column, not named))
     return session.keep("campaigns/ids.read", columns=columns)

@@ -1,0 +1,51 @@
+"""One person, however their id is spelled."""
+
+import pandas as pd
+import pytest
+
+from liftdb import InputError
+
+PEOPLE = ["Ann.Lee@Example.com", "ann.lee@example.com", "bo@example.com", "bo+shop@example.com", "K7", "k7", "0042"]
+EVERYONE = "select CustomerId from people"
+
+
+@pytest.fixture
+def people(db):
+    db.load("people", pd.DataFrame({"CustomerId": PEOPLE}))
+    with db.store.write("note") as session:
+        session.save_setting("id_columns", [["people", "CustomerId"]])
+    return db
+
+
+def ids(*values):
+    return pd.DataFrame({"CustomerId": values})
+
+
+def listed(db):
+    return set(db.sql("from ListMembers")["CustomerId"])
+
+
+def test_an_address_is_suppressed_and_forgotten_in_every_letter_case(people):
+    people.list.create("a", EVERYONE, suppress=ids(" ANN.LEE@example.COM"))
+    assert listed(people) == set(PEOPLE[2:])
+    found = people.forget(ids("ANN.LEE@example.COM"))
+    assert found.values.tolist() == [["people", "CustomerId", 2, "erased"]]
+    assert b"ann.lee" not in people.store.path.read_bytes().lower()
+
+
+@pytest.mark.parametrize(
+    "typed", ["Bo <BO@example.com>", "mailto:bo@example.com", "bo@example.com;", "42", "'0042", "42.0"]
+)
+def test_a_near_spelling_that_is_nobodys_stops_the_list(people, typed):
+    with pytest.raises(InputError, match="would be listed"):
+        people.list.create("a", EVERYONE, suppress=ids(typed))
+
+
+@pytest.mark.parametrize(("typed", "other"), [("K7", "k7"), ("bo@example.com", "bo+shop@example.com")])
+def test_a_near_spelling_that_may_be_another_customer_stays_and_is_named(people, caplog, typed, other):
+    people.list.create("a", EVERYONE, suppress=ids(typed))
+    assert listed(people) == set(PEOPLE) - {typed}
+    assert f"The list has {other!r}, spelled nearly" in caplog.text
+    found = people.forget(ids(typed))
+    assert ["people", "CustomerId", 1, "near spelling, kept"] in found.values.tolist()
+    assert f"Kept {other!r}" in caplog.text

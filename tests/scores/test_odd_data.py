@@ -1,0 +1,86 @@
+"""Data that would give wrong scores, or take for ever, is named at once."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from shops import COLUMNS, SHOP
+
+from liftdb import InputError
+
+SALES = SHOP.history("2024-01", 5)
+
+
+def with_guests(id, share):
+    is_guest = np.random.default_rng(0).random(len(SALES)) < share
+    return SALES.assign(CustomerId=SALES["CustomerId"].mask(is_guest, id))
+
+
+def test_a_placeholder_is_named_and_is_no_lead_unless_it_is_said_to_be_real(db, caplog):
+    db.scores.setup(with_guests("0", 0.4), **COLUMNS)
+    db.scores.refresh()
+    assert caplog.text.count("The id '0' has 40% of the recent purchases") == 2
+    assert db.sql("from CustomerScores where CustomerId = '0'").empty
+    db.scores.setup("transactions", real_id="0", **COLUMNS)
+    db.scores.refresh()
+    assert len(db.sql("from CustomerScores where CustomerId = '0'")) == 3
+
+
+@pytest.mark.parametrize(
+    ("id", "share", "is_placeholder"),
+    [
+        ("-1", 0.03, True),
+        ("Guest", 0.03, True),
+        ("C999999", 0.03, True),
+        ("till 3", 0.3, True),
+        ("big buyer", 0.03, False),
+        ("0", 0.001, False),
+    ],
+)
+def test_a_placeholder_is_known_by_its_share_and_its_look(db, caplog, id, share, is_placeholder):
+    db.scores.setup(with_guests(id, share), **COLUMNS)
+    assert (f"The id {id!r}" in caplog.text) == is_placeholder
+
+
+def test_a_missing_month_is_named_at_setup_and_at_refresh(db, caplog):
+    db.scores.setup(SALES[SALES["Date"].dt.month != 2], **COLUMNS)
+    assert "no rows for '2024-02'" in caplog.text
+    caplog.clear()
+    db.scores.refresh()
+    assert "no rows for '2024-02'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"category": "Product"}, "'Product' has .* categories to score, and the limit is 2,000.*--only"),
+        ({"market": "CustomerId"}, "'CustomerId' cuts .* markets.*--market"),
+        ({"market": "Town"}, "'Town' cuts .* into 500 markets"),
+    ],
+)
+def test_a_wrong_column_is_refused_by_name(db, options, message):
+    sales = SALES.assign(Product=range(len(SALES)), Town=SALES["CustomerId"].str[1:].astype(int) % 500)
+    with pytest.raises(InputError, match=message):
+        db.scores.setup(sales, **COLUMNS | options)
+
+
+def test_a_backtest_past_the_data_is_refused_before_any_work(shop, caplog):
+    caplog.set_level("INFO")
+    with pytest.raises(InputError, match="Give --end 2024-08 or earlier"):
+        shop.scores.backtest("2024-04", "2025-12")
+    assert "Scoring" not in caplog.text
+
+
+def test_a_day_given_for_a_month_and_an_option_given_twice_are_said(shop, cli):
+    result = cli("scores", "exclude", shop.store.path, "2024-02-15", "--wait", 1, "--wait", 2)
+    assert "2024-02-15 is taken to mean 2024-02" in result.err
+    assert "--wait takes one value and was given 2. Only the last counts." in result.err
+    assert (result.code, "2024-02" in result.out) == (0, True)
+
+
+def test_the_users_own_tables_may_have_the_names_of_liftdbs_views(db):
+    db.sql("create table status as select 1 as mine; create table ScoreHealth (n integer)")
+    db.scores.setup(SALES, **COLUMNS)
+    assert db.scores.refresh()["Month"].tolist() == [pd.Timestamp("2024-06-01")]
+    assert len(db.check(as_of="2024-06-02")) == 3
+    assert db.report()["Bytes"][0] > 0
+    assert db.sql("from status").values.tolist() == [[1]]
