@@ -1,4 +1,4 @@
-"""The two public retail data sets, as `scores setup` takes them."""
+"""The public retail data sets, as `scores setup` takes them."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -40,3 +40,9 @@ def online_retail(db: liftdb.Warehouse, folder: Path) -> dict[str, object]:
     """)["StockCode"].tolist()
     columns = {"customer": "CustomerID", "date": "InvoiceDate", "category": "StockCode", "amount": "Amount"}
     return {"transactions": "purchases", "market": "Country", "only": top} | columns
+
+
+def cdnow(db: liftdb.Warehouse, folder: Path) -> dict[str, object]:
+    """Load Fader and Hardie's CDNOW cohort, which has no categories."""
+    db.load("purchases", folder / "cdnow.txt.gz")
+    return {"transactions": "purchases", "customer": "customer_id", "date": "date", "amount": "dollar_value"}

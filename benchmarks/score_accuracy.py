@@ -25,7 +25,7 @@ select * from (
         avg(sqrt(2 / pi()) * (ActualHigh - ActualLow) / 3.92 / PredictedLift) as "the same from sampling alone",
         avg(ActualLift / PredictedLift) as "actual over predicted",
         avg((ActualLift >= LiftFloor)::integer) as "floor met", avg(LiftFloor / PredictedLift) as "floor over predicted"
-    from LiftChecks where MinLiftScore >= 2 and IsDistinct and ActualLift is not null
+    from LiftChecks where MinLiftScore > 1 and IsDistinct and ActualLift is not null
 )
 """
 

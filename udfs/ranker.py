@@ -1,11 +1,14 @@
 """Train the classifiers behind lift scores."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from liftdb.udfs.amount import Amount
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, matrix
 from liftdb.udfs.forest import dataset, grow
@@ -18,11 +21,14 @@ FEWEST_TREES, MOST_CORRECTIONS, MOST_TREES = 20, 50, 300
 MOST_LEVELS, FEWEST_OF_A_CLASS = 250, 10
 
 
-def train_ranker(sample: pa.Table, *, start: str | None = None, per_category: bool = False) -> ScoreModel:
+def train_ranker(
+    sample: pa.Table, *, start: str | None = None, is_falling: bool = False, per_category: bool = False
+) -> ScoreModel:
     """Train on rows of inputs (a struct), label, weight and is_stopping, which are in a canonical order.
 
     Trees cannot tell apart chances that are all small, nor follow a history longer than they saw. So with
-    `start`, they only correct a logistic line through that feature, which can do both.
+    `start`, they only correct a logistic line through that feature, which can do both. The line rises, unless
+    the label `is_falling` in that feature.
 
     With `per_category`, each category with enough rows also gets its own forest, on a balanced downsample:
     the rows of each class with the lowest `draw`.
@@ -32,8 +38,10 @@ def train_ranker(sample: pa.Table, *, start: str | None = None, per_category: bo
     values, label, weight = matrix(features, rows), sample["label"].to_numpy(), sample["weight"].to_numpy()
     line, offset = None, np.zeros(len(label))
     if start:
-        fitted = Calibration.fit(values[:, index := rows.schema.names.index(start)], label, weight)
-        line, offset = (index, fitted.slope, fitted.intercept), fitted.slope * values[:, index] + fitted.intercept
+        index, sign = rows.schema.names.index(start), -1 if is_falling else 1
+        fitted = Calibration.fit(sign * values[:, index], label, weight)
+        line = (index, sign * fitted.slope, fitted.intercept)
+        offset = line[1] * values[:, index] + fitted.intercept
 
     def part(chosen: np.ndarray) -> Any:
         data = dataset(features, values[chosen], label[chosen], weight[chosen])
@@ -58,6 +66,14 @@ def train_ranker(sample: pa.Table, *, start: str | None = None, per_category: bo
                 chosen = np.concatenate([members[:size] for members in classes])
                 forests[category] = grow(PER_CATEGORY, 100, dataset(features, values[chosen], label[chosen]))
     return ScoreModel(features, forests, line)
+
+
+def train_amount(sample: pa.Table, model: ScoreModel, line: Sequence[str]) -> Amount:
+    """Train on the sample's buyers, given a calibrated model of buying, from a line through the named features."""
+    buyers = sample.filter(pc.field("spend") > 0)
+    rows = pa.RecordBatch.from_struct_array(buyers["inputs"].combine_chunks())
+    values, is_stopping = matrix(model.features, rows), buyers["is_stopping"].to_numpy()
+    return Amount.fit(model.features, values, line, model.chance(rows), buyers["spend"].to_numpy(), is_stopping)
 
 
 def _feature(name: str, column: pa.Array) -> Feature:

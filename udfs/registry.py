@@ -48,11 +48,7 @@ class Registry:
         return by_key(model, as_rows(row), lambda name, rows: self._classifier(name).score(rows))
 
     def predict_probability(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> np.ndarray:
-        def compute(name: str, rows: pa.RecordBatch) -> np.ndarray:
-            classifier = self._classifier(name)
-            return classifier.probability(classifier.keys(rows), classifier.score(rows))
-
-        return by_key(model, as_rows(row), compute)
+        return by_key(model, as_rows(row), lambda name, rows: self._classifier(name).chance(rows))
 
     def lift_score(self, curve: pa.ChunkedArray, percentile: pa.ChunkedArray) -> pa.Array:
         percentiles = percentile.cast(pa.float64()).to_numpy()

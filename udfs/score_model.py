@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
+from liftdb.udfs.amount import Amount
 from liftdb.udfs.batches import by_key
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, columns_named, matrix
@@ -25,10 +26,20 @@ class ScoreModel:
     start: tuple[int, float, float] | None = None  # A feature, slope and intercept: a line that ANY's trees add to.
     calibrations: dict[str, Calibration] = field(default_factory=dict)
     scores_are_chances: bool = True
+    amount: Amount | None = None
 
     def score(self, rows: pa.RecordBatch) -> np.ndarray:
-        """Return each row's raw score."""
+        """Return each row's raw score: the classifier's chance or, with a model of the amount, the expected spend."""
+        if not self.amount:
+            return self._classify(rows)
+        chance = self.chance(rows)
+        return np.round(chance * self.amount(matrix(self.features, rows), chance), DECIMALS)
 
+    def chance(self, rows: pa.RecordBatch) -> np.ndarray:
+        """Return each row's calibrated chance of converting."""
+        return self.probability(self.keys(rows), self._classify(rows))
+
+    def _classify(self, rows: pa.RecordBatch) -> np.ndarray:
         def compute(key: str, rows: pa.RecordBatch) -> np.ndarray:
             values, key = matrix(self.features, rows), key if key in self.forests else ANY
             margin = self.forests[key].margin(values).astype(np.float64)
@@ -69,14 +80,20 @@ class ScoreModel:
             "calibrations": {key: asdict(calibration) for key, calibration in self.calibrations.items()},
             "scores_are_chances": self.scores_are_chances,
         }
-        return description, [forest.ubjson for forest in self.forests.values()]
+        forests = list(self.forests.values())
+        if self.amount:  # Its forest goes last.
+            description["amount"] = [self.amount.columns, self.amount.slopes, self.amount.intercept]
+            forests.append(self.amount.forest)
+        return description, [forest.ubjson for forest in forests]
 
     @classmethod
     def restore(cls, description: dict[str, Any], forests: list[bytes]) -> "ScoreModel":
+        keys, amount = description["forests"], description.get("amount")
         return cls(
             [Feature(**feature) for feature in description["features"]],
-            dict(zip(description["forests"], map(Forest, forests), strict=True)),
+            dict(zip(keys, map(Forest, forests[: len(keys)]), strict=True)),
             description["start"],
             {key: Calibration(**calibration) for key, calibration in description["calibrations"].items()},
             description["scores_are_chances"],
+            Amount(amount[0], amount[1], amount[2], Forest(forests[-1])) if amount else None,
         )

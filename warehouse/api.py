@@ -47,7 +47,7 @@ class Warehouse:
 
     @property
     def scores(self) -> Scores:
-        """Rank customers by how likely they are to buy, month after month."""
+        """Rank customers by how likely they are to buy, period after period."""
         from liftdb.campaigns import results
 
         return Scores(self.store, results)
@@ -123,31 +123,33 @@ class Warehouse:
         return last[0]
 
     @workflow("check", call="check_scores", writes=False)
-    def check(self, *, as_of: str | None = None) -> "pd.DataFrame":
-        """Return ScoreHealth for the last month checked.
+    def check(self, *, as_of: str | None = None, set: str | None = None) -> "pd.DataFrame":
+        """Return ScoreHealth for the last period checked in each score set, with the column ScoreSet.
 
         Its `attrs["alerts"]` has a message under "broken" if a promise was broken, and under "stale" if the
         scores are out of date.
 
         Args:
             as_of (YYYY-MM-DD): Judge staleness on this day, not today.
+            set (NAME): Check this score set alone.
         """
         from liftdb.campaigns import results
         from liftdb.scores.health import check
 
         with self.store.read() as session:
-            return check(session, results, as_of)
+            return check(session, results, set, as_of)
 
     @workflow("report", call="write_report", writes=False)
-    def report(self, path: str | os.PathLike[str] | None = None) -> "pd.DataFrame":
+    def report(self, path: str | os.PathLike[str] | None = None, *, set: str | None = None) -> "pd.DataFrame":
         """Write the report. Return the file's path and size.
 
         Args:
             path (FILE): The file to write. By default, the warehouse's name with .html.
+            set (NAME): The score set to show. By default, the first in ScoreSets.
         """
         from liftdb.report.page import write_report
 
-        return write_report(self.store, path)
+        return write_report(self.store, path, set)
 
     def charts(
         self,
@@ -158,6 +160,7 @@ class Warehouse:
         market: str | None = None,
         category: str | None = None,
         list: str | None = None,
+        set: str | None = None,
     ) -> "dict[str, alt.LayerChart]":
         """Return the report's charts by name. Each shows in a notebook, and has `.save("x.png")` or `"x.svg"`.
 
@@ -166,7 +169,7 @@ class Warehouse:
         from liftdb.report.notebook import charts
 
         choice = {"Experiment": experiment, "Arm": arm, "Month": month, "Market": market, "CategoryCode": category}
-        return charts(self.store, choice | {"List": list})
+        return charts(self.store, choice | {"List": list}, set)
 
     @workflow("features", call="save_features", subject="{table}")
     def features(self, table: str, *, as_of: str, replace: bool = False) -> "pd.DataFrame":

@@ -10,6 +10,17 @@ delete from _liftdb.{{ table }} where list = {{ name | literal }};
 {% endfor %}
 {% endmacro %}
 
+{# A set's lists that have no outcomes. #}
+{% macro waiting(name) %}
+select list from _liftdb.lists join _liftdb.list_results using (list)
+where score_set = {{ name | literal }} and coalesce(conversions, holdout_conversions) is null
+order by list
+{% endmacro %}
+
+{% macro release(name) %}
+update _liftdb.lists set score_set = null where score_set = {{ name | literal }}
+{% endmacro %}
+
 {% macro show(name) %}
 select * from ListResults {% if name is not none %}where List = {{ name | literal }}{% endif %} order by Period, List
 {% endmacro %}

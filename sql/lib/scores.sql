@@ -38,6 +38,19 @@ s.raw_score as RawScore, s.probability as Probability, s.rank as Rank,
     s.lift_score as LiftScore, s.lift_floor as LiftFloor, s.base_rate as BaseRate
 {%- endmacro %}
 
+{# New scores are due by this day of the next period. #}
+{% set days_allowed = {"week": 3, "month": 7, "quarter": 7} %}
+
+{# One row: a set's current period, if it has one, and whether its scores are stale. #}
+{% macro current_period(score_set) %}
+    select *, epoch_ms(now()) >= epoch_ms((stale_after + 1)::timestamp) as is_stale
+    from (
+        select max(period) as period, max(period) filter (checked_volume is not null) as checked_through,
+            (max(period) + interval 1 {{ score_set.every }} + interval {{ days_allowed[score_set.every] - 1 }} day)::date as stale_after
+        from {{ score_set.tables }}.score_periods
+    )
+{% endmacro %}
+
 {# The column Month. Where that is the stored column itself, a filter on it skips the other periods' rows. #}
 {% macro month_of(period, score_set) -%}
 {% if score_set.every == "week" %}date_trunc('month', {{ period }})::date{% else %}{{ period }}{% endif %} as Month
@@ -53,10 +66,14 @@ s.raw_score as RawScore, s.probability as Probability, s.rank as Rank,
 {% set about_scores = {
     "CustomerId": "The customer, as text.",
     "RawScore": "The model's output. It orders customers within one market and category.",
-    "Probability": "The calibrated chance of converting.",
+    "Probability": "The calibrated chance of converting: of buying or, in a lapse set, of lapsing.",
     "Rank": "1 is the best in the market and category. Ties break by CustomerId.",
     "Percentile": "100 times the lowest ascending rank among ties, over the number of customers.",
-    "LiftScore": "Customers scored this or more convert, as a group, at about this many times BaseRate.",
+    "LiftScore": "Customers scored this or more convert, or spend, as a group, at about this many times BaseRate.",
     "LiftFloor": "The lift that the same group reaches in at least 9 periods of 10.",
-    "BaseRate": "The conversion rate of the whole market and category, in the rows behind the curve.",
+    "BaseRate": "The conversion rate, or the mean spend, of the whole market and category, in the rows behind the curve.",
 } %}
+
+{# A set whose outcome is an amount has one more column. #}
+{% macro amount_column(score_set) %}{% if score_set.target.is_amount %}, s.raw_score as ExpectedSpend{% endif %}{% endmacro %}
+{% set about_amount = {false: {}, true: {"ExpectedSpend": "What the customer is expected to spend on the category. It is also RawScore."}} %}

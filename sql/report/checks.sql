@@ -1,5 +1,6 @@
-select strftime(Month, '%Y-%m') as Month, Market, CategoryCode, MinLiftScore, Customers, Conversions,
+{% from "lib/report.sql" import period_label %}
+select {{ period_label("Period") }} as Month, Market, CategoryCode, MinLiftScore, Customers, Conversions,
     PredictedLift, LiftFloor, ActualLift, ActualLow, ActualHigh, Verdict
 from LiftChecks
 where IsDistinct and ActualLift is not null
-order by Month, Market, CategoryCode, MinLiftScore
+order by Period, Market, CategoryCode, MinLiftScore

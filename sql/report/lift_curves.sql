@@ -1,3 +1,4 @@
-select strftime(Month, '%Y-%m') as Month, Market, CategoryCode, Fraction, Lift, Envelope
+{% from "lib/report.sql" import period_label %}
+select {{ period_label("Period") }} as Month, Market, CategoryCode, Fraction, Lift, Envelope
 from LiftCurves
-order by Month, Market, CategoryCode, Fraction
+order by Period, Market, CategoryCode, Fraction

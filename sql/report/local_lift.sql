@@ -1,5 +1,6 @@
-select strftime(Month, '%Y-%m') as Month, Market, CategoryCode, PercentileLow, PercentileHigh,
+{% from "lib/report.sql" import period_label %}
+select {{ period_label("Period") }} as Month, Market, CategoryCode, PercentileLow, PercentileHigh,
     (PercentileLow + PercentileHigh) / 2 as Percentile, LocalLift, LastMonthLift, Crossing
-from LocalLift join ScoreHealth using (Month, Market, CategoryCode)
+from LocalLift join ScoreHealth using (Period, Market, CategoryCode)
 where LocalLift is not null
-order by Month, Market, CategoryCode, PercentileLow
+order by Period, Market, CategoryCode, PercentileLow

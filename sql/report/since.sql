@@ -1,7 +1,8 @@
+{% from "lib/report.sql" import period_label %}
 -- The first month shown in detail: the last two, and before them as many as keep the page small enough to mail.
-select strftime(min(Month), '%Y-%m')
+select {{ period_label("min(Period)") }}
 from (
-    select Month from ScoreHealth group by Month
-    window recent as (order by Month desc)
+    select Period from ScoreHealth group by Period
+    window recent as (order by Period desc)
     qualify row_number() over recent <= 2 or sum(count(*)) over recent <= {{ segments }}
 )

@@ -1,16 +1,16 @@
 -- One row if scores are published: their age, and how the last promises fared. A promise is a distinct group of lift 2 and up.
-select Month, DataThrough, CheckedThrough, StaleAfter, IsStale, segments.*, promises.*,
-    (select histogram(Verdict) from ScoreHealth h where h.Month = s.CheckedThrough) as Verdicts
+select Period, DataThrough, CheckedThrough, StaleAfter, IsStale, segments.*, promises.*,
+    (select histogram(Verdict) from ScoreHealth h where h.Period = s.CheckedThrough) as Verdicts
 from Status s,
     (
         select count(*) as Segments, count(distinct Market) as Markets, count(distinct CategoryCode) as Categories,
             histogram(CurveBasis) filter (CurveBasis <> 'ok') as Unpromising
-        from ScoreHealth semi join Status using (Month)
+        from ScoreHealth semi join Status using (Period)
     ) segments,
     (
         select count(*) as Promises, count(*) filter (ActualLift >= LiftFloor) as FloorsMet,
             avg(PredictedLift) as PredictedLift, avg(ActualLift) as ActualLift
         from LiftChecks
-        where Month = (select CheckedThrough from Status) and MinLiftScore >= 2 and IsDistinct and ActualLift is not null
+        where Period = (select CheckedThrough from Status) and MinLiftScore > 1 and IsDistinct and ActualLift is not null
     ) promises
-where Month is not null
+where Period is not null

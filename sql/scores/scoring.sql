@@ -4,6 +4,7 @@
 {% macro raw(candidates, ranker) %}
 select segment, category, customer_id, past_purchases, last_purchase,
     {% if ranker.model.forests %}predict_score({{ ranker.name | literal }}, inputs){% else %}inputs.RawScore{% endif %} as raw_score
+    {%- if ranker.model.amount %}, predict_probability({{ ranker.name | literal }}, inputs) as probability{% endif %}
 from {{ candidates }}
 {% endmacro %}
 
@@ -37,7 +38,7 @@ spread as (
     from shared
 )
 select segment, customer_id, raw_score,
-    _liftdb_calibrate({{ ranker.name | literal }}, calibration, raw_score) as probability,
+    {% if not ranker.model.amount %}_liftdb_calibrate({{ ranker.name | literal }}, calibration, raw_score) as {% endif %}probability,
     rank, reached, lift + {{ tie_breaker }} * percentile as lift_score,
     coalesce(floor(1000 * share / fraction * exp(-{{ z90 }} * sqrt(variance))) / 1000, 1) as lift_floor,
     past_purchases, last_purchase

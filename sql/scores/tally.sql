@@ -1,8 +1,35 @@
 {# Scores and outcomes boiled down to what every curve and check needs. The rows add up across parts. #}
 {% from "lib/scores.sql" import label %}
 
+{# How many of a category's buyers spent each amount, to the nearest 5%. #}
+{% macro amounts(outcomes) %}
+select category, ceil(20 * ln(spend))::integer as size, count(*) as buyers from {{ outcomes }} where spend > 0 group by all
+{% endmacro %}
+
+{# The most that one customer's spend counts for, so that a few very large orders decide nothing. It is twice the
+   spend of the buyer whose rank is half the root of their number, but no higher than sixth nor lower than the median. #}
+{% macro caps(amounts) %}
+{% set times, best_rank = 2, 6 %}
+with ranked as (
+    select category, size, sum(buyers) over (partition by category order by size desc) as reached,
+        sum(buyers) over (partition by category) as everyone
+    from {{ amounts }}
+)
+select category, {{ times }} * exp(max(size) / 20) as cap
+from ranked
+where reached >= least(greatest({{ best_rank }}, sqrt(everyone) / 2), (everyone + 1) / 2)
+group by category
+{% endmacro %}
+
+{% macro capped(outcomes, caps) %}
+select category, customer_id, outcome, least(spend, cap) as spend from {{ outcomes }} left join {{ caps }} using (category)
+{% endmacro %}
+
 {% macro sums(target) -%}
-count(*) as customers, count(*) filter ({{ label(target) }} = 1) as conversions, conversions as total, conversions as squares
+count(*) as customers, count(*) filter ({{ label(target) }} = 1) as conversions,
+    {% if target.is_amount -%}
+    coalesce(sum(o.spend::decimal(38, 6)), 0) as total, coalesce(sum((o.spend * o.spend)::decimal(38, 6)), 0) as squares
+    {%- else %}conversions as total, conversions as squares{% endif %}
 {%- endmacro %}
 
 {% macro beside_outcomes(rows, segments, outcomes) -%}

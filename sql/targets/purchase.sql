@@ -5,6 +5,7 @@
 {% set checks_per_lift = 1 %}
 {% set features = {} %}
 {% set meaning = "1 if the customer converted in the period, 0 if not" %}
+{% set promise = "convert, as a group, at about L times the average rate" %}
 
 {# Which pairs (p) of a customer and a category are candidates. Empty means all. #}
 {% macro audience(setup) %}{% endmacro %}

@@ -5,6 +5,7 @@ select list as List, date_trunc('month', period)::date as Month, r.contacted as 
     r.effect as Effect, r.low as Low, r.high as High, p_value as PValue, detectable as DetectableEffect, muddied as Overlap,
     nullif(concat_ws(' ',
         case when is_foreign then 'The lift scores know none of these customers, so their outcomes cannot be found.'
+            when coalesce(conversions, holdout_conversions) is null and score_set is null then 'Its score set was dropped before the outcomes were in.'
             when coalesce(conversions, holdout_conversions) is null then 'The ' || every || '''s outcomes are not in yet.' end,
         case when is_late then 'The ' || every || '''s purchases were already in when this list was made, so they show no later contact.' end,
         case when held_out = 0 then 'With no holdout, the effect cannot be measured.' end,

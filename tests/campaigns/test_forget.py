@@ -55,14 +55,17 @@ def test_behind_a_view_only_the_customers_own_rows_go(db):
     db.sql("""
         create table orders as select range as id, range % 50 + 7 as buyer,
             date '2024-01-01' + range::integer // 5 as day from range(500);
-        create table people as select range as id, range % 3 + 11 as store_id from range(60);
+        create table "The ""people"".1" as select range as id, range % 3 + 11 as store_id from range(60);
         create table stores as select range as id, 'r' as region from range(20);
         create view sales as select buyer as id, day from orders;
-        create view shoppers as select p.id, region from people p join stores s on s.id = p.store_id;
-        create view vip as from people where id in (12, 13);
+        create view shoppers as select p.id, region from "The ""people"".1" p join stores s on s.id = p.store_id;
+        create view vip as from "The ""people"".1" where id in (12, 13);
     """)
     db.scores.setup("sales", customer="id", date="day", customers="shoppers")
     found = db.forget(pd.DataFrame({"customer_id": [12], "why": ["asked"]}))
     erased = found.loc[found["Result"] == "erased", ["Table", "Column", "Rows"]]
-    assert erased.values.tolist() == [["orders", "buyer", 10], ["people", "id", 1]]
+    assert sorted(erased.values.tolist()) == [
+        ['The "people".1', "id", 1],
+        ["orders", "buyer", 10],
+    ]
     assert "vip" in set(found["Table"])

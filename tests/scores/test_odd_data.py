@@ -1,5 +1,6 @@
 """Data that would give wrong scores, or take for ever, is named at once."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,7 +19,7 @@ def with_guests(id, share):
 def test_a_placeholder_is_named_and_is_no_lead_unless_it_is_said_to_be_real(db, caplog):
     db.scores.setup(with_guests("0", 0.4), **COLUMNS)
     db.scores.refresh()
-    assert caplog.text.count("The id '0' has 40% of the recent purchases") == 2
+    assert caplog.text.count("The id '0' has") == 2
     assert db.sql("from CustomerScores where CustomerId = '0'").empty
     db.scores.setup("transactions", real_id="0", **COLUMNS)
     db.scores.refresh()
@@ -54,11 +55,11 @@ def test_a_missing_month_is_named_at_setup_and_at_refresh(db, caplog):
     [
         ({"category": "Product"}, "'Product' has .* categories to score, and the limit is 2,000.*--only"),
         ({"market": "CustomerId"}, "'CustomerId' cuts .* markets.*--market"),
-        ({"market": "Town"}, "'Town' cuts .* into 500 markets"),
+        ({"market": "Town"}, "'Town' cuts .* into 1,\\d+ markets"),
     ],
 )
 def test_a_wrong_column_is_refused_by_name(db, options, message):
-    sales = SALES.assign(Product=range(len(SALES)), Town=SALES["CustomerId"].str[1:].astype(int) % 500)
+    sales = SALES.assign(Product=range(len(SALES)), Town=SALES["CustomerId"].str[1:].astype(int) % 1500)
     with pytest.raises(InputError, match=message):
         db.scores.setup(sales, **COLUMNS | options)
 
@@ -78,7 +79,8 @@ def test_a_day_given_for_a_month_and_an_option_given_twice_are_said(shop, cli):
 
 
 def test_the_users_own_tables_may_have_the_names_of_liftdbs_views(db):
-    db.sql("create table status as select 1 as mine; create table ScoreHealth (n integer)")
+    with duckdb.connect(db.store.path) as con:
+        con.execute("create table status as select 1 as mine; create table ScoreHealth (n integer)")
     db.scores.setup(SALES, **COLUMNS)
     assert db.scores.refresh()["Month"].tolist() == [pd.Timestamp("2024-06-01")]
     assert len(db.check(as_of="2024-06-02")) == 3

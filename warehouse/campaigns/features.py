@@ -10,6 +10,7 @@ from liftdb.campaigns.ids import id_column
 from liftdb.campaigns.results import stored_list, take_in_outcomes
 from liftdb.scores.backends.local import Local
 from liftdb.scores.published import stored_setup
+from liftdb.scores.sets import sets_in_use
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.source import named_table
 from liftdb.scores.sources.transactions import Transactions
@@ -59,7 +60,7 @@ def with_features(
     """
     chosen = session.setting("feature_categories") or {}
     wanted = listed if fitting else chosen.get(experiment, ())
-    wide, categories = _wide_features(ScoreSet(session), as_of, wanted, fill=fitting or not wanted)
+    wide, categories = _wide_features(_set_of_purchases(session), as_of, wanted, fill=fitting or not wanted)
     if fitting:
         session.save_setting("feature_categories", chosen | {experiment: categories})
     features = _as_source(session, f"the features as of {as_of}", wide)
@@ -85,7 +86,7 @@ def save_features(session: Session, table: str, as_of: str, replace: bool) -> pd
         raise InputError(f"{table} is one of liftdb's own names. Choose another.")
     if stored_source(session, table) and not replace:
         raise InputError(f"{table} exists. Choose another name, or give --replace.")
-    wide, _ = _wide_features(ScoreSet(session), as_of, (), fill=True)
+    wide, _ = _wide_features(_set_of_purchases(session), as_of, (), fill=True)
     session.con.execute(f"create or replace table {ident(table)} as from {wide}")
     saved = Source(table, ident(table), session.columns(ident(table)), table)
     saved.note_id(session, "CustomerId")
@@ -96,7 +97,8 @@ def _wide_features(
     score_set: ScoreSet, as_of: object, wanted: Sequence[str], *, fill: bool
 ) -> tuple[Relation, list[str]]:
     """Return one row per customer, and its categories: those wanted and, to `fill`, the most bought."""
-    session, day, source = score_set.session, parse_day(as_of, "--as-of"), _purchases(score_set)
+    session, setup, day = score_set.session, stored_setup(score_set), parse_day(as_of, "--as-of")
+    source = Transactions(Local(session), score_set, setup, named_table(session, setup.source))
     first, last = source.feeds[min(source.feeds)].first_day, source.feeds[max(source.feeds)].last_day
     if day <= first:
         raise InputError(f"There are no purchases before {day}: the first is on {first}.")
@@ -123,12 +125,12 @@ def _wide_features(
     return wide, chosen
 
 
-def _purchases(score_set: ScoreSet) -> Transactions:
-    """Return the set's source, which must be transactions."""
-    session, setup = score_set.session, stored_setup(score_set)
-    if source_class(setup) is not Transactions:
-        raise InputError("Features as of a date come from purchases. Run `liftdb scores setup --transactions` first.")
-    return Transactions(Local(session), score_set, setup, named_table(session, setup.source))
+def _set_of_purchases(session: Session) -> ScoreSet:
+    """Return the first set that is made from transactions."""
+    for score_set in sets_in_use(session):
+        if source_class(stored_setup(score_set)) is Transactions:
+            return score_set
+    raise InputError("Features as of a date come from purchases. Run `liftdb scores setup --transactions` first.")
 
 
 def _as_source(session: Session, name: str, rows: Relation) -> Source:

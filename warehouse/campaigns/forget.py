@@ -14,6 +14,7 @@ from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
 from liftdb.store.sources import Data, find_stored, stored_source
+from liftdb.store.statements import tables_behind
 
 log = logging.getLogger(__name__)
 
@@ -91,9 +92,11 @@ def _erase_behind(session: Session, ids: Relation, view: Column, stored: list[Co
     """
     if not _count(session, ids, view):
         return {}
-    behind = {name.casefold() for name in session.con.get_table_names(f"from {view.rows}")}
+    behind = tables_behind(session, f"from {view.rows}")
     everyone_else = _count(session, ids, view, others=True)
-    candidates = [column for column in stored if column.table.casefold() in behind and _count(session, ids, column)]
+    candidates = [
+        column for column in stored if (column.schema, column.table) in behind and _count(session, ids, column)
+    ]
     for candidate in sorted(candidates, key=lambda column: column.name != view.name):
         session.con.execute("begin")
         rows = _count(session, ids, candidate, erase=True)

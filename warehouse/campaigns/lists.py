@@ -28,8 +28,9 @@ class Lists:
         holdout: float = 0,
         seed: int = 0,
         output: str | os.PathLike[str] | None = None,
+        set: str | None = None,
     ) -> "pd.DataFrame":
-        """Freeze a query's rows for the current month, and write those not held out. Return its ListResults row.
+        """Freeze a query's rows for the current period, and write those not held out. Return its ListResults row.
 
         Args:
             name (NAME): The list's name.
@@ -39,13 +40,13 @@ class Lists:
             holdout (SHARE): The share of customers to leave uncontacted, such as 0.1.
             seed (N): Decides the holdout.
             output (FILE): Write the rows to contact here.
+            set (NAME): The score set whose period and outcomes measure the list. By default, the query's.
         """
         from liftdb.campaigns.members import Rules, create_list
         from liftdb.campaigns.results import show_results
-        from liftdb.store.score_sets import ScoreSet
 
         rules = Rules(several(suppress), max_per_customer, holdout, seed)
-        create_list(ScoreSet(self.store.session), name, query, rules, Path(output) if output else None)
+        create_list(self.store.session, name, query, set, rules, Path(output) if output else None)
         return show_results(self.store.session, name)
 
     @workflow("list results", call="list_results", subject="{name}")

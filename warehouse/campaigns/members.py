@@ -1,19 +1,20 @@
 """Make a list: run its query, leave out who must not be contacted, and draw the holdout."""
 
-import datetime
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from liftdb.campaigns.ids import read_ids
+from liftdb.campaigns.origin import set_read_by
 from liftdb.campaigns.results import StoredList, renew_results, stored_lists
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
+from liftdb.scores.sets import find_set
 from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError, listing, render
 from liftdb.store.export import check_target, export
-from liftdb.store.periods import Period, today
+from liftdb.store.periods import Period, now, today
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
@@ -40,14 +41,17 @@ class Rules:
             raise InputError("--max-per-customer must be at least 1.")
 
 
-def create_list(score_set: ScoreSet, name: str, query: str, rules: Rules, output: Path | None) -> None:
+def create_list(
+    session: Session, name: str, query: str, set_name: str | None, rules: Rules, output: Path | None
+) -> None:
     if not name.strip():
         raise InputError("A list needs a name.")
     if output:
         check_target(output)
-    session = score_set.session
+    prepared = prepare_query(session, query)
+    score_set = set_read_by(session, prepared) if set_name is None else find_set(session, set_name)
     period = current_period(score_set) or Period.holding(today(), score_set.every)
-    rows = _run_query(score_set, query)
+    rows = _run_query(score_set, prepared)
     members, is_foreign = _choose(score_set, period, rows, rules)
     if not (stored := stored_lists(session).get(name)):
         if is_late := _is_over(score_set, period):
@@ -64,7 +68,7 @@ def create_list(score_set: ScoreSet, name: str, query: str, rules: Rules, output
             seed=rules.seed,
             is_late=is_late,
             is_foreign=is_foreign,
-            created_at=datetime.datetime.now(datetime.UTC).replace(tzinfo=None, microsecond=0),
+            created_at=now().replace(microsecond=0),
         )
         session.run("campaigns/members.save", name=name, members=members)
         renew_results(score_set, [period])
@@ -78,10 +82,10 @@ def create_list(score_set: ScoreSet, name: str, query: str, rules: Rules, output
 
 
 def _run_query(score_set: ScoreSet, query: str) -> Source:
-    """Return the query's rows, numbered in `_row`."""
+    """Return the query's rows, numbered in `_row`. Bare names of views mean the set's."""
     session = score_set.session
-    query = prepare_query(session, query)
-    with session.options(threads=1), users_sql():  # So a `top N` that ends inside a tie takes the same rows every time.
+    # On one thread, a `top N` that ends inside a tie takes the same rows every time.
+    with session.options(threads=1, search_path=f"warehouse.{score_set.name},warehouse.main"), users_sql():
         rows = session.keep("campaigns/members.numbered", query=query)
     return Source("The query", rows.name, session.columns(f"(select * exclude (_row) from {rows})"), None)
 

@@ -1,5 +1,6 @@
 """The stored lists, and what their contacts did."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,13 @@ def renew_results(score_set: ScoreSet, periods: Iterable[Period]) -> None:
         [outcomes] = Local(session).saved(score_set, period, "outcomes").each
         session.run("campaigns/results.take_outcomes", score_set=score_set, period=period, outcomes=outcomes)
         _recount(session, period)
+
+
+def release_lists(score_set: ScoreSet) -> None:
+    """Lists outlive their set, with the results that they have, but take no outcomes from another of its name."""
+    if waiting := [name for (name,) in score_set.session.rows("campaigns/lists.waiting", name=score_set.name)]:
+        log.warning("Without the set %s, these lists will get no results: %s.", score_set.name, listing(waiting))
+    score_set.session.run("campaigns/lists.release", name=score_set.name)
 
 
 def lists_behind_broken_promises(score_set: ScoreSet, period: Period) -> list[str]:

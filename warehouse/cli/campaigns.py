@@ -20,7 +20,7 @@ def create(db: Warehouse, **given: Any) -> None:
     made = db.list.create(**given)
     row = made.iloc[0].dropna()
     sizes = f"{row['Contacted']:,} customers to contact, {row['HeldOut']:,} held out"
-    print(f"{row['List']}, for {row['Month']:%Y-%m}: {sizes}.")
+    print(f"{row['List']}, for the period from {row['Period']:%Y-%m-%d}: {sizes}.")
     if "ExpectedConversions" in row:
         print(f"Expected conversions among the contacted: {row['ExpectedConversions']:,.1f}.")
     if "DetectableEffect" in row:
@@ -32,7 +32,15 @@ def create(db: Warehouse, **given: Any) -> None:
 def results(db: Warehouse, **given: Any) -> None:
     """Show what each list's contact did."""
     rows = db.list.results(**given)
-    counts = ["List", "Month", "Contacted", "HeldOut", "ExpectedConversions", "ActualConversions", "HoldoutConversions"]
+    counts = [
+        "List",
+        "Period",
+        "Contacted",
+        "HeldOut",
+        "ExpectedConversions",
+        "ActualConversions",
+        "HoldoutConversions",
+    ]
     show(rows[[*counts, "Effect", "Low", "High"]])
     for row in rows.dropna(subset="Note").itertuples():
         print(f"{row.List}: {row.Note}")
@@ -41,7 +49,7 @@ def results(db: Warehouse, **given: Any) -> None:
 @command(lists, Lists.drop, "name")
 def drop(db: Warehouse, **given: Any) -> None:
     """Remove a list and its results."""
-    show(db.list.drop(**given)[["List", "Month"]], "The lists that remain")
+    show(db.list.drop(**given)[["List", "Period"]], "The lists that remain")
 
 
 @command(app, Warehouse.features, "table")

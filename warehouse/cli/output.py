@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-EXIT_CODES = {"broken": 3, "stale": 4}
+EXIT_CODES = {"stopped": 5, "broken": 3, "stale": 4}  # The worst first.
 UNLIMITED_WIDTH = 100_000
 
 
@@ -43,4 +43,4 @@ def exit_on_alerts(alerts: dict[str, str]) -> None:
     for message in alerts.values():
         print(f"Alert: {message}", file=sys.stderr)
     if alerts:
-        sys.exit(min(EXIT_CODES[kind] for kind in alerts))
+        sys.exit(next(code for kind, code in EXIT_CODES.items() if kind in alerts))

@@ -7,8 +7,19 @@ from liftdb.cli.app import app, command, group
 from liftdb.cli.output import exit_on_alerts, show
 from liftdb.scores import Scores
 
-scores = group("scores", "Rank customers by how likely they are to buy, and check the promise each month.")
+scores = group("scores", "Rank customers by how likely they are to buy, and check the promise each period.")
 SHOWN_SEGMENTS = 25
+SHOWN_COLUMNS = [
+    "Market",
+    "CategoryCode",
+    "Customers",
+    "Conversions",
+    "Auc",
+    "CountingAuc",
+    "Verdict",
+    "Retrain",
+    "CurveBasis",
+]
 
 
 @command(scores, Scores.setup)
@@ -18,21 +29,25 @@ def setup(db: Warehouse, **given: Any) -> None:
     liftdb scores setup shop.duckdb --transactions sales.csv --customer Id --date Day --category Code
     """
     found = db.scores.setup(**given)
-    show(found, "The columns found") if given["in_place"] else show(found.tail(12), "The latest months in the data")
+    show(found, "The columns found") if given["in_place"] else show(found.tail(12), "The latest periods in the data")
 
 
 @command(scores, Scores.refresh)
 def refresh(db: Warehouse, **given: Any) -> None:
-    """Check last month and publish this month's scores.
+    """Check the last period and publish this period's scores, in every set.
+
+    Exits with 5 if a guard stopped some sets, while the others were refreshed.
 
     liftdb scores refresh shop.duckdb --month 2025-06
     """
-    show(db.scores.refresh(**given))
+    summary = db.scores.refresh(**given)
+    show(summary)
+    exit_on_alerts(summary.attrs.get("alerts", {}))
 
 
 @command(scores, Scores.backtest)
 def backtest(db: Warehouse, **given: Any) -> None:
-    """Refresh past months in turn, and check them.
+    """Refresh past periods in turn, and check them.
 
     liftdb scores backtest shop.duckdb --start 2025-01 --end 2025-06
     """
@@ -56,20 +71,20 @@ def rollback(db: Warehouse, **given: Any) -> None:
 
 @command(scores, Scores.exclude, "month")
 def exclude(db: Warehouse, **given: Any) -> None:
-    """Keep a bad month out of curves and training."""
+    """Keep a bad period out of curves and training."""
     show(db.scores.exclude(**given))
 
 
 @command(scores, Scores.withdraw, "month")
 def withdraw(db: Warehouse, **given: Any) -> None:
-    """Remove a published month."""
-    show(db.scores.withdraw(**given), "The months still published")
+    """Remove a published period."""
+    show(db.scores.withdraw(**given), "The periods still published")
 
 
 @command(scores, Scores.drop)
 def drop(db: Warehouse, **given: Any) -> None:
-    """Remove old months and give the space back."""
-    show(db.scores.drop(**given), "The months still published")
+    """Remove old periods, or a whole set, and give the space back."""
+    show(db.scores.drop(**given), "The periods still published" if given["before"] else "The sets that remain")
 
 
 @command(scores, Scores.fit, "name")
@@ -98,19 +113,10 @@ def check(db: Warehouse, **given: Any) -> None:
     Exits with 3 if a promise was broken, and otherwise with 4 if the scores are stale.
     """
     health = db.check(**given)
-    shown = [
-        "Market",
-        "CategoryCode",
-        "Customers",
-        "Conversions",
-        "Auc",
-        "CountingAuc",
-        "Verdict",
-        "Retrain",
-        "CurveBasis",
-    ]
-    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in health["Verdict"].value_counts().items())
-    show(health[shown].head(SHOWN_SEGMENTS).round(3), f"Segments in {health['Month'].iloc[0]:%Y-%m}: {verdicts}")
-    if len(health) > SHOWN_SEGMENTS:
-        print(f"... and {len(health) - SHOWN_SEGMENTS:,} more in ScoreHealth.")
+    for (name, period), segments in health.groupby(["ScoreSet", "Period"], sort=False):
+        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in segments["Verdict"].value_counts().items())
+        title = f"Segments of the set {name} in the period from {period:%Y-%m-%d}: {verdicts}"
+        show(segments[SHOWN_COLUMNS].head(SHOWN_SEGMENTS).round(3), title)
+        if len(segments) > SHOWN_SEGMENTS:
+            print(f"... and {len(segments) - SHOWN_SEGMENTS:,} more in ScoreHealth.")
     exit_on_alerts(health.attrs["alerts"])

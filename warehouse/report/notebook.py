@@ -3,17 +3,17 @@
 import altair as alt
 
 from liftdb.report.figure import Chart, Row, Section, records
-from liftdb.report.sections import SECTIONS, filled_sections
+from liftdb.report.sections import SECTIONS, filled_sections, showing
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
 from liftdb.store.store import Store
 
 
-def charts(store: Store, asked: Row) -> dict[str, alt.LayerChart]:
+def charts(store: Store, asked: Row, set_name: str | None) -> dict[str, alt.LayerChart]:
     """Return every chart that has rows. `asked` maps key columns to values, and None takes the page's default."""
     asked = {key: str(value) for key, value in asked.items() if value is not None}
     found = {}
-    with store.read() as session, session.public_views():
+    with store.read() as session, showing(session, set_name):
         filled = filled_sections(session)
         for section in SECTIONS:
             if section not in filled and not asked.keys() & section.selectors.keys():

@@ -15,24 +15,25 @@ import pandas as pd
 import vl_convert
 
 from liftdb.report.figure import Chart, Row, Section, Table, records
-from liftdb.report.sections import filled_sections
+from liftdb.report.sections import filled_sections, showing
 from liftdb.sql import InputError
-from liftdb.store.session import Session
+from liftdb.store.periods import Period
+from liftdb.store.score_sets import ScoreSet
 from liftdb.store.store import Store
 
 DETAILED_SEGMENTS = 4000  # Segments times months. Earlier months keep only their health.
 
 
-def write_report(store: Store, path: str | os.PathLike[str] | None) -> pd.DataFrame:
+def write_report(store: Store, path: str | os.PathLike[str] | None, set_name: str | None) -> pd.DataFrame:
     target = Path(path).expanduser().absolute() if path is not None else store.path.with_suffix(".html")
     if target.exists() and store.path.exists() and target.samefile(store.path):
         raise InputError(f"{target} is the warehouse itself. Choose another file for the report.")
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"The report is a web page, and {target} is not one. Name a file that ends in .html.")
-    with store.read() as session, session.public_views():
+    with store.read() as session, showing(session, set_name) as score_set:
         if not target.parent.is_dir():
             raise InputError(f"The folder {target.parent} does not exist. Create it first.")
-        html = _page(session, store.path.stem)
+        html = _page(score_set, store.path.stem)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:  # The file appears only once it is whole.
         draft = Path(folder) / "draft.html"
         draft.write_text(html, encoding="utf-8")
@@ -40,7 +41,8 @@ def write_report(store: Store, path: str | os.PathLike[str] | None) -> pd.DataFr
     return pd.DataFrame({"Report": [str(target)], "Bytes": target.stat().st_size})
 
 
-def _page(session: Session, name: str) -> str:
+def _page(score_set: ScoreSet, name: str) -> str:
+    session = score_set.session
     sections = filled_sections(session)
     since = session.value("report/since", segments=DETAILED_SEGMENTS)
     queries = {section.choices: tuple(section.selectors) for section in sections}
@@ -57,6 +59,8 @@ def _page(session: Session, name: str) -> str:
         sections=sections,
         data=data,
         since=since,
+        score_set=score_set,
+        period_name=lambda day: _period_name(Period(day, score_set.every)),
         policies={row["Experiment"]: row for row in records(session, "policies")},
         status=next(iter(records(session, "status")), None),
         attention=records(session, "attention"),
@@ -66,6 +70,10 @@ def _page(session: Session, name: str) -> str:
         ).decode(),
         library=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[call-arg]
     )
+
+
+def _period_name(period: Period) -> str:
+    return f"{period.first_day:%B %Y}" if period.every == "month" else str(period)
 
 
 def _layout(section: Section) -> Row:

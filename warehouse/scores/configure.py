@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 import pandas as pd
 
+from liftdb.scores.only import chosen_categories
 from liftdb.scores.publish import describe_size
 from liftdb.scores.published import current_period, stored_setup
 from liftdb.scores.run import Run, open_run
@@ -20,16 +21,29 @@ log = logging.getLogger(__name__)
 
 
 def set_up(
-    score_set: ScoreSet, asked: Setup, data: Data, customers: Data | None, features: Sequence[str], *, in_place: bool
+    score_set: ScoreSet,
+    asked: Setup,
+    data: Data,
+    customers: Data | None,
+    features: Sequence[str],
+    only: Sequence[Data],
+    *,
+    in_place: bool,
 ) -> pd.DataFrame:
     session, keep = score_set.session, parquet_source if in_place else open_source
-    table = keep(session, data, keep_as=asked.kind)
-    people = None if customers is None else keep(session, customers, keep_as="customers")
-    save_setup(score_set, setup := resolve(session, asked, table, people, features))
+    table = keep(session, data, keep_as=kept_name(score_set, asked.kind))
+    people = None if customers is None else keep(session, customers, keep_as=kept_name(score_set, "customers"))
+    setup = resolve(session, asked, table, people, features)
+    save_setup(score_set, setup := replace(setup, only=chosen_categories(session, table, setup.category, only)))
     if in_place:
         source_class(setup).require_columns(session, setup, table)
         return pd.DataFrame(table.columns.items(), columns=["Column", "Type"])
     return _describe(open_run(score_set))
+
+
+def kept_name(score_set: ScoreSet, role: str) -> str:
+    """Return the table in which to keep a file. Each set has its own, so that setting one up changes no other."""
+    return role if score_set.is_default else f"{score_set.name}_{role}"
 
 
 def resolve(session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]) -> Setup:
@@ -38,7 +52,7 @@ def resolve(session: Session, asked: Setup, table: Source, customers: Source | N
         asked,
         source=table.table,
         customer=table.column(asked.customer),
-        date=table.column(asked.date),
+        date=table.column(asked.date or table.find(asked.every) or table.find("Period") or "Month"),
         category=asked.category and table.column(asked.category),
         amount=asked.amount and table.column(asked.amount),
     )
@@ -62,13 +76,15 @@ def save_setup(score_set: ScoreSet, setup: Setup) -> None:
     ):
         raise InputError(
             f"The published scores were made {made_from}, and cannot be checked against anything else. "
-            "Use another warehouse, or remove them with `liftdb scores drop`."
+            "Give these settings a --set of their own, or remove the scores with `liftdb scores drop`."
         )
+    if setup.every != score_set.every:
+        score_set.save_setting("excluded_periods", [])
     score_set.save_setting("scores", asdict(setup))
 
 
 def _basis(setup: Setup) -> str:
-    return f"from {setup.kind}, by {setup.category or 'no category'}"
+    return f"from {setup.kind}, by {setup.category or 'no category'}, for {setup.target} every {setup.every}"
 
 
 def _describe(run: Run) -> pd.DataFrame:
@@ -79,5 +95,8 @@ def _describe(run: Run) -> pd.DataFrame:
         raise InputError(f"--only names no category of the data. Found: {listing(name for (name,) in found if name)}.")
     source.describe(candidates)
     log.info("A refresh will score %s: %s. --only narrows that.", period, describe_size(candidates, setup))
-    periods = [(period.first_day, feed.volume, feed.is_whole) for period, feed in source.feeds.items()]
-    return pd.DataFrame(periods, columns=["Month", "Rows", "IsComplete"])
+    periods = [
+        (each.first_day.replace(day=1), feed.volume, feed.is_whole, each.first_day)
+        for each, feed in source.feeds.items()
+    ]
+    return pd.DataFrame(periods, columns=["Month", "Rows", "IsComplete", "Period"])

@@ -1,23 +1,38 @@
 """`liftdb check`: were the last promises kept, and are the scores fresh?"""
 
 import datetime
+from collections import defaultdict
 
 import pandas as pd
 
 from liftdb.scores.listener import Campaigns
 from liftdb.scores.published import current_period, excluded_periods
+from liftdb.scores.sets import find_set, sets_in_use
 from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period, parse_day, today
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 
 
-def check(session: Session, campaigns: Campaigns, as_of: str | None) -> pd.DataFrame:
+def check(session: Session, campaigns: Campaigns, name: str | None, as_of: str | None) -> pd.DataFrame:
+    """Check the set of that name, or every set."""
     day = parse_day(as_of, "--as-of") if as_of else today()
-    if not session.value("store/is_warehouse") or not current_period(ScoreSet(session)):
-        raise InputError("No lift scores are published in this warehouse. Run `liftdb scores refresh` first.")
-    health, alerts = _check_set(ScoreSet(session), campaigns, day)
-    health.attrs["alerts"] = alerts
+    sets = []
+    if session.value("store/is_warehouse"):
+        sets = sets_in_use(session) if name is None else [find_set(session, name)]
+    if not any(map(current_period, sets)):
+        raise InputError("No lift scores are published. Run `liftdb scores refresh` first.")
+    frames, messages = [], defaultdict(list)
+    for score_set in sets:
+        alerts = {"stale": "It has no scores yet. Refresh it, or drop it."}
+        if current_period(score_set):
+            health, alerts = _check_set(score_set, campaigns, day)
+            frames.append(health)
+        which = "" if score_set.is_default and len(sets) == 1 else f"In the set {score_set.name}: "
+        for kind, message in alerts.items():
+            messages[kind].append(which + message)
+    health = pd.concat(frames, ignore_index=True)
+    health.attrs["alerts"] = {kind: "\n".join(each) for kind, each in messages.items()}
     return health
 
 

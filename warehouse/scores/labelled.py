@@ -20,7 +20,7 @@ from liftdb.sql import InputError, listing
 from liftdb.store.features import Profile, readable_columns
 from liftdb.store.models import load_curves, load_models, save_model
 from liftdb.store.relations import Relation
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
 from liftdb.udfs.ranker import POOLED, train_ranker
@@ -32,13 +32,13 @@ log = logging.getLogger(__name__)
 TRAINING, CURVE, TEST = (0.0, 0.6), (0.6, 0.8), (0.8, 1.0)  # The parts of a seeded draw from [0, 1).
 SAMPLE_ROWS = 500_000
 PLAUSIBLE_FACTOR = 1.25  # The mean Probability may be this many times the base rate, or as many times less.
-RESERVED_NAMES = re.compile(r"scores(_v\d+)?|\s*|\d{4}-\d\d/.*")
 
 
 def fit(
     score_set: ScoreSet, name: str, table: Source, setup: Setup, id: str | None, exclude: Sequence[str]
 ) -> pd.DataFrame:
-    if RESERVED_NAMES.fullmatch(name):
+    sets = "|".join(each.alias for each in all_sets(score_set.session))
+    if re.fullmatch(rf"({sets})(_v\d+|/.*)?|\s*|\d{{4}}-[\dQ-]+/.*", name):
         raise InputError(f"The name {name!r} is empty or kept for the refresh's models and curves. Choose another.")
     session, backend, name = score_set.session, Local(score_set.session), score_set.own_name(name)
     outcome, id = table.column(setup.outcome), id and table.column(id)

@@ -4,7 +4,7 @@ from liftdb.scores.setup import Setup
 from liftdb.sql import InputError
 
 MOST_CATEGORIES, MOST_MARKETS, MOST_SEGMENTS = 2_000, 2_000, 250_000
-MANY_MARKETS, FEWEST_IN_A_MARKET = 100, 10  # So many markets must average so many customers.
+MANY_MARKETS, FEWEST_IN_A_MARKET = 100, 3  # So many markets must average so many customers.
 
 
 def require_sane_extent(setup: Setup, customers: int, markets: int, categories: int) -> None:

@@ -13,4 +13,7 @@ class Campaigns(Protocol):
     def renew_results(self, score_set: ScoreSet, periods: Iterable[Period]) -> None:
         """These periods' outcomes were just recorded."""
 
+    def release_lists(self, score_set: ScoreSet) -> None:
+        """The set is about to be dropped."""
+
     def lists_behind_broken_promises(self, score_set: ScoreSet, period: Period) -> list[str]: ...

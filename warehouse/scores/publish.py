@@ -70,7 +70,7 @@ def keep_current(run: Run, period: Period, candidates: Candidates) -> None:
             "scores/sources/customers.shown", rows=backend.read(table), id=setup.customers_id, columns=columns
         )
         backend.save_customers(score_set, period, shown)
-    taken = {name.casefold() for name in SCORE_COLUMNS}
+    taken = {name.casefold() for name in [*SCORE_COLUMNS, *["ExpectedSpend"] * setup.definition.is_amount]}
     score_set.save_setting(
         "customer_columns", [f"Customer {name}" if name.casefold() in taken else name for name in columns]
     )

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from liftdb.scores.parquet import note_parquet, parquet_of
 from liftdb.scores.setup import Setup
-from liftdb.sql import InputError
+from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, all_sets
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,8 @@ class Published:
 
 def stored_setup(score_set: ScoreSet) -> Setup:
     if not (stored := score_set.setting("scores")):
+        if others := [other.name for other in all_sets(score_set.session) if other.is_set_up]:
+            raise InputError(f"This warehouse has no default score set. Name one with --set: {listing(others)}.")
         raise InputError("Lift scores are not set up in this warehouse. Run `liftdb scores setup` first.")
     return Setup(**stored)
 

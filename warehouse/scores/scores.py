@@ -24,7 +24,7 @@ class Scores:
     def __init__(self, store: "Store", campaigns: "Campaigns") -> None:
         self.store, self.campaigns = store, campaigns
 
-    @workflow("scores setup", call="setup_scores")
+    @workflow("scores setup", call="setup_scores", subject="{set}")
     def setup(
         self,
         transactions: Data | None = None,
@@ -38,7 +38,7 @@ class Scores:
         customers: Data | None = None,
         market: str | None = None,
         feature: Sequence[str] = (),
-        only: Sequence[str] = (),
+        only: Data | Sequence[Data] = (),
         audience: str = Setup.audience,
         lapsed_days: int = Setup.lapsed_days,
         ranker: str = Setup.ranker,
@@ -48,21 +48,24 @@ class Scores:
         seed: int = Setup.seed,
         in_place: bool = False,
         real_id: Sequence[str] = (),
+        set: str | None = None,
+        every: str = Setup.every,
+        target: str = Setup.target,
     ) -> "pd.DataFrame":
-        """Say what to score. Return the data's months or, with `in_place`, its columns.
+        """Say what to score. Return the data's periods or, with `in_place`, its columns.
 
         Args:
             transactions (SOURCE): One row per purchase.
-            features (SOURCE): Or your own features, by month.
+            features (SOURCE): Or your own features, by period.
             customer (COL): The customer id.
-            date (COL): The purchase date, or the features' Month.
+            date (COL): The purchase date, or the features' period.
             category (COL): Without it, there is one category.
             amount (COL): The amount. Zero or less is no purchase.
             outcome (COL): The features' 0/1 outcome.
             customers (SOURCE): One row per customer, shown in CustomerScores.
             market (COL): Rank within each value of this column.
             feature (COL): A customer column to learn from. Repeatable.
-            only (CATEGORY): Score only these categories. Repeatable.
+            only (CATEGORY|SOURCE): Score only this category, or those in a table or file. Repeatable.
             audience (all|new|lapsed): Whom to score in each category.
             lapsed_days (N): A buyer has lapsed after this many days.
             ranker (pooled|per-category): One model, or one a category.
@@ -72,6 +75,9 @@ class Scores:
             seed (N): Seeds every sample and split.
             in_place: Leave Parquet sources where they lie, for Spark. They are read at each refresh, and not now.
             real_id (ID): A customer who buys so much that they were taken for a placeholder. Repeatable.
+            set (NAME): Add or change this score set, whose views are in a schema of its name.
+            every (week|month|quarter): The period that scores are for.
+            target (purchase|spend|lapse): What to predict.
         """
         from liftdb.scores.configure import set_up
 
@@ -83,11 +89,12 @@ class Scores:
             "features" if transactions is None else "transactions",
             customer=customer,
             date=date or Setup.date,
+            every=every,
+            target=target,
             category=category,
             amount=amount,
             outcome=outcome,
             market=market,
-            only=sorted({str(category) for category in several(only)}),
             audience=audience,
             lapsed_days=lapsed_days,
             ranker=ranker,
@@ -98,9 +105,11 @@ class Scores:
             real_ids=[str(id) for id in several(real_id)],
         )
         data = features if transactions is None else transactions
-        return set_up(self._set(), asked, data, customers, several(feature), in_place=in_place)
+        return set_up(
+            self._set(set, may_add=True), asked, data, customers, several(feature), several(only), in_place=in_place
+        )
 
-    @workflow("scores refresh", call="refresh_scores", subject="{month}")
+    @workflow("scores refresh", call="refresh_scores", subject="{set} {month}{period}")
     def refresh(
         self,
         month: str | None = None,
@@ -109,40 +118,61 @@ class Scores:
         retrain: bool = False,
         spark: str | None = None,
         store: str | None = None,
+        set: str | None = None,
+        period: str | None = None,
     ) -> "pd.DataFrame":
-        """Check last month's promises and publish this month's scores. Return a summary of both months.
+        """Check the last period's promises and publish this period's scores. Return a summary of both.
+
+        If a guard stops some sets but not all, the result's `attrs["alerts"]` has a message under "stopped".
 
         Args:
-            month (YYYY-MM): The month to score, from the data before it. By default, the one after the data.
+            month (YYYY-MM): The same as `period`, for a month.
             force: Score even if the data looks partial or odd.
             retrain: Train a new model, and adopt it if it is no worse.
             spark (MASTER): Run the heavy steps on this Spark master.
             store (PATH): The shared folder where Spark leaves the scores.
+            set (NAME): Refresh this score set alone. By default, every set.
+            period (DATE): Score the period that holds this day. By default, the one after the data.
         """
-        from liftdb.scores import workflows
+        from liftdb.scores.every_set import refresh_every, sets_to_refresh
+        from liftdb.scores.workflows import refresh_set
 
+        if month and period:
+            raise InputError("Give --period or --month, not both.")
+        day = (period, "--period") if period else (month, "--month") if month else None
+        sets = sets_to_refresh(self.store.session) if set is None else [self._set(set)]
         with self._backend(spark, store) as backend:
-            return workflows.refresh_set(self._set(), backend, self.campaigns, month, force=force, retrain=retrain)
+            return refresh_every(
+                sets, lambda each: refresh_set(each, backend, self.campaigns, day, force=force, retrain=retrain)
+            )
 
-    @workflow("scores backtest", call="backtest_scores", subject="{start} to {end}")
+    @workflow("scores backtest", call="backtest_scores", subject="{set} {start} to {end}")
     def backtest(
-        self, start: str, end: str, *, force: bool = False, spark: str | None = None, store: str | None = None
+        self,
+        start: str,
+        end: str,
+        *,
+        force: bool = False,
+        spark: str | None = None,
+        store: str | None = None,
+        set: str | None = None,
     ) -> "pd.DataFrame":
-        """Refresh each month in turn as if it were new, and check the last too if its data is whole.
+        """Refresh each period in turn as if it were new, and check the last too if its data is whole.
 
         Args:
-            start (YYYY-MM): The first month to score.
-            end (YYYY-MM): The last.
+            start (DATE): The first period to score: a day in it, or a month.
+            end (DATE): The last.
             force: Score even if the data looks partial or odd.
             spark (MASTER): Run the heavy steps on this Spark master.
             store (PATH): The shared folder where Spark leaves the scores.
+            set (NAME): The score set. By default, the one in `main`.
         """
         from liftdb.scores import workflows
 
         with self._backend(spark, store) as backend:
-            return workflows.backtest(self._set(), backend, self.campaigns, start, end, force=force)
+            return workflows.backtest(self._set(set), backend, self.campaigns, start, end, force=force)
 
-    @workflow("scores standardize", call="standardize_scores")
+    @workflow("scores standardize", call="standardize_scores", subject="{set}")
     def standardize(
         self,
         source: Data,
@@ -152,68 +182,87 @@ class Scores:
         min_customers: int | None = None,
         min_conversions: int | None = None,
         force: bool = False,
+        set: str | None = None,
+        every: str | None = None,
     ) -> "pd.DataFrame":
         """Publish your own models' scores as lift scores. An option that is not given stays as it was last time.
 
         Args:
-            source (SOURCE): Month, CustomerId, CategoryCode, RawScore, Outcome and maybe Market.
+            source (SOURCE): Month (or Period), CustomerId, CategoryCode, RawScore, Outcome and maybe Market.
             customers (SOURCE): One row per customer, shown in CustomerScores.
             calibration (sigmoid|isotonic): As for `scores setup`. It is remembered.
             min_customers (N): As for `scores setup`. It is remembered.
             min_conversions (N): As for `scores setup`. It is remembered.
             force: Score even if the data looks partial or odd.
+            set (NAME): The score set. By default, the one in `main`.
+            every (week|month|quarter): As for `scores setup`. It is remembered.
         """
         from liftdb.scores import workflows
 
-        options = {"calibration": calibration, "min_customers": min_customers, "min_conversions": min_conversions}
-        return workflows.standardize(self._set(), self.campaigns, source, customers, options, force=force)
+        options = {
+            "calibration": calibration,
+            "min_customers": min_customers,
+            "min_conversions": min_conversions,
+            "every": every,
+        }
+        return workflows.standardize(
+            self._set(set, may_add=True), self.campaigns, source, customers, options, force=force
+        )
 
-    @workflow("scores rollback", call="rollback_scores")
-    def rollback(self, *, spark: str | None = None, store: str | None = None) -> "pd.DataFrame":
-        """Retire the model in use, and score the current month again with the one adopted before it.
+    @workflow("scores rollback", call="rollback_scores", subject="{set}")
+    def rollback(self, *, spark: str | None = None, store: str | None = None, set: str | None = None) -> "pd.DataFrame":
+        """Retire the model in use, and score the current period again with the one adopted before it.
 
         Args:
             spark (MASTER): Run the heavy steps on this Spark master.
             store (PATH): The shared folder where Spark leaves the scores.
+            set (NAME): The score set. By default, the one in `main`.
         """
         from liftdb.scores import workflows
 
         with self._backend(spark, store) as backend:
-            return workflows.roll_back(self._set(), backend, self.campaigns)
+            return workflows.roll_back(self._set(set), backend, self.campaigns)
 
-    @workflow("scores exclude", call="exclude_month", subject="{month}")
-    def exclude(self, month: str, *, undo: bool = False) -> "pd.DataFrame":
-        """Keep a bad month's outcomes out of curves and training, from the next refresh on. Return all such months.
+    @workflow("scores exclude", call="exclude_month", subject="{set} {month}")
+    def exclude(self, month: str, *, undo: bool = False, set: str | None = None) -> "pd.DataFrame":
+        """Keep a bad period's outcomes out of curves and training, from the next refresh on. Return all such periods.
 
         Args:
-            month (YYYY-MM): The month to keep out.
+            month (DATE): A day in the period to keep out, or a whole month.
             undo: Let it in again.
+            set (NAME): The score set. By default, the one in `main`.
         """
         from liftdb.scores import workflows
 
-        return workflows.exclude(self._set(), month, undo=undo)
+        return workflows.exclude(self._set(set), month, undo=undo)
 
-    @workflow("scores withdraw", call="withdraw_month", subject="{month}")
-    def withdraw(self, month: str) -> "pd.DataFrame":
-        """Remove a published month's scores and checks. If it was current, the month before it is current again.
+    @workflow("scores withdraw", call="withdraw_month", subject="{set} {month}")
+    def withdraw(self, month: str, *, set: str | None = None) -> "pd.DataFrame":
+        """Remove a published period's scores and checks. If it was current, the one before it is current again.
 
         Args:
-            month (YYYY-MM): The month to remove.
+            month (DATE): A day in the period to remove, or a whole month.
+            set (NAME): The score set. By default, the one in `main`.
         """
         from liftdb.scores import workflows
 
-        return workflows.withdraw_period(self._set(), month)
+        return workflows.withdraw_period(self._set(set), month)
 
-    @workflow("scores drop", call="drop_months", subject="before {before}", compact=True)
-    def drop(self, before: str) -> "pd.DataFrame":
-        """Remove old months with their checks, and give the space back.
+    @workflow("scores drop", call="drop_months", subject="{set} before {before}", compact=True)
+    def drop(self, before: str | None = None, *, set: str | None = None) -> "pd.DataFrame":
+        """Remove old periods with their checks, or a whole set, and give the space back. Return what remains.
 
         Args:
-            before (YYYY-MM): The first month to keep.
+            before (DATE): The first period to keep.
+            set (NAME): The score set. Without `before`, all of it is dropped.
         """
         from liftdb.scores import workflows
 
-        return workflows.drop_before(self._set(), before)
+        if before is not None:
+            return workflows.drop_before(self._set(set), before)
+        if set is None:
+            raise InputError("Give --before, the first period to keep, or --set alone to drop that whole set.")
+        return workflows.drop_whole(self._set(set), self.campaigns)
 
     @workflow("scores fit", call="fit_scores", subject="{name}")
     def fit(
@@ -226,6 +275,7 @@ class Scores:
         exclude: Sequence[str] = (),
         calibration: str = Setup.calibration,
         seed: int = Setup.seed,
+        set: str | None = None,
     ) -> "pd.DataFrame":
         """Train on one labelled table. Return predicted against actual lift on rows kept out of all fitting.
 
@@ -237,31 +287,34 @@ class Scores:
             exclude (COL): Not a feature. Repeatable.
             calibration (sigmoid|isotonic): How RawScore becomes Probability.
             seed (N): Seeds every sample and split.
+            set (NAME): The score set. By default, the one in `main`.
         """
         from liftdb.scores import labelled
         from liftdb.store.sources import open_source
 
         setup = Setup("features", outcome=outcome, calibration=calibration, seed=seed)
-        return labelled.fit(self._set(), name, open_source(self.store.session, source), setup, id, several(exclude))
+        return labelled.fit(self._set(set), name, open_source(self.store.session, source), setup, id, several(exclude))
 
     @workflow("scores score", call="score_table", subject="{name}")
-    def score(self, name: str, source: Data, *, id: str | None = None) -> "pd.DataFrame":
+    def score(self, name: str, source: Data, *, id: str | None = None, set: str | None = None) -> "pd.DataFrame":
         """Score a table into TableScores with a model from `fit`. Return how many reach each whole LiftScore.
 
         Args:
             name (NAME): The model's name.
             source (SOURCE): A table, a view or a file.
             id (COL): The customer id. Without it, the row number.
+            set (NAME): The score set. By default, the one in `main`.
         """
         from liftdb.scores import labelled
         from liftdb.store.sources import open_source
 
-        return labelled.score_table(self._set(), name, open_source(self.store.session, source), id)
+        return labelled.score_table(self._set(set), name, open_source(self.store.session, source), id)
 
-    def _set(self) -> "ScoreSet":
-        from liftdb.store.score_sets import ScoreSet
+    def _set(self, name: str | None, *, may_add: bool = False) -> "ScoreSet":
+        from liftdb.scores.sets import find_or_add_set, find_set
 
-        return ScoreSet(self.store.session)
+        session = self.store.session
+        return find_or_add_set(session, name, self.store.path) if may_add else find_set(session, name)
 
     def _backend(self, spark: str | None, store: str | None) -> "AbstractContextManager[Backend]":
         from liftdb.scores.run import open_backend

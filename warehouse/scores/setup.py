@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from liftdb.sql import InputError, definition, listing
+from liftdb.sql import InputError, definition, listing, templates
 
 CHOICES = {
     "audience": ("all", "new", "lapsed"),
     "ranker": ("pooled", "per-category"),
     "calibration": ("sigmoid", "isotonic"),
     "every": ("week", "month", "quarter"),
+    "target": tuple(template.removeprefix("targets/") for template in templates("targets")),
 }
 BESIDE_THE_MODEL = {"source", "customers", "customers_id", "real_ids", "min_customers", "min_conversions"}
 
@@ -23,7 +24,7 @@ class Setup:
     kind: str  # A key of SOURCES in sources/kinds.py.
     source: str | None = None
     customer: str = "CustomerId"
-    date: str = "Month"
+    date: str = ""  # Until it is resolved, empty means a column named for the period.
     category: str | None = None
     outcome: str = "Outcome"
     amount: str | None = None
@@ -61,4 +62,7 @@ class Setup:
         return self._model_settings() == Setup(**json.loads(recipe))._model_settings()
 
     def _model_settings(self) -> str:
-        return json.dumps({name: value for name, value in asdict(self).items() if name not in BESIDE_THE_MODEL})
+        settings = {name: value for name, value in asdict(self).items() if name not in BESIDE_THE_MODEL}
+        if self.audience != "lapsed" and not self.definition.audience(self):
+            del settings["lapsed_days"]
+        return json.dumps(settings)

@@ -19,7 +19,7 @@ class Tallies:
 
 def tally_scores(backend: Backend, scores: Parts, segments: Relation, outcomes: Parts, setup: Setup) -> Tallies:
     """Tally standardized scores. Only those of the `segments`, which have their sizes, count."""
-    outcomes = backend.beside(outcomes, scores, segments)
+    outcomes = backend.beside(cap_amounts(backend, outcomes, setup), scores, segments)
     given = {"rows": scores, "segments": segments, "outcomes": outcomes, "target": setup.definition}
     by_rank = backend.collect("scores/tally.by_rank", **given, standardized=True)
     return _tallies(backend.session, by_rank, backend.collect("scores/tally.by_counting", **given))
@@ -27,12 +27,20 @@ def tally_scores(backend: Backend, scores: Parts, segments: Relation, outcomes: 
 
 def rehearse(backend: Backend, candidates: Candidates, outcomes: Parts, ranker: Ranker, setup: Setup) -> Tallies:
     """Score candidates whose outcomes are known, without keeping the scores, and tally the ranking."""
-    ranked = score(backend, candidates, ranker)
+    ranked, outcomes = score(backend, candidates, ranker), cap_amounts(backend, outcomes, setup)
     given = {"segments": candidates.segments, "target": setup.definition}
     beside_ranks = backend.beside(outcomes, ranked, candidates.segments)
     by_rank = backend.collect("scores/tally.by_rank", **given, rows=ranked, outcomes=beside_ranks, standardized=False)
     by_counting = backend.collect("scores/tally.by_counting", **given, rows=candidates.rows, outcomes=outcomes)
     return _tallies(backend.session, by_rank, by_counting)
+
+
+def cap_amounts(backend: Backend, outcomes: Parts, setup: Setup) -> Parts:
+    """Return the outcomes with any very large spend cut down, so that it decides no curve, floor or verdict."""
+    if not setup.definition.is_amount:
+        return outcomes
+    caps = backend.session.keep("scores/tally.caps", amounts=backend.collect("scores/tally.amounts", outcomes=outcomes))
+    return backend.view("scores/tally.capped", outcomes=outcomes, caps=caps)
 
 
 def mean_auc(session: Session, steps: Relation) -> float | None:

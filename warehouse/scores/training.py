@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from liftdb.scores.evidence import read_evidence, save_evidence, stored_evidence
 from liftdb.scores.guards import warn_if_too_good
@@ -18,7 +19,7 @@ from liftdb.scores.versions import all_versions, as_ranker, load_version, usable
 from liftdb.sql import InputError
 from liftdb.store.models import save_model
 from liftdb.store.periods import Period
-from liftdb.udfs.ranker import POOLED, train_ranker
+from liftdb.udfs.ranker import POOLED, train_amount, train_ranker
 from liftdb.udfs.score_model import ANY, ScoreModel
 from liftdb.udfs.threads import at_most
 
@@ -32,7 +33,12 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     log.info("Training a model (%s) on %s to %s.", reason, trained_on[0], trained_on[-1])
     sample = _sample(run, trained_on)
     with at_most(session.threads):
-        model = train_ranker(sample, start=run.source.start_feature, per_category=setup.ranker == "per-category")
+        model = train_ranker(
+            sample,
+            start=run.source.start_feature,
+            is_falling=not setup.definition.if_bought,
+            per_category=setup.ranker == "per-category",
+        )
     if incumbent and _was_tried(run, period, model):
         return incumbent
 
@@ -41,6 +47,10 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     tallies = gather_evidence(run, challenger, validated_on)
     evidence = read_evidence(session, tallies.steps)
     calibrate(model, evidence, setup, lambda _, category: category if category in model.forests else ANY)
+    if setup.definition.is_amount:  # The chance of buying is calibrated first, since the amount builds on it.
+        with at_most(session.threads):
+            model.amount = train_amount(sample, model, setup.definition.amount_line)
+        tallies = gather_evidence(run, challenger, validated_on)
     auc, counting_auc = mean_auc(session, tallies.steps), mean_auc(session, tallies.by_counting)
     incumbent_auc = (
         mean_auc(session, stored_evidence(score_set, incumbent.version, [validated_on])) if incumbent else None
@@ -103,13 +113,21 @@ def _sample(run: Run, periods: Sequence[Period]) -> pa.Table:
             f"There is nothing to learn: from {periods[0]} to {periods[-1]}, either all or none of the audience "
             "converted. Check the customer and category columns, --only and --audience."
         )
+    if run.setup.definition.is_amount and not pc.max(sample["spend"]).as_py():
+        raise InputError(
+            f"There is no spend to learn: {run.setup.amount!r} is empty from {periods[0]} to {periods[-1]}."
+        )
     return sample
 
 
 def _was_tried(run: Run, period: Period, model: ScoreModel) -> bool:
     """Return whether an earlier run for this period trained the very same trees."""
     for version in usable_versions(run.score_set, run.setup, period):
-        if version.period == period and load_version(run.score_set, version.number).model.dump()[1] == model.dump()[1]:
+        if version.period == period and _trees(load_version(run.score_set, version.number).model) == _trees(model):
             log.info("The same data gave version %d again, which stays %s.", version.number, version.status)
             return True
     return False
+
+
+def _trees(model: ScoreModel) -> list[bytes]:
+    return [forest.ubjson for forest in model.forests.values()]

@@ -8,12 +8,13 @@ import pandas as pd
 
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.checks import check_periods
-from liftdb.scores.configure import resolve, save_setup
+from liftdb.scores.configure import kept_name, resolve, save_setup
 from liftdb.scores.guards import stop_unless
 from liftdb.scores.listener import Campaigns
 from liftdb.scores.published import current_period, excluded_periods, published_periods, stored_setup, withdraw
 from liftdb.scores.refresh import refresh_each
 from liftdb.scores.run import Run, open_run
+from liftdb.scores.sets import drop_set, sets_in_use
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.versions import usable_versions
@@ -36,10 +37,17 @@ def summary(score_set: ScoreSet, first: Period | None = None, last: Period | Non
 
 
 def refresh_set(
-    score_set: ScoreSet, backend: Backend, campaigns: Campaigns, month: str | None, *, force: bool, retrain: bool
+    score_set: ScoreSet,
+    backend: Backend,
+    campaigns: Campaigns,
+    day: tuple[str, str] | None,
+    *,
+    force: bool,
+    retrain: bool,
 ) -> pd.DataFrame:
+    """`day` is what the user wrote, and the option that they wrote it in."""
     run = open_run(score_set, backend)
-    period = Period.parse(month, "--month", run.setup.every) if month else run.source.next_period()
+    period = Period.parse(*day, run.setup.every) if day else run.source.next_period()
     campaigns.renew_results(score_set, refresh_each(run, [period], force=force, retrain=retrain or None))
     return summary(score_set, period.previous, period)
 
@@ -47,7 +55,8 @@ def refresh_set(
 def backtest(
     score_set: ScoreSet, backend: Backend, campaigns: Campaigns, start: str, end: str, *, force: bool
 ) -> pd.DataFrame:
-    first, last = Period.parse(start, "--start", score_set.every), Period.parse(end, "--end", score_set.every)
+    every = stored_setup(score_set).every
+    first, last = Period.parse_all(start, "--start", every)[0], Period.parse_all(end, "--end", every)[-1]
     if first > last:
         raise InputError(f"--start {start} is after --end {end}.")
     run = open_run(score_set, backend)
@@ -81,7 +90,7 @@ def standardize(
         before = stored
     chosen: dict = {name: getattr(before, name) if value is None else value for name, value in options.items()}
     table, customers = open_source(session, data), before.customers if customers is None else customers
-    people = None if customers is None else open_source(session, customers, keep_as="customers")
+    people = None if customers is None else open_source(session, customers, keep_as=kept_name(score_set, "customers"))
     save_setup(score_set, resolve(session, Setup(before.kind, **chosen), table, people, ()))
     install_views(session)
 
@@ -117,22 +126,41 @@ def roll_back(score_set: ScoreSet, backend: Backend, campaigns: Campaigns) -> pd
 
 
 def exclude(score_set: ScoreSet, text: str, *, undo: bool) -> pd.DataFrame:
-    named, excluded = {Period.parse(text, "The period", stored_setup(score_set).every)}, excluded_periods(score_set)
+    named, excluded = (
+        set(Period.parse_all(text, "The period", stored_setup(score_set).every)),
+        excluded_periods(score_set),
+    )
     labels = [period.label for period in sorted(excluded - named if undo else excluded | named)]
     score_set.save_setting("excluded_periods", labels)
     return pd.DataFrame({"Excluded": labels})
 
 
 def withdraw_period(score_set: ScoreSet, text: str) -> pd.DataFrame:
-    if (period := Period.parse(text, "The period", score_set.every)) not in published_periods(score_set):
-        raise InputError(f"{period.title} is not published. ScoreHealth lists the {period.every}s that are.")
-    withdraw(score_set, period.first_day, period.first_day)
+    named = Period.parse_all(text, "The period", _every(score_set))
+    if published_periods(score_set).keys().isdisjoint(named):
+        raise InputError(f"{text} is not published. ScoreHealth lists the {named[0].every}s that are.")
+    withdraw(score_set, named[0].first_day, named[-1].first_day)
     return summary(score_set)
 
 
 def drop_before(score_set: ScoreSet, text: str) -> pd.DataFrame:
-    first_kept = Period.parse(text, "--before", score_set.every)
+    first_kept = Period.parse_all(text, "--before", _every(score_set))[0]
     withdraw(score_set, datetime.date.min, first_kept.first_day - DAY)
     if not current_period(score_set):
         log.warning("No %s is left, so CustomerScores is empty until the next refresh.", first_kept.every)
     return summary(score_set)
+
+
+def drop_whole(score_set: ScoreSet, campaigns: Campaigns) -> pd.DataFrame:
+    """Drop the set, and return those that remain."""
+    session = score_set.session
+    campaigns.release_lists(score_set)
+    drop_set(score_set)
+    install_views(session)
+    with session.public_views():
+        return session.frame("scores/sets.show")
+
+
+def _every(score_set: ScoreSet) -> str:
+    """A warehouse with no set at all has nothing to remove. One with only named sets needs a name."""
+    return stored_setup(score_set).every if sets_in_use(score_set.session) else score_set.every

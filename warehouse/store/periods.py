@@ -29,8 +29,13 @@ def parse_day(text: object, option: str) -> datetime.date:
         raise InputError(f"{option} takes a date like 2025-06-03, or a month like 2025-06, not {text!r}.") from None
 
 
+def now() -> datetime.datetime:
+    """Return the time in UTC, as the file stores it."""
+    return datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+
+
 def today() -> datetime.date:
-    return datetime.datetime.now(datetime.UTC).date()
+    return now().date()
 
 
 @dataclass(frozen=True, order=True)
@@ -50,9 +55,19 @@ class Period:
     def parse(cls, text: object, option: str, every: str = "month") -> Period:
         """Return the period that holds the day given as `option`."""
         period = cls.holding(day := parse_day(text, option), every)
-        if day != period.first_day:
+        if day != period.first_day and option != "--period":  # That one is documented as any day in the period.
             log.warning("%s %s is taken to mean %s, the whole %s that holds that day.", option, text, period, every)
         return period
+
+    @classmethod
+    def parse_all(cls, text: object, option: str, every: str) -> list[Period]:
+        """Return the period that holds a day, or all of those that overlap a month or a quarter."""
+        written = str(text).strip()
+        is_month = (found := MONTH_OR_DAY.fullmatch(written)) and not found[3]
+        if not is_month and not QUARTER.fullmatch(written):
+            return [cls.parse(text, option, every)]
+        named = cls.holding(parse_day(text, option), "month" if is_month else "quarter")
+        return cls.holding(named.first_day, every).through(cls.holding(named.last_day, every))
 
     def shift(self, periods: int) -> Period:
         if self.every == "week":

@@ -5,14 +5,17 @@ that it leads to, and a sample warehouse in tests/formats/. Macros and views hol
 migration: every write leaves this release's definitions in the file.
 """
 
+import hashlib
 import itertools
 import logging
+from typing import Any
 
-from liftdb.sql import InputError, templates, templates_digest
+from liftdb.sql import InputError, render, templates, templates_digest
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import HIDDEN_VIEWS, Session
 
 log = logging.getLogger(__name__)
+HAS_THE_USERS_COLUMNS = "views/per_set/CustomerScores"  # Their types may change while its SQL stays the same.
 
 
 def current_format() -> int:
@@ -63,42 +66,43 @@ def install_views(session: Session) -> None:
 
     They depend on the templates and the settings alone, so this is skipped while neither has changed.
     """
-    record = session.setting("public_objects") or {"names": [], "fingerprint": None}
+    record: dict[str, Any] = {"names": [], "fingerprint": None, "digests": {}} | (
+        session.setting("public_objects") or {}
+    )
     fingerprint = f"{templates_digest()} {session.value('store/settings.digest')}"
     objects = public_objects()
     views = [name for name, template in objects.items() if template.startswith("views/")]
     is_new = set(record["names"]) != set(objects)  # Listing macros is slow, and only a new name can clash.
     existing = {name.casefold(): is_table for name, is_table in session.rows("store/names", macros=is_new)}
-    views_are_there = all(existing.get(view.casefold()) is False for view in views)
-    if record["fingerprint"] == fingerprint and views_are_there and not is_new:
+    is_intact = not is_new and all(existing.get(view.casefold()) is False for view in views)
+    if is_intact and record["fingerprint"] == fingerprint:
         return
 
     def is_users(name: str) -> bool:
         return name.casefold() in existing and (name not in record["names"] or existing[name.casefold()])
 
-    default_set, *named_sets = all_sets(session)
     hidden = list(filter(is_users, objects))
-    session.con.execute(f"begin; drop schema if exists {HIDDEN_VIEWS} cascade")
-    for name, template in objects.items():
-        if name not in hidden:
-            _install(default_set, template, "main")
-            continue
+    for name in hidden:
         log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
-        _install(default_set, template, HIDDEN_VIEWS)
-    for score_set in named_sets:
-        for template in templates("views/per_set"):
-            _install(score_set, template, score_set.name)
+    default_set, *named_sets = all_sets(session)
+    wanted = [(HIDDEN_VIEWS if name in hidden else "main", template, default_set) for name, template in objects.items()]
+    wanted += [(each.name, template, each) for each in named_sets for template in templates("views/per_set")]
+
+    is_same_release = is_intact and str(record["fingerprint"]).startswith(templates_digest())
+    installed, digests = record["digests"] if is_same_release else {}, {}
+    session.con.execute(f"begin; drop schema if exists {HIDDEN_VIEWS} cascade")
+    for schema, template, score_set in wanted:
+        key, sql = f"{schema} {template}", render(template, score_set=score_set)
+        digests[key] = hashlib.sha256(sql.encode()).hexdigest()[:16]
+        if installed.get(key) != digests[key] or template == HAS_THE_USERS_COLUMNS:
+            _run_in(session, schema, sql)
     names = [name for name in objects if name not in hidden]
-    session.save_setting("public_objects", {"names": names, "fingerprint": fingerprint})
+    session.save_setting("public_objects", {"names": names, "fingerprint": fingerprint, "digests": digests})
     session.con.execute("commit")
 
 
-def _install(score_set: ScoreSet, template: str, schema: str) -> None:
+def _run_in(session: Session, schema: str, sql: str) -> None:
     """Templates name their object bare, so it lands in the schema in use."""
-    session = score_set.session
-    if schema == "main":
-        session.run(template, score_set=score_set)
-        return
     session.con.execute(f"create schema if not exists {schema}")
     with session.options(search_path=f"warehouse.{schema}"):
-        session.run(template, score_set=score_set)
+        session.con.execute(sql)

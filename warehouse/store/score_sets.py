@@ -54,9 +54,18 @@ class ScoreSet:
         return (self.setting("scores") or {}).get("every", "month")
 
     @property
+    def target_name(self) -> str:
+        return (self.setting("scores") or {}).get("target", "purchase")
+
+    @property
     def target(self) -> Any:
         """Its definition in sql/targets/."""
-        return definition("targets/" + (self.setting("scores") or {}).get("target", "purchase"))
+        return definition(f"targets/{self.target_name}")
+
+    @property
+    def siblings(self) -> list["ScoreSet"]:
+        """Every set in the file, this one included."""
+        return all_sets(self.session)
 
 
 def all_sets(session: Session) -> list[ScoreSet]:

@@ -1,17 +1,20 @@
 """One statement of a user's: what it does, what it needs, and why it failed."""
 
+import json
 import re
 from typing import NamedTuple
 
 import duckdb
 
 from liftdb.sql import InputError
-from liftdb.store.session import Session, explain
+from liftdb.store.names import split_name
+from liftdb.store.session import Session, explain, users_sql
 from liftdb.store.tokens import span, split, tokenize
 from liftdb.store.top import rewrite_top
 
 QUERIES = {"SELECT", "EXPLAIN", "CALL", "PRAGMA"}
 UDF_NAMES = re.compile(r"\b(predict_uplift|predict_score|predict_probability|lift_score)\"?\s*\(", re.IGNORECASE)
+SCANNED_TABLE = re.compile(r'"Table": (".*")')
 CURLY_QUOTES = re.compile("[‘’“”„]")
 
 
@@ -47,6 +50,15 @@ def prepare_query(session: Session, query: str) -> str:
         raise InputError("Give one query that only reads, such as `select top 500 * from CustomerScores ...`.")
     load_udfs(session, statements[0])
     return statements[0]
+
+
+def tables_behind(session: Session, query: str) -> set[tuple[str, str]]:
+    """Return the schema and the name of each stored table that a query reads, through any views."""
+    with users_sql():
+        [(_, plan)] = session.con.execute(f"explain (format json) {query}").fetchall()
+    names = [json.loads(name) for name in SCANNED_TABLE.findall(plan)]
+    tables = [split_name(name.removeprefix("warehouse.")) for name in names if name.startswith("warehouse.")]
+    return {(schema or "main", table) for schema, table in tables}
 
 
 def load_udfs(session: Session, sql: str) -> None:

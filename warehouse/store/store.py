@@ -14,6 +14,7 @@ from liftdb.sql import InputError
 from liftdb.sql.secrets import hide_passwords
 from liftdb.store import files, schema, signals
 from liftdb.store.outbox import Outbox
+from liftdb.store.periods import now
 from liftdb.store.session import Session, blank_session, own_sql
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class Store:
 
         With `compact`, the copy is rewritten so that deleted rows leave the file's bytes.
         """
-        started, subject = _now(), subject and hide_passwords(subject)
+        started, subject = now(), subject and hide_passwords(subject)
         with own_sql(), contextlib.ExitStack() as stack:
             session = getattr(self._writing, "session", None) or stack.enter_context(
                 self._transaction(command, subject, started, compact)
@@ -78,7 +79,7 @@ class Store:
             yield session
             session.compact |= compact
             schema.install_views(session)
-            session.run("store/log_run", command=command, subject=subject, started=started, ended=_now(), error=None)
+            session.run("store/log_run", command=command, subject=subject, started=started, ended=now(), error=None)
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[Outbox]:
@@ -110,7 +111,7 @@ class Store:
                 if was_warehouse and not signals.is_a_stop(error):
                     # Whatever stops the log, such as a full disk, must not hide the first error.
                     with contextlib.suppress(Exception), self._working_copy(path, folder) as session:
-                        run = {"command": command, "subject": subject, "started": started, "ended": _now()}
+                        run = {"command": command, "subject": subject, "started": started, "ended": now()}
                         session.run("store/log_run", **run, error=hide_passwords(str(error)))
                 raise
 
@@ -148,7 +149,3 @@ class Store:
         with blank_session(folder / "spill", self.threads, self.memory_limit) as session:
             files.attach(session.con, path, read_only=read_only)
             yield session
-
-
-def _now() -> datetime.datetime:
-    return datetime.datetime.now(datetime.UTC).replace(tzinfo=None)

@@ -63,7 +63,7 @@ def workflow(
                 return method(self, *positional, **named)
             given = inspect.signature(method).bind(self, *positional, **named).arguments
             shown = {name: "" if given.get(name) is None else given[name] for name in declared.arguments}
-            with self.store.write(command, subject.format(**shown) or None, compact=compact):
+            with self.store.write(command, subject.format(**shown).strip() or None, compact=compact):
                 return method(self, *positional, **named)
 
         run.workflow = declared  # type: ignore[attr-defined]

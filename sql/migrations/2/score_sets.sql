@@ -10,8 +10,12 @@ alter table _liftdb.{{ table }} rename curve_conversions to curve_events;
 alter table _liftdb.{{ table }} alter curve_events type double;
 {% endfor %}
 alter table _liftdb.lift_checks alter min_lift_score type double;
-alter table _liftdb.outcomes add spend double;
 
+{% for table, column in [("outcomes", "spend double"), ("pair_features", "year_spend double"), ("pair_features", "largest double"),
+    ("pair_features", "year_purchases integer"), ("customer_features", "basket_count integer"), ("customer_features", "baskets bigint"),
+    ("category_features", "shop_basket float"), ("category_features", "basket float")] -%}
+alter table _liftdb.{{ table }} add {{ column }};
+{% endfor %}
 {% for table, column, value in [("segments", "event_size", "1"), ("evidence", "total", "conversions"),
     ("evidence", "squares", "conversions"), ("segment_health", "total", "conversions")] -%}
 alter table _liftdb.{{ table }} add {{ column }} double;

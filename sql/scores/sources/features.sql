@@ -5,8 +5,9 @@
 {% macro weeks_ago(first, last) %}{{ 2 ** last - 2 ** (first - 1) }}{% endmacro %}
 
 {# One row per customer and category bought. `fast` and `slow` count purchases in thousandths, fading over 30 and 120
-   days. `recent_weeks` counts weeks with a purchase in hundredths, older ones counting less. #}
-{% macro pairs(purchases, cutoff) %}
+   days. `recent_weeks` counts weeks with a purchase in hundredths, older ones counting less. Where the outcome is an
+   amount, the last three columns describe the purchases of those 63 weeks. #}
+{% macro pairs(purchases, cutoff, target) %}
 with aged as (
     select *, ({{ cutoff | literal }} - day)::integer as age from {{ purchases }} where day < {{ cutoff | literal }}
 ),
@@ -16,6 +17,10 @@ summed as (
         sum((1000 * exp(-age / 30))::integer)::bigint as fast,
         sum((1000 * exp(-age / 120))::integer)::bigint as slow,
         coalesce(sum((100 * amount * exp(-age / 120))::bigint), 0)::bigint as spend
+        {%- if target.is_amount %},
+        sum(amount::decimal(38, 6)) filter (age <= 63 * 7)::double as year_spend, max(amount) filter (age <= 63 * 7) as largest,
+        count(amount) filter (age <= 63 * 7)::integer as year_purchases
+        {%- endif %}
     from aged
     group by customer_id, category
 )
@@ -25,14 +30,20 @@ select *,
 from summed
 {% endmacro %}
 
+{# Of the pairs with any spend in the 63 weeks: their number, and the sum of the logs of their spend a week, in thousandths. #}
+{% macro baskets(target) %}{% if target.is_amount %},
+    count(*) filter (year_spend > 0)::integer as basket_count,
+    coalesce(sum(case when year_spend > 0 then (1000 * ln(year_spend / bit_count(p.weeks)))::integer end), 0)::bigint as baskets
+{%- endif %}{% endmacro %}
+
 {# One row per customer. Their market is the customer table's, or that of their latest purchase. #}
 {% macro customers(pairs, purchases, people, cutoff, setup) %}
 with summed as (
     select customer_id, min(last_age) as last_age, max(first_age) as first_age, bit_or(weeks) as weeks,
         count(*)::integer as categories, sum(bit_count(weeks))::integer as category_weeks,
         sum(fast)::bigint as fast, sum(slow)::bigint as slow,
-        sum(spend)::bigint as spend, sum(recent_weeks)::integer as recent_weeks
-    from {{ pairs }}
+        sum(spend)::bigint as spend, sum(recent_weeks)::integer as recent_weeks {{- baskets(setup.definition) }}
+    from {{ pairs }} p
     group by customer_id
 )
 {% if not setup.market -%}
@@ -68,13 +79,13 @@ from {{ totals }}
 {% endmacro %}
 
 {# Totals per market and category, and in a row of its own each market's customers. They add up across parts. #}
-{% macro totals(pairs, customers) %}
+{% macro totals(pairs, customers, target) %}
 {% set bought_lately, bought_earlier = "p.weeks & " ~ weeks_ago(1, 4) ~ " > 0", "p.weeks & " ~ weeks_ago(5, 8) ~ " > 0" %}
 select market, category, 0 as customers, count(*) as buyers,
     count(*) filter (p.last_age <= 28) as buyers_28, count(*) filter (p.last_age <= 91) as buyers_91,
     count(*) filter ({{ bought_earlier }}) as earlier, count(*) filter ({{ bought_earlier }} and {{ bought_lately }}) as again,
     sum(bit_count(p.weeks))::bigint as weeks, sum(p.recent_weeks)::bigint as recent_weeks,
-    sum(p.fast)::bigint as fast, sum(p.slow)::bigint as slow
+    sum(p.fast)::bigint as fast, sum(p.slow)::bigint as slow {{- baskets(target) }}
 from {{ pairs }} p join {{ customers }} using (customer_id)
 group by market, category
 union all by name
@@ -82,12 +93,13 @@ select market, count(*) as customers from {{ customers }} group by market
 {% endmacro %}
 
 {# One row per market and category to score. A market's rates lean on those of all markets. #}
-{% macro categories(totals, cutoff, history_days, only) %}
+{% macro categories(totals, cutoff, history_days, only, target) %}
 {% set prior_customers = 50 %}
 with {% for name, keys in {"segments": ["market", "category"], "markets": ["market"], "categories": ["category"], "shop": []}.items() -%}
 {{ name }} as (
     select {% for key in keys %}{{ key }}, {% endfor %}
-        {%- for total in ["customers", "buyers", "buyers_28", "buyers_91", "earlier", "again", "weeks", "recent_weeks", "fast", "slow"] %}
+        {%- for total in ["customers", "buyers", "buyers_28", "buyers_91", "earlier", "again", "weeks", "recent_weeks", "fast", "slow"]
+            + (["basket_count", "baskets"] if target.is_amount else []) %}
         sum({{ total }})::double as {{ total }}{{ "," if not loop.last }}
         {%- endfor %}
     from {{ totals }} group by all
@@ -103,6 +115,10 @@ select market, category, {{ cutoff | literal }} as period, {{ history_days | lit
     ((c.again + 1) / (c.earlier + 5))::float as repeat_rate,
     {{ lib.ratio("c.fast * shop.slow", "c.slow * shop.fast") }}::float as trend,
     {{ lib.ratio("c.weeks * shop.buyers", "c.buyers * shop.weeks") }}::float as loyalty
+    {%- if target.is_amount %},
+    coalesce({{ lib.ratio("shop.baskets / 1000", "shop.basket_count") }}, 0)::float as shop_basket,
+    ((c.baskets / 1000 + shop_basket) / (c.basket_count + 1))::float as basket
+    {%- endif %}
 from markets m cross join categories c cross join shop left join segments s using (market, category)
 where category is not null {% if only %}and list_contains({{ only | literal }}, category){% endif %}
 {% endmacro %}

@@ -11,7 +11,10 @@
 {% set category = lib.text("r." ~ setup.category | ident) if setup.category else "'all'" %}
 {% set market = "m.market" if setup.market_in_customers else lib.text("r." ~ setup.market | ident) if setup.market else "'all'" %}
 select date_trunc('{{ setup.every }}', coalesce(
-        try_cast({{ day }} as date), try_strptime({{ lib.text(day) }}, ['%Y-%m', '%Y%m', '%Y/%m'])::date
+        try_cast({{ day }} as date), try_strptime({{ lib.text(day) }}, ['%Y-%m', '%Y%m', '%Y/%m'])::date,
+        try_strptime({{ lib.text(day) }} || '-1', '%G-W%V-%u')::date,
+        case when regexp_full_match({{ lib.text(day) }}, '\d{4}[- ]?[Qq][1-4]')
+            then make_date(left({{ lib.text(day) }}, 4)::integer, 3 * right({{ lib.text(day) }}, 1)::integer - 2, 1) end
     ))::date as period,
     {{ customer }} as customer_id, {{ category }} as category, coalesce({{ market }}, 'unknown') as market,
     {{ lib.flag("r." ~ setup.outcome | ident) }} as outcome, {{ lib.text("r." ~ setup.outcome | ident) }} as given_outcome,
@@ -29,7 +32,7 @@ from {{ rows }} r {% if setup.market_in_customers %}left join {{ people }} m on 
 {% macro fault(rows, setup) %}
 select fault from (
     select case
-        when period is null then 'A row has no {{ setup.every }}, or one that is neither a date nor like 2025-06.'
+        when period is null then 'A row has no {{ setup.every }}, or one that is neither a date nor like 2025-06, 2025-W23 or 2025-Q2.'
         when customer_id is null or category is null then format('A row of {} has no customer or no category.', period)
         when outcome is null and given_outcome is not null
             then format('Outcome must be 0/1, true/false, yes/no or empty, not ''{}''.', given_outcome)

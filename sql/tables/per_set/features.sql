@@ -1,13 +1,17 @@
 -- The current period's features, as scores/sources/features.sql computes them. ScoreFeatures joins the three.
+-- The columns on each last line are filled only where the outcome is an amount.
 create table {{ tables }}.pair_features (
     customer_id varchar, category varchar, purchases integer, last_age integer, first_age integer,
-    weeks bigint, fast bigint, slow bigint, spend bigint, recent_weeks integer
+    weeks bigint, fast bigint, slow bigint, spend bigint, recent_weeks integer,
+    year_spend double, largest double, year_purchases integer
 );
 create table {{ tables }}.customer_features (
     customer_id varchar, market varchar, last_age integer, first_age integer, weeks bigint,
-    categories integer, category_weeks integer, fast bigint, slow bigint, spend bigint, recent_weeks integer
+    categories integer, category_weeks integer, fast bigint, slow bigint, spend bigint, recent_weeks integer,
+    basket_count integer, baskets bigint
 );
 create table {{ tables }}.category_features (
     market varchar, category varchar, period date, history_days integer,
-    rate_28 float, rate_91 float, share float, repeat_rate float, trend float, loyalty float
+    rate_28 float, rate_91 float, share float, repeat_rate float, trend float, loyalty float,
+    shop_basket float, basket float
 );

@@ -1,13 +1,8 @@
-{% from "lib/scores.sql" import month_of %}
-{% set days_allowed = 3 if score_set.every == "week" else 7 %}
+{% from "lib/scores.sql" import current_period, days_allowed, month_of %}
 create or replace view Status as
-with current_period as (
-    select max(period) as period, (max(period) + interval 1 {{ score_set.every }} + interval {{ days_allowed - 1 }} day)::date as stale_after,
-        max(period) filter (checked_volume is not null) as checked_through
-    from {{ score_set.tables }}.score_periods
-)
+with current_period as ({{ current_period(score_set) }})
 select {{ month_of("c.period", score_set) }}, m.published_at as PublishedAt, m.data_through as DataThrough, c.checked_through as CheckedThrough,
-    c.stale_after as StaleAfter, epoch_ms(now()) >= epoch_ms((c.stale_after + 1)::timestamp) as IsStale,
+    c.stale_after as StaleAfter, c.is_stale as IsStale,
     m.audience as Audience, nullif(m.version, 0) as ModelVersion,
     (select sum(size)::bigint from {{ score_set.tables }}.segments s where s.period = c.period) as Scores, c.period as Period
 from current_period c left join {{ score_set.tables }}.score_periods m using (period);
@@ -18,7 +13,7 @@ from current_period c left join {{ score_set.tables }}.score_periods m using (pe
     "PublishedAt": "When they were published, in UTC.",
     "DataThrough": "The last day of data behind them.",
     "CheckedThrough": "The last period whose promises have been checked.",
-    "StaleAfter": "Day " ~ days_allowed ~ " of the next period, by which new scores are due.",
+    "StaleAfter": "Day " ~ days_allowed[score_set.every] ~ " of the next period, by which new scores are due.",
     "IsStale": "Whether that day has passed.",
     "Audience": "all, new or lapsed.",
     "ModelVersion": "The model's version in ScoreModels.",

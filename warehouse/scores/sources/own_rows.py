@@ -48,8 +48,11 @@ class OwnRows(ScoreSource):
     def resolve(
         cls, session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]
     ) -> Setup:
-        if asked.audience != "all" or asked.amount:
-            raise InputError("--audience and --amount need --transactions. Filter your own table in a view instead.")
+        if asked.audience != "all" or asked.amount or asked.target != Setup.target:
+            raise InputError(
+                "--audience, --amount and --target need --transactions. In a table of your own, the rows are the "
+                "audience and the Outcome is the target."
+            )
         return replace(
             asked,
             category=asked.category or table.find("CategoryCode"),

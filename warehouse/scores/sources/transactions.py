@@ -2,6 +2,7 @@
 
 import datetime
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -51,6 +52,10 @@ class Transactions(ScoreSource):
     def resolve(
         cls, session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]
     ) -> Setup:
+        if asked.definition.is_amount and not asked.amount:
+            raise InputError(f"--target {asked.target} needs the purchases' amounts. Name their column with --amount.")
+        if asked.definition.audience(asked) and asked.audience != "all":
+            raise InputError(f"--target {asked.target} has its own audience, the recent buyers. Leave --audience out.")
         if not features:
             return asked
         if not customers:
@@ -98,7 +103,9 @@ class Transactions(ScoreSource):
 
     def features(self, cutoff: datetime.date) -> Features:
         backend, setup = self.backend, self.setup
-        pairs = backend.keep("scores/sources/features.pairs", purchases=self.purchases, cutoff=cutoff)
+        pairs = backend.keep(
+            "scores/sources/features.pairs", purchases=self.purchases, cutoff=cutoff, target=setup.definition
+        )
         customers = backend.keep(
             "scores/sources/features.customers",
             pairs=pairs,
@@ -113,7 +120,9 @@ class Transactions(ScoreSource):
         return Features(
             pairs,
             customers,
-            backend.collect("scores/sources/features.totals", pairs=pairs, customers=customers),
+            backend.collect(
+                "scores/sources/features.totals", pairs=pairs, customers=customers, target=setup.definition
+            ),
             cutoff,
         )
 
@@ -128,6 +137,7 @@ class Transactions(ScoreSource):
             cutoff=features.cutoff,
             history_days=history_days,
             only=only,
+            target=self.setup.definition,
         )
 
     def _name_placeholders(self, shares: Mapping[str, float]) -> None:
@@ -152,13 +162,21 @@ class Transactions(ScoreSource):
             setup=self.setup,
             target=self.setup.definition,
         )
-        sizes = self.session.rows("scores/sources/transactions.sizes", categories=categories, totals=features.totals)
         stored: dict[str, Parts | Relation] = {
             "pair_features": features.pairs,
             "customer_features": features.customers,
             "category_features": categories,
         }
-        return Candidates(rows, segments, dict(sizes), features.customers, stored)
+        return Candidates(rows, segments, self._sizes(rows, categories, features.totals), features.customers, stored)
+
+    def _sizes(self, candidates: Parts, categories: Relation, totals: Relation) -> dict[str, int]:
+        """The totals give each category's most candidates at no cost, but a target's own audience is far smaller."""
+        if not self.setup.definition.audience(self.setup):
+            return dict(self.session.rows("scores/sources/transactions.sizes", categories=categories, totals=totals))
+        sizes: Counter[str] = Counter()
+        for row in self.backend.fetch("scores/sources/candidates.sizes", candidates=candidates).to_pylist():
+            sizes[row["category"]] += row["size"]
+        return dict(sorted(sizes.items()))
 
     def outcomes(self, period: Period) -> Outcomes:
         target = self.setup.definition
