@@ -25,9 +25,13 @@ from wide
 order by wide.CustomerId
 {% endmacro %}
 
-{# `names` has the name that each of the features gets. #}
-{% macro joined(rows, id, wide, names) %}
-select r.* {%- for column, name in names.items() %}, f.{{ column | ident }} as {{ name | ident }}{% endfor %}
+{% macro ids(wide) %}
+select CustomerId from {{ wide }}
+{% endmacro %}
+
+{# `names` has the name that each of the features gets, and `displaced` the rows' own columns of those names. #}
+{% macro joined(rows, id, wide, names, displaced) %}
+select r.* {% if displaced %}exclude ({{ displaced | map("ident") | join(", ") }}){% endif %} {%- for column, name in names.items() %}, f.{{ column | ident }} as {{ name | ident }}{% endfor %}
 from {{ rows }} r left join {{ wide }} f on f.CustomerId = {{ lib.text("r." ~ id | ident) }}
 {% endmacro %}
 

@@ -1,4 +1,5 @@
 {# From a query's rows to a list's members. #}
+{% import "lib/uplift.sql" as uplift %}
 {% from "lib/ids.sql" import person, resemblance %}
 
 {% macro numbered(query) %}
@@ -6,13 +7,25 @@ select *, row_number() over () as _row from ({{ query }}
 )
 {% endmacro %}
 
+{# The experiments that the rows name in `column` or, without one, that scored any of their customers. #}
+{% macro experiments(rows, column, id) %}
+select experiment, coalesce(is_amount, false), coalesce(ids_are_row_numbers, false), doubt
+from _liftdb.experiments left join {{ uplift.doubts }} using (experiment)
+where experiment in (
+    {% if column %}select {{ column | ident }}::varchar from {{ rows }}
+    {% else %}select experiment from _liftdb.uplift_scores where customer_id in (select {{ lib.text(id | ident) }} from {{ rows }}){% endif %}
+)
+order by experiment
+{% endmacro %}
+
 {# The rows that go on the list, and each customer's arm. The draw depends on the period, so that the same people are
-   not held out for ever, and not on the list, so that one period's lists share their holdout. #}
-{% macro choose(rows, columns, suppressed, period, most, holdout, seed) %}
+   not held out for ever, and not on the list, so that one period's lists share their holdout.
+   An experiment's predictions add to a member's chance only if they are chances, and not amounts. #}
+{% macro choose(rows, columns, suppressed, period, most, holdout, seed, uplift_is_amount) %}
 {% macro given(name) %}{{ columns[name] | ident if columns[name] else "null" }}{% endmacro %}
 with asked as (
     select _row, {{ lib.text(given("CustomerId")) }} as customer_id, {{ lib.text(given("CategoryCode")) }} as category,
-        {{ given("LiftScore") }} as lift_score, {{ given("ExpectedUplift") }}::double as uplift,
+        {{ given("LiftScore") }} as lift_score, {{ "null" if uplift_is_amount else given("ExpectedUplift") }}::double as uplift,
         {{ given("Experiment") }}::varchar as experiment, {{ given("Arm") }}::varchar as arm
     from {{ rows }}
     where {{ lib.flag(given("Contact")) }} is distinct from 0
@@ -29,7 +42,8 @@ capped as (
 policy as (
     select customer_id, experiment, baseline + s.uplift as chance
     from _liftdb.uplift_contacts join _liftdb.uplift_scores s using (experiment, arm, customer_id)
-    where baseline between 0 and 1
+        join _liftdb.experiments using (experiment)
+    where not is_amount
 )
 select _row, m.customer_id, m.category, m.arm,
     {{ lib.uniform("m.customer_id", seed ~ ":list:" ~ period.first_day) }} < {{ holdout | literal }} as held_out,

@@ -1,9 +1,9 @@
 -- One row per list. It `is_late` if its period's purchases were in when it was made, and `is_foreign` if the
--- scores know none of its customers.
+-- scores know none of its customers. `doubt` is that of an experiment that chose them.
 create table _liftdb.lists (
     list varchar not null, period date not null, query varchar, holdout double not null, seed bigint not null,
     is_late boolean not null, is_foreign boolean not null, created_at timestamp not null,
-    score_set varchar, every varchar, last_day date
+    score_set varchar, every varchar, last_day date, doubt varchar
 );
 
 -- One row per list, customer and category. `converted` is NULL until the period is checked. `arm` is a policy's.

@@ -3,7 +3,7 @@ select list as List, date_trunc('month', period)::date as Month, r.contacted as 
     expected as ExpectedConversions, conversions as ActualConversions, holdout_conversions as HoldoutConversions,
     {{ lib.ratio("conversions", "r.contacted") }} as ContactedRate, {{ lib.ratio("holdout_conversions", "held_out") }} as HoldoutRate,
     r.effect as Effect, r.low as Low, r.high as High, p_value as PValue, detectable as DetectableEffect, muddied as Overlap,
-    nullif(concat_ws(' ',
+    nullif(concat_ws(' ', l.doubt,
         case when is_foreign then 'The lift scores know none of these customers, so their outcomes cannot be found.'
             when coalesce(conversions, holdout_conversions) is null and score_set is null then 'Its score set was dropped before the outcomes were in.'
             when coalesce(conversions, holdout_conversions) is null then 'The ' || every || '''s outcomes are not in yet.' end,

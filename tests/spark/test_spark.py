@@ -9,6 +9,7 @@ import threading
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from retail import complete_journey
@@ -26,8 +27,17 @@ MASTER = "local-cluster[2,1,1024]"
 VIEWS = ["CustomerScores", "ScoreHistory", "LiftCurves", "LiftChecks", "LocalLift", "ProbabilityBands", "ScoreHealth"]
 
 
-def assert_same(db, other):
-    for view in VIEWS:
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    """One cluster for all the tests, as it is slow to start. liftdb uses the active one."""
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    settings = {"spark.sql.shuffle.partitions": 2, "spark.ui.enabled": False}
+    with pytest.importorskip("pyspark.sql").SparkSession.builder.master(MASTER).config(map=settings).getOrCreate():
+        yield
+
+
+def assert_same(db, other, schema="main"):
+    for view in (f"{schema}.{view}" for view in VIEWS):
         assert_frame_equal(db.sql(f"from {view} order by all"), other.sql(f"from {view} order by all"), rtol=1e-9)
 
 
@@ -91,6 +101,27 @@ def test_a_killed_executor_changes_nothing_from_training_on(published, db, tmp_p
         db.sql("select top 5 * from CustomerScores order by LiftScore desc")
 
 
+def test_a_weekly_spend_set_and_a_lapse_set_match_duckdb_and_forget_reaches_their_files(db, tmp_path):
+    db.load("sales", SHOP.history("2024-01", 4).query("Date < '2024-04-29'"))
+    db.load("people", SHOP.customers)
+    db.scores.setup("sales", set="weekly", every="week", target="spend", customers="people", **COLUMNS)
+    db.scores.setup("sales", set="lapse", target="lapse", **COLUMNS)
+    db.scores.refresh(period="2024-04-22")  # A period that DuckDB published is checked on Spark.
+    spark, store = copy(db, tmp_path), tmp_path / "store"
+    db.scores.refresh()
+    spark.scores.refresh(spark=MASTER, store=store)
+    for name in ("weekly", "lapse"):
+        assert_same(spark, db, name)
+
+    [someone] = spark.sql("select min(CustomerId) as Id from lapse.CustomerScores")["Id"]
+    spark.scores.withdraw("2024-04", set="lapse")  # Its files stay in the store.
+    for warehouse in (db, spark):
+        warehouse.forget(pd.DataFrame({"CustomerId": [someone]}))
+    assert_same(spark, db, "weekly")
+    files = f"read_parquet('{store}/**/*.parquet', union_by_name = true, hive_partitioning = false)"
+    assert spark.sql(f"from {files} where customer_id = '{someone}'").empty
+
+
 def test_a_killed_driver_publishes_nothing_and_a_rerun_succeeds(shop, tmp_path):
     store, before = tmp_path / "store", shop.store.path.read_bytes()
     local = liftdb.connect(shutil.copy(shop.store.path, tmp_path / "local.duckdb"))
@@ -100,7 +131,7 @@ def test_a_killed_driver_publishes_nothing_and_a_rerun_succeeds(shop, tmp_path):
         "refresh",
         shop.store.path,
         "--spark",
-        MASTER,
+        "local[2]",
         "--store",
         store,
     ]

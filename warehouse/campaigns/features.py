@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -25,6 +26,7 @@ from liftdb.store.sources import Source, stored_source
 
 log = logging.getLogger(__name__)
 MOST_CATEGORIES = 12
+CATEGORIES, NAMES = "feature_categories", "feature_names"  # Settings: what each experiment's fit chose.
 IDLE_DAYS = 7  # With no purchases for longer than this before the date, the data is taken to stop short.
 
 
@@ -58,27 +60,63 @@ def with_features(
 
     The fit chooses the categories that get columns, and scoring uses the same.
     """
-    chosen = session.setting("feature_categories") or {}
-    wanted = listed if fitting else chosen.get(experiment, ())
+    wanted = listed if fitting else _recorded(session, CATEGORIES, experiment) or ()
     wide, categories = _wide_features(_set_of_purchases(session), as_of, wanted, fill=fitting or not wanted)
     if fitting:
-        session.save_setting("feature_categories", chosen | {experiment: categories})
+        _record(session, CATEGORIES, experiment, categories)
     features = _as_source(session, f"the features as of {as_of}", wide)
     if rows is None:
-        return features, "CustomerId"
+        ids = session.view("campaigns/features.ids", wide=wide)
+        rows, id = _as_source(session, features.name, ids), "CustomerId"
     if not (id := rows.column(id) if id else id_column(session, rows)):
         raise InputError(f"--as-of joins features by customer, so name the id column of {rows.name} with --id.")
-    added = [column for column in features.columns if column != "CustomerId"]
-    if clashing := [column for column in added if rows.find(column)]:
-        log.warning("%s has its own %s, which are used as they are.", rows.name, listing(clashing))
-    names = {column: column for column in added if column not in clashing}
+    names = _names_beside(rows, features) if fitting else _names_as_fitted(session, experiment, rows, features)
+    if fitting:
+        _record(session, NAMES, experiment, names)
+    displaced = list(filter(None, map(rows.find, names.values())))
     [(total, known)] = session.rows("campaigns/features.matched", rows=rows.sql, id=id, wide=wide)
     if not known:
         raise InputError(f"No {id} in {rows.name} bought anything before {as_of}. Are these the transactions' ids?")
     if known < total:
         log.info("%s of %s customers bought nothing before %s, so they have no features.", total - known, total, as_of)
-    joined = session.view("campaigns/features.joined", rows=rows.sql, id=id, wide=wide, names=names)
+    joined = session.view(
+        "campaigns/features.joined", rows=rows.sql, id=id, wide=wide, names=names, displaced=displaced
+    )
     return replace(rows, sql=joined.name, columns=session.columns(joined)), id
+
+
+def forget_features(session: Session, experiment: str) -> None:
+    """The experiment is dropped, or about to be fitted anew."""
+    for setting in (CATEGORIES, NAMES):
+        if experiment in (chosen := session.setting(setting) or {}):
+            session.save_setting(setting, {name: value for name, value in chosen.items() if name != experiment})
+
+
+def _record(session: Session, setting: str, experiment: str, value: object) -> None:
+    session.save_setting(setting, (session.setting(setting) or {}) | {experiment: value})
+
+
+def _recorded(session: Session, setting: str, experiment: str) -> Any:
+    return (session.setting(setting) or {}).get(experiment)
+
+
+def _names_beside(rows: Source, features: Source) -> dict[str, str]:
+    """Return each feature's name. One that the user's table has taken, perhaps for its outcome, gets another."""
+    names = {}
+    for column in list(features.columns)[1:]:
+        names[column] = column
+        while rows.find(names[column]):
+            names[column] = f"Past {names[column]}"
+    if renamed := [name for column, name in names.items() if name != column]:
+        log.info("%s has columns named like some of liftdb's features, so those are %s.", rows.name, listing(renamed))
+    return names
+
+
+def _names_as_fitted(session: Session, experiment: str, rows: Source, features: Source) -> dict[str, str]:
+    """Return the names that the model knows. If it was fitted without these features, the user's columns come first."""
+    if fitted := _recorded(session, NAMES, experiment):
+        return {column: name for column, name in fitted.items() if column in features.columns}
+    return {column: column for column in list(features.columns)[1:] if not rows.find(column)}
 
 
 def save_features(session: Session, table: str, as_of: str, replace: bool) -> pd.DataFrame:

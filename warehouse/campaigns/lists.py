@@ -46,7 +46,7 @@ class Lists:
         from liftdb.campaigns.results import show_results
 
         rules = Rules(several(suppress), max_per_customer, holdout, seed)
-        create_list(self.store.session, name, query, set, rules, Path(output) if output else None)
+        create_list(self.store, name, query, set, rules, Path(output) if output else None)
         return show_results(self.store.session, name)
 
     @workflow("list results", call="list_results", subject="{name}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from liftdb.campaigns.ids import read_ids
-from liftdb.campaigns.origin import set_read_by
+from liftdb.campaigns.origin import Experiment, experiments_read_by, set_read_by
 from liftdb.campaigns.results import StoredList, renew_results, stored_lists
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
@@ -20,6 +20,7 @@ from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
 from liftdb.store.sources import Data, Source
 from liftdb.store.statements import prepare_query
+from liftdb.store.store import Store
 
 log = logging.getLogger(__name__)
 OPTIONAL_COLUMNS = ("CategoryCode", "LiftScore", "ExpectedUplift", "Experiment", "Arm", "Contact")
@@ -41,18 +42,19 @@ class Rules:
             raise InputError("--max-per-customer must be at least 1.")
 
 
-def create_list(
-    session: Session, name: str, query: str, set_name: str | None, rules: Rules, output: Path | None
-) -> None:
+def create_list(store: Store, name: str, query: str, set_name: str | None, rules: Rules, output: Path | None) -> None:
     if not name.strip():
         raise InputError("A list needs a name.")
     if output:
         check_target(output)
+    session = store.session
     prepared = prepare_query(session, query)
     score_set = set_read_by(session, prepared) if set_name is None else find_set(session, set_name)
     period = current_period(score_set) or Period.holding(today(), score_set.every)
     rows = _run_query(score_set, prepared)
-    members, is_foreign = _choose(score_set, period, rows, rules)
+    experiments = experiments_read_by(session, prepared, rows)
+    doubt = _vet_origin(experiments)
+    members, is_foreign = _choose(score_set, period, rows, rules, experiments)
     if not (stored := stored_lists(session).get(name)):
         if is_late := _is_over(score_set, period):
             log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", period)
@@ -68,6 +70,7 @@ def create_list(
             seed=rules.seed,
             is_late=is_late,
             is_foreign=is_foreign,
+            doubt=doubt,
             created_at=now().replace(microsecond=0),
         )
         session.run("campaigns/members.save", name=name, members=members)
@@ -78,7 +81,7 @@ def create_list(
         raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
     if output:
         to_contact = session.con.sql(render("campaigns/members.to_contact", rows=rows.sql, members=members))
-        export(to_contact.to_arrow_reader(100_000), output)
+        export(to_contact.to_arrow_reader(100_000), output, store)
 
 
 def _run_query(score_set: ScoreSet, query: str) -> Source:
@@ -90,7 +93,27 @@ def _run_query(score_set: ScoreSet, query: str) -> Source:
     return Source("The query", rows.name, session.columns(f"(select * exclude (_row) from {rows})"), None)
 
 
-def _choose(score_set: ScoreSet, period: Period, rows: Source, rules: Rules) -> tuple[Relation, bool]:
+def _vet_origin(experiments: Sequence[Experiment]) -> str | None:
+    """Refuse row numbers that would pass for ids. Return any doubt about the experiments that chose the members."""
+    for experiment in experiments:
+        if experiment.ids_are_row_numbers:
+            raise InputError(
+                f"The CustomerIds of {experiment.name!r} are row numbers, since the table last scored lacked the id "
+                "column of the fit. Run `liftdb uplift score` again with --id, and then make the list."
+            )
+    doubt = " ".join(
+        f"The list's members were chosen by the experiment {each.name}, which is in doubt. {each.doubt}"
+        for each in experiments
+        if each.doubt
+    )
+    if doubt:
+        log.warning("%s", doubt)
+    return doubt or None
+
+
+def _choose(
+    score_set: ScoreSet, period: Period, rows: Source, rules: Rules, experiments: Sequence[Experiment]
+) -> tuple[Relation, bool]:
     """Return the members, and whether the scores know none of them."""
     session = score_set.session
     customer, suppressed = rows.column("CustomerId"), read_ids(session, rules.suppress)
@@ -105,6 +128,7 @@ def _choose(score_set: ScoreSet, period: Period, rows: Source, rules: Rules) -> 
             most=rules.max_per_customer,
             holdout=rules.holdout,
             seed=rules.seed,
+            uplift_is_amount=any(each.is_amount for each in experiments),
         )
         [(asked, kept, known, unscored)] = session.rows(
             "campaigns/members.counts", rows=rows.sql, members=members, tables=score_set.tables, period=period

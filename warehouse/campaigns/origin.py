@@ -1,14 +1,17 @@
 """Find what a list's query draws on."""
 
 import logging
+from dataclasses import dataclass
 
 from liftdb.scores.sets import sets_in_use
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError, listing, literal
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+from liftdb.store.sources import Source
 from liftdb.store.statements import tables_behind
 
 log = logging.getLogger(__name__)
+UPLIFT_TABLES = {("_liftdb", "uplift_contacts"), ("_liftdb", "uplift_scores")}
 
 
 def set_read_by(session: Session, query: str) -> ScoreSet:
@@ -23,3 +26,23 @@ def set_read_by(session: Session, query: str) -> ScoreSet:
         raise InputError(f"Which score set's period and outcomes should measure this list? Give --set: {names}.")
     log.info("The list belongs to the set %s.", found[0].name)
     return found[0]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What a list must know of an experiment whose scores or policy it was drawn from."""
+
+    name: str
+    is_amount: bool
+    ids_are_row_numbers: bool
+    doubt: str | None
+
+
+def experiments_read_by(session: Session, query: str, rows: Source) -> list[Experiment]:
+    """Return the experiments in the query's Experiment column or, without one, those that could have given its rows."""
+    column = rows.find("Experiment")
+    if not column and UPLIFT_TABLES.isdisjoint(tables_behind(session, query)):
+        return []
+    found = session.rows("campaigns/members.experiments", rows=rows.sql, column=column, id=rows.column("CustomerId"))
+    experiments = [Experiment(*row) for row in found]
+    return [each for each in experiments if not column and literal(each.name) in query] or experiments

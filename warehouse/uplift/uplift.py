@@ -34,6 +34,8 @@ class History(Protocol):
         fitting: bool,
     ) -> tuple["Source", str]: ...
 
+    def forget_features(self, session: "Session", experiment: str) -> None: ...
+
 
 class Uplift:
     """The methods of `db.uplift`. Each is the command of the same name, and `source` is its `--from`."""
@@ -104,6 +106,7 @@ class Uplift:
         if not is_list_alone and not is_whole_campaign:
             raise InputError("Give --from, --treatment, --control and --outcome, or else --list alone.")
         session = self.store.session
+        self.history.forget_features(session, name)
         if list:
             rows, id, assignment, outcome = self.history.list_campaign(session, name, list)
         else:
@@ -112,7 +115,8 @@ class Uplift:
                 rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
         assignment = replace(assignment, strata=strata, cluster=cluster).with_chance(rows, propensity)
         fit(session, name, read_campaign(session, rows, id, assignment, str(outcome)), several(exclude), options)
-        return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
+        with session.public_views():
+            return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
     @workflow("uplift score", call="score_uplift", subject="{name}")
     def score(
@@ -158,7 +162,8 @@ class Uplift:
         session = self.store.session
         terms = experiment.Terms(float(value), float(cost), None if budget is None else float(budget))
         policy.decide(session, experiment.load(session, name), terms)
-        return session.frame("uplift/contacts.summary", name=name)
+        with session.public_views():
+            return session.frame("uplift/contacts.summary", name=name)
 
     @workflow("uplift check", call="check_uplift", subject="{name}")
     def check(
@@ -210,7 +215,10 @@ class Uplift:
         ).with_chance(rows, propensity)
         later = read_campaign(session, rows, id or rows.find(fitted.id), assignment, outcome or fitted.outcome, date)
         months = check(session, fitted, later, month, date, several(exclude))
-        return session.frame("uplift/result", view="UpliftChecks", name=name, months=months, order="Arm, Month, Bin")
+        with session.public_views():
+            return session.frame(
+                "uplift/result", view="UpliftChecks", name=name, months=months, order="Arm, Month, Bin"
+            )
 
     @workflow("uplift drop", call="drop_uplift", subject="{name}", compact=True)
     def drop(self, name: str) -> "pd.DataFrame":
@@ -226,4 +234,5 @@ class Uplift:
         session = self.store.session
         arms = experiment.load(session, name).arms
         experiment.drop(session, name)
+        self.history.forget_features(session, name)
         return pd.DataFrame({"Experiment": name, "Arm": arms})

@@ -3,5 +3,6 @@ alter table _liftdb.lists rename month to period;
 alter table _liftdb.lists add score_set varchar;
 alter table _liftdb.lists add every varchar;
 alter table _liftdb.lists add last_day date;
+alter table _liftdb.lists add doubt varchar;
 update _liftdb.lists set score_set = 'main', every = 'month', last_day = last_day(period);
 alter table _liftdb.list_results drop month;
