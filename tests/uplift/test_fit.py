@@ -135,10 +135,17 @@ def test_hillstrom(cli, data, db):
     roles += ["--learner", "s", "--compare", "s"]
     run = cli("uplift", "fit", db.store.path, "mail", "--from", data / "hillstrom.csv.gz", *roles)
     assert "Left out 'conversion'" in run.err and "Left out 'spend'" in run.err
+    assert db.sql("from UpliftVerdicts").Doubt.isna().all()
     assert run.out.splitlines()[-1].startswith("Arm Womens E-Mail raised visit")
     assert db.sql("from ExperimentEffects order by Arm").Effect.round(4).tolist() == [0.0766, 0.0452]
     sizes = db.sql("select sum(Treated + Control) as n from DecileUplift group by Arm, Model").n
     assert sorted(sizes) == [12_783, 12_807]
+
+
+def test_starbucks_was_split_as_planned(db, data, fit):
+    roles = {"treatment": "Promotion", "control": "No", "outcome": "purchase", "id": "ID"}
+    verdict = fit(db, data / "starbucks-test.csv.gz", **roles, propensity=0.5, param={"n_estimators": 2}).iloc[0]
+    assert verdict.HasEffect and verdict.LooksRandomized
 
 
 def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):
