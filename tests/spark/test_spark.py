@@ -31,7 +31,7 @@ VIEWS = ["CustomerScores", "ScoreHistory", "LiftCurves", "LiftChecks", "LocalLif
 def cluster():
     """One cluster for all the tests, as it is slow to start. liftdb uses the active one."""
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    settings = {"spark.sql.shuffle.partitions": 2, "spark.ui.enabled": False}
+    settings = {"spark.sql.shuffle.partitions": 2, "spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
     with pytest.importorskip("pyspark.sql").SparkSession.builder.master(MASTER).config(map=settings).getOrCreate():
         yield
 

@@ -17,7 +17,7 @@ where file_row_number >= {{ rows[0] }} and file_row_number < {{ rows[1] }})
 {%- endmacro %}
 
 {% macro write(rows, file) %}
-copy (from {{ rows }}) to {{ file | literal }} (format parquet); select 1
+copy (from {{ rows }}) to {{ file | literal }} (format parquet);
 {% endmacro %}
 
 {# How each segment begins and ends in one part of the sorted scores. #}

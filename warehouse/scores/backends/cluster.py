@@ -58,6 +58,22 @@ class Udfs:
 class Cluster:
     def __init__(self, session: Session, spark: SparkSession, store: Path, work: Path) -> None:
         self.session, self.spark, self.store, self.work = session, spark, store, work
+        self._deferred: list[str] = []  # For each task of the next job, statements to run first.
+
+    def defer(self, statements: Sequence[str]) -> None:
+        """Have one task run each of these. Jobs are slow to start, so they ride with the next of as many tasks."""
+        self._deferred = self._after_deferred(statements)
+
+    def finish(self) -> None:
+        """Run what was deferred."""
+        if self._deferred:
+            self.collect(["select 1"] * len(self._deferred))
+
+    def _after_deferred(self, tasks: Sequence[str]) -> list[str]:
+        if len(tasks) != len(self._deferred):
+            self.finish()
+        earlier, self._deferred = self._deferred or [""] * len(tasks), []
+        return [first + then for first, then in zip(earlier, tasks, strict=True)]
 
     def tasks_for(self, rows: int) -> int:
         return max(math.ceil(rows / TASK_ROWS), self.spark.sparkContext.defaultParallelism)
@@ -87,6 +103,7 @@ class Cluster:
         """Return the parts' rows, which stay on the cluster."""
         from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
+        self.finish()
         udfs = Udfs.of(self.session)
         columns = from_arrow_schema(self.session.con.sql(f"from {parts.each[0]} limit 0").to_arrow_table().schema)
         schema = to_arrow_schema(columns)
@@ -106,7 +123,7 @@ class Cluster:
                     writer.write_table(rows.read_all())
                 yield pa.record_batch({"rows": [sink.getvalue().to_pybytes()]})
 
-        streams = self._spread(tasks).mapInArrow(run, "rows binary").collect()
+        streams = self._spread(self._after_deferred(tasks)).mapInArrow(run, "rows binary").collect()
         return pa.concat_tables(pa.ipc.open_stream(bytes(stream)).read_all() for (stream,) in streams)
 
     def write(self, rows: DataFrame, *partitions: str) -> Path:

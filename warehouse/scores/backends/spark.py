@@ -36,6 +36,7 @@ class Spark(Backend):
         return self._exported[relation]
 
     def keep(self, template: str, /, **parameters: object) -> Parts:
+        """The files are written by the time that a task reads them."""
         return Parts(tuple(map(_read, self._write_each(self.view(template, **parameters)))))
 
     def collect(self, template: str, /, **parameters: object) -> Relation:
@@ -89,7 +90,9 @@ class Spark(Backend):
 
     def save_customers(self, score_set: ScoreSet, period: Period, customers: Parts) -> None:
         Local(self.session).save_customers(score_set, period, Parts.whole(_empty(customers)))
-        self._publish(score_set, period, "customers", self._write_each(customers)[0].parent, "[0-9]*.parquet")
+        [first, *_] = self._write_each(customers)
+        self.cluster.finish()
+        self._publish(score_set, period, "customers", first.parent, "[0-9]*.parquet")
 
     def saved(self, score_set: ScoreSet, period: Period, table: str) -> Parts:
         [rows] = Local(self.session).saved(score_set, period, table).each
@@ -106,13 +109,13 @@ class Spark(Backend):
     def _export(self, rows: object) -> Path:
         """Write rows that only the session can read to a file that every task can."""
         file = self.cluster.new_folder().with_suffix(".parquet")
-        self.session.run("scores/backends/spark.write", rows=rows, file=file)
+        self.session.rows("scores/backends/spark.write", rows=rows, file=file)
         return file
 
     def _write_each(self, rows: Parts) -> list[Path]:
         (folder := self.cluster.new_folder()).mkdir()
         files = {folder / f"{number}.parquet": part for number, part in enumerate(rows.each)}
-        self.cluster.collect(
+        self.cluster.defer(
             [render("scores/backends/spark.write", rows=part, file=file) for file, part in files.items()]
         )
         return list(files)
