@@ -100,11 +100,7 @@ class Spark(Backend):
             return self.cluster.slices(self._export(rows))
         self.session.con.execute(f"from {rows} limit 1").fetchall()  # This fails if a file is lost.
         pattern, _ = files[table]
-        if table == "outcomes":
-            return Parts.whole(_read(pattern))
-        return Parts(
-            tuple(f"(select * exclude (market, category) from {part})" for part in self.cluster.slices(pattern).each)
-        )
+        return Parts.whole(_read(pattern)) if table == "outcomes" else self.cluster.slices(pattern)
 
     def _export(self, rows: object) -> Path:
         """Write rows that only the session can read to a file that every task can."""
