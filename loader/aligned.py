@@ -10,6 +10,7 @@ from liftdb.loader.lines import ROW_COUNT, Row, filled, parse
 
 Splitter = Callable[[str], Row]
 SPACED_RULE = re.compile(r" *[-=]+( +[-=]+)+ *")
+PADDING_TAB = re.compile(r"(^|\s)\t|\t\s")  # SQL*Plus pads with tabs. One between two words is part of a cell.
 
 
 def at_spaces(line: str) -> Row:
@@ -27,9 +28,11 @@ def by_rule(head: list[str]) -> Splitter | None:
     if number is None or "|" in head[number - 1]:
         return None
     starts = [run.start() for run in re.finditer(r"[-=]+", head[number])][1:]
+    pads_with_tabs = any(map(PADDING_TAB.search, head))
 
     def split(line: str) -> Row:
         """A line that runs across a gap stays whole. It is then a note, or it is refused for being too short."""
+        line = line.expandtabs() if pads_with_tabs else line
         if any(line[start - 1 : start].strip() for start in starts):
             return [line.strip()]
         return [line[start:end].strip() for start, end in pairwise([0, *starts, len(line)])]

@@ -27,6 +27,7 @@ HEAD_LINES = 5 * HEAD_ROWS  # A quoted cell may span lines.
 USED_SHARE = 0.1  # A column is in use if this share of the rows fill it.
 BLANK_LINE = re.compile(r"\n[ \t\x1a]+(?=\n|\Z)")
 UNIT = re.compile(r"[$€£¥%]?|-+|[(\[]\D*[)\]]")  # A cell of a row of units.
+BORDER = re.compile(r"\+[-+]+\+")
 MARK = re.compile(r"[\t;|,]")
 YEAR = re.compile(r"(19|20)\d\d")
 
@@ -44,11 +45,15 @@ def open_rows(con: duckdb.DuckDBPyConnection, path: Path, name: str, separator: 
         log.info("Took line %d of %s as the header, and skipped what is above it.", start + 1, name)
     header, skip = table[start], start + 1
     rules = [row for row in table[skip : skip + 1] if is_rule(row)]
-    if skip < len(table) and any(table[skip]) and all(map(UNIT.fullmatch, table[skip])):
+    if _starts_with_units(table[skip:]):
+        if not rules:
+            log.warning("Left out the units below the header of %s: %s.", name, _shown([table[skip]]))
         skip += 1
 
     shape = margins.Shape(header, _without_ending(table[skip:]))
     footer = margins.find_footer(path, separator, shape)
+    if start and BORDER.fullmatch("".join(table[start - 1])) and rules and not footer.has_rule:
+        raise InputError(f"{name} has a border above its rows and none below them. Is the file cut short?")
     os.truncate(path, footer.start)
     table = _split(_head(path, name), separator)
     skip = _next_row(table, skip)
@@ -152,6 +157,15 @@ def _header_row(table: Table) -> int:
     return table.index(rows[0]) if rows else 0
 
 
+def _starts_with_units(table: Table) -> bool:
+    """Words in brackets are units only above numbers. Among words they are data, such as "(not set)"."""
+    if not table or not any(table[0]) or not all(map(UNIT.fullmatch, table[0])):
+        return False
+    bracketed = [index for index, cell in enumerate(table[0]) if cell.startswith(("(", "["))]
+    below = (row[index] for row in table[1:] for index in bracketed if index < len(row))
+    return not bracketed or any(VALUE.fullmatch(cell) or margins.AMOUNT.fullmatch(cell) for cell in below)
+
+
 def _next_row(table: Table, number: int) -> int:
     """Return the first row from this one on that is neither empty nor a rule, or this one if there is none."""
     return next((n for n in range(number, len(table)) if any(table[n]) and not is_rule(table[n])), number)
@@ -187,8 +201,9 @@ def _add_up(con: duckdb.DuckDBPyConnection, rows: Rows, suspects: Table) -> list
         labelled = margins.is_labelled(row)
         sql = render("load/adds_up", rows=rows.sql, amounts=amounts, copies=whole.count(row), labelled=labelled)
         sums = _query(con, rows, sql)
-        verdicts.append(any(sums) if labelled else all(sums))  # Beside a label may be an average.
-        if labelled and not any(sums):
+        rest_are_rates = all(is_sum or cell.endswith("%") for is_sum, cell in zip(sums, amounts.values(), strict=True))
+        verdicts.append(any(sums) and (labelled or rest_are_rates))  # Beside a label may be an average.
+        if not verdicts[-1] and (labelled or any(sums)):
             log.warning(
                 "Kept the row %s of %s as data: it is not the sum of the others. If it is a total, remove it.",
                 _shown([row]), rows.name

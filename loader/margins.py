@@ -36,6 +36,7 @@ class Footer:
     totals: Table = field(default_factory=list)
     notes: Table = field(default_factory=list)
     count: int | None = None
+    has_rule: bool = False
 
 
 class Shape:
@@ -43,7 +44,7 @@ class Shape:
 
     def __init__(self, header: Row, rows: Table) -> None:
         self.width = max((number for number, name in enumerate(header, 1) if name), default=1)  # Up to the last name.
-        self.rows = [row for row in rows if any(row)]
+        self.rows = [row for row in rows if any(row) and row != header and not is_rule(row)]
         # Where blank lines come between rows, they set no note apart.
         self.has_gaps = any(
             not any(row) and len(filled(below)) > 1 and len(below) >= self.width for row, below in pairwise(rows)
@@ -120,7 +121,9 @@ def find_footer(path: Path, separator: str, shape: Shape) -> Footer:
     for line in below:
         if (count := stated_count(line.cells)) is not None:
             footer.count = count
-        elif any(line.cells) and not is_rule(line.cells):
+        elif is_rule(line.cells):
+            footer.has_rule = True
+        elif any(line.cells):
             (footer.totals if shape.is_total(line.cells) else footer.notes).append(line.cells)
     if len(footer.notes) > MOST_NOTES:
         return Footer(footer.start)

@@ -29,8 +29,9 @@ def open_rows(con: duckdb.DuckDBPyConnection, query: Query, scratch: Path) -> Ro
         )
     connection = database.connect()
     try:
+        spool = _spool_sqlite if database.driver == "sqlite" else _spool
         with database.explained("read from"), connection.cursor() as cursor:
-            schema = patiently(lambda: _spool(cursor, query.sql, scratch), cursor.adbc_cancel)
+            schema = patiently(lambda: spool(cursor, query.sql, scratch), cursor.adbc_cancel)
     finally:
         with contextlib.suppress(Exception):  # Nothing is committed, and a lost server is already reported.
             connection.close()
@@ -57,6 +58,19 @@ def _spool(cursor: Any, sql: str, target: Path) -> pa.Schema:
             columns = [column.cast(field.type) for column, field in zip(batch.columns, stored, strict=True)]
             file.write_batch(pa.record_batch(columns, schema=stored), row_group_size=ROW_GROUP)
     return schema
+
+
+def _spool_sqlite(cursor: Any, sql: str, target: Path) -> pa.Schema:
+    """The driver takes each column's type from the first batch. Where a later row differs, make all the rows one."""
+    try:
+        return _spool(cursor, sql, target)
+    except OSError as error:
+        if "Type mismatch" not in str(error):
+            raise
+    cursor.execute(f"select count(*) from ({sql.strip().rstrip(';')}\n)")
+    ((count,),) = cursor.fetchall()
+    cursor.adbc_statement.set_options(**{"adbc.sqlite.query.batch_rows": str(count)})
+    return _spool(cursor, sql, target)
 
 
 def _is_numeric_text(field: pa.Field) -> bool:

@@ -13,7 +13,7 @@ select
     {%- elif kind == "verbatim" %}nullif({{ text }}, '')
     {%- elif kind == "trimmed" %}nullif({{ cells.trimmed(cell) }}, '')
     {%- elif kind == "text" -%}
-        case when not list_contains(['NULL', '\N', '#N/A', '<NA>', 'NaN'], {{ cell }})
+        case when not list_contains(['NULL', '\N', '#N/A', '<NA>', 'NaN'], {{ cells.trimmed(cell) }})
             then nullif({{ cells.trimmed(cell) }}, '') end
     {%- elif kind == "empty" -%}
         if({{ cells.missing(cells.trimmed(cell)) }}, nullif({{ cells.trimmed(cell) }}, ''), error('liftdb: misfit'))

@@ -141,6 +141,15 @@ def test_a_later_failure_changes_neither_side(db, server, ending):
     assert is_as_it_was(db, server)
 
 
+@pytest.mark.parametrize("action", ["cascade", "set null"])
+def test_a_refill_changes_no_other_table(db, server, action):
+    calls = f"create table calls (n integer references leads on delete {action})"
+    server.sql("alter table leads add primary key (n)", calls, "insert into calls values (0)", "select 1")
+    with pytest.raises(InputError, match="rows of 'calls'"):
+        db.write_table("leads", server.url, query="select 0 as n")
+    assert server.sql("table calls") == [(0,)]
+
+
 def test_a_refusal_by_the_server_changes_neither_side(db, server):
     server.sql("alter table leads add check (n < 2)")
     with pytest.raises(InputError, match="check constraint"):

@@ -23,6 +23,14 @@ def test_a_table_goes_there_and_back(db, tmp_path):
     assert db.load("back", url, query="select * from leads")["Type"].tolist() == ["BIGINT", "VARCHAR", "DATE"]
 
 
+def test_a_late_row_may_change_a_type(db, tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "crm.db")) as con, con:
+        con.execute("create table orders (amount numeric, coupon text)")
+        con.executemany("insert into orders values (?, ?)", [(10, None)] * 3000 + [(2.5, "SPRING")])
+    db.load("got", f"sqlite:///{tmp_path / 'crm.db'}", query="select * from orders;")
+    assert db.sql("select count(*), sum(amount), max(coupon) from got").values.tolist() == [[3001, 30002.5, "SPRING"]]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

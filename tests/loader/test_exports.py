@@ -53,6 +53,13 @@ EXPORTS = {
     "markdown": BOXED[0] + "|---:|:---|:---|---:|\n" + "".join(BOXED[1:]),
     "results to file": ALIGNED + "\n(3 rows affected)\n\nCompletion time: 2025-04-01T09:12:00\n",
     "pages": "\n" + NAMES + RULE + LINES[0] + "\n" + NAMES + RULE + "".join(LINES[1:]) + "\n3 rows selected.\n",
+    "spooled pages": "SQL> select * from t;\n\n"
+    + (NAMES + RULE).join(["", LINES[0] + "\n", "".join(LINES[1:])])
+    + "\n3 rows selected.\n\nSQL> spool off\n",
+    "padded pages": "\n".join(
+        [BARS[0], "-----|-----|-----|-----", BARS[1], "", BARS[0], "-----|-----|-----|-----", *BARS[2:]]
+    ),
+    "padded with tabs": ALIGNED.replace("Toys         ", "Toys\t  ").replace("Item         ", "Item\t  "),
     "aligned without a rule": CLEAN.replace(",", "   "),
     "notes": CLEAN + '\n\n"Orders by account"\nGenerated 2025-04-01 09:12\nExample, Ltd\n"Two\nlines"\n',
     "labelled notes": CLEAN + ",,,\nExported:,2025-04-01,,\n",
@@ -83,6 +90,17 @@ def test_what_was_left_out_is_quoted(read, caplog):
     assert "notes below the rows of file.csv: 'For internal use'" in caplog.text
 
 
+def test_a_total_without_a_label_may_hold_a_rate(read, caplog):
+    assert len(read("Page,Views,Bounces\n/a,12,10%\n/b,3,20%\n,15,12%\n")) == 2
+    assert len(read("Page,Views,Depth\n/a,12,1.5\n/b,3,2.5\n,15,1.7\n")) == 3
+    assert "Kept the row '15 1.7'" in caplog.text
+
+
+def test_a_padded_null_is_missing(read):
+    table = read("| Customer | Spend |\n|---|---|\n| Ann      | 1 |\n| NULL     | 2 |\n")
+    assert table.fetchall() == [("Ann", 1), (None, 2)]
+
+
 def test_a_total_that_does_not_add_up_is_kept_and_named(read, caplog):
     assert len(read(CLEAN + ",Total,,99\n")) == 4
     assert "Kept the row 'Total 99'" in caplog.text
@@ -95,6 +113,7 @@ def test_a_total_that_does_not_add_up_is_kept_and_named(read, caplog):
         pytest.param(
             "Name,City,Spend\nTotal,,7\nShell,Oslo,1\nEsso,Rome,2\n", 3, id="the same, first and with a blank"
         ),
+        pytest.param("Source,Medium,Users\n(direct),(none),\ngoogle,cpc,4\n", 2, id="words in brackets, first"),
         pytest.param(CLEAN + ",,,5.00\n", 4, id="an amount that is no sum"),
         pytest.param(CLEAN + ",Toys,2025-03-21,60.75\n", 4, id="a sum by chance"),
         pytest.param(CLEAN + ",,,\n104,,,\n", 4, id="an id alone"),
@@ -121,11 +140,12 @@ def test_a_row_of_data_is_kept(read, caplog, text, count):
         (NAMES + RULE + LINES[0] + "102  Toys and garden games 2025-03-09 20\n" + LINES[2], "Line 4"),
         (CLEAN + "(5 rows)\n", "has 5 rows, but 3"),
         (CLEAN + "(3 rows)\n\nName,Spend\nAnn,1\n", "Line 5"),
+        (BORDER + BOXED[0] + BORDER + BOXED[1], "border .* cut short"),
         (HEADER + "(0 rows)\n", "no rows"),
         (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "one table.*'a.csv', 'b.csv'"),
         (zipped({"a.csv": CLEAN})[:-30], "cut short"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_an_export_that_is_not_whole_is_refused(read, content, message):
     with pytest.raises(InputError, match=message):

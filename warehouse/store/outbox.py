@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from liftdb.loader.database import Database, patiently
 from liftdb.loader.pull import require_real_dates
-from liftdb.sql import InputError, ident
+from liftdb.sql import InputError, ident, listing, render
 from liftdb.store.names import quoted, split_name
 
 log = logging.getLogger(__name__)
@@ -121,6 +121,7 @@ class Delivery:
         new = _columns(cursor, staging)
         # SQLite's driver tells types by the values, so an empty answer cannot show that they fit.
         if old == new and self.database.driver != "sqlite":
+            self._require_no_cascade(cursor, target)
             columns = ", ".join(map(ident, new))
             cursor.execute(f"delete from {target}")
             cursor.execute(f"insert into {target} ({columns}) select {columns} from {staging}")
@@ -131,6 +132,17 @@ class Delivery:
                 log.warning("%s has other columns, so it is made anew, without its grants and indexes.", staged.table)
             cursor.execute(f"drop table {target}")
         cursor.execute(f"alter table {staging} rename to {ident(staged.table)}")
+
+    def _require_no_cascade(self, cursor: Any, target: str) -> None:
+        """Refuse to empty a table if a foreign key would then delete or change the rows of another."""
+        if self.database.driver != "postgresql":
+            return
+        cursor.execute(render("store/cascades", table=target))
+        if others := [name for (name,) in cursor.fetchall()]:
+            raise InputError(
+                f"Replacing the rows of {target} would delete or change rows of {listing(others)}, through a foreign "
+                "key. Write to a table of its own, and merge from there."
+            )
 
     def _exists(self, schema: str | None, table: str) -> bool:
         """Ask the catalog: in PostgreSQL, a query that failed would end the transaction."""
