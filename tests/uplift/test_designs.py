@@ -21,6 +21,7 @@ BARE = CLEAN[["age", "arm", "outcome"]]
 BOUGHT = RNG.random(3000) < 0.1 + 0.15 * IS_TREATED
 HOURS = pd.to_timedelta(RNG.integers(40_000, size=3000), "s")
 TWO_ARMS = WAVES.assign(arm=WAVES.arm.where((WAVES.arm == "none") | (RNG.random(3000) < 0.5), "call"))
+IS_PART = IS_TREATED & (BARE.age % 3 == 0)
 
 
 def from_counts(column, groups):
@@ -49,6 +50,9 @@ def look(db, rows, *, exclude=(), planned_share=None, **columns):
         pytest.param(WAVES.rename(columns={"sent": "a b"}).astype({"a b": str}), {}, '--strata "a b"', id="text"),
         pytest.param(WAVES.assign(sent=WAVES.sent.dt.day * 3 % 5), {}, "--strata sent", id="codes in no order"),
         pytest.param(TWO_ARMS, {}, "--strata sent", id="two arms"),
+        pytest.param(BARE.assign(wave=IS_PART.astype(int)), {}, "--strata wave", id="a wave with no control"),
+        pytest.param(BARE.assign(tier=np.where(IS_PART, "VIP", None)), {}, "--strata tier", id="a tier with none"),
+        pytest.param(BARE.assign(consent=IS_PART), {}, "--strata consent", id="consent is not sent"),
         pytest.param(STORES, {}, "--cluster store", id="stores"),
         pytest.param(clusters(RNG, 2), {}, "--cluster store", id="store 0 and store 1"),
         pytest.param(clusters(RNG, 1000), {}, "--cluster store", id="households"),
@@ -78,6 +82,10 @@ def test_a_design_is_noticed_and_its_option_named(open_db, rows, options, advice
         ),
         pytest.param(
             BARE.assign(customer=RNG.integers(700, size=3000), tags=[[1]] * 3000), {}, id="arm varies within an id"
+        ),
+        pytest.param(BARE.assign(Opened=IS_PART, sent_on=CLEAN.signed_up.where(IS_PART)), {}, id="some were reached"),
+        pytest.param(
+            TWO_ARMS.assign(agent=np.where(TWO_ARMS.arm == "call", "Ann", None)), {"strata": "sent"}, id="of one arm"
         ),
         pytest.param(BARE.sort_values("arm").assign(row=range(3000)), {}, id="sorted by arm"),
         pytest.param(BARE.assign(outcome=BOUGHT, ordered=CLEAN.signed_up.where(BOUGHT)), {}, id="order date"),
@@ -119,6 +127,16 @@ def test_strata_are_compared_within_and_weighted_by_size(open_db, caplog):
     assert everyone.Low < 0 < everyone.High < 0.09 * 4000
     checks = open_db.uplift.check("waves", rows)
     assert checks.Doubt.isna().all() and abs(np.average(checks.ActualUplift, weights=checks.Treated)) < 0.02
+
+
+def test_a_wave_with_no_control_is_not_taken_for_an_effect(open_db):
+    rows = from_counts("wave", [(0, "none", 600, 30), (0, "mail", 600, 30), (1, "mail", 1200, 300)])
+    verdict = open_db.uplift.fit("rollout", rows, id="id", **ROLES).iloc[0]
+    assert not verdict.HasEffect
+    assert "--strata wave" in verdict.Doubt
+    open_db.uplift.fit("rollout", rows, id="id", strata="wave", **ROLES)
+    effect = open_db.sql("select Effect from ExperimentEffects where Experiment = 'rollout'").Effect.item()
+    assert effect == pytest.approx(0)
 
 
 def test_clusters_are_the_unit_of_every_interval(open_db):

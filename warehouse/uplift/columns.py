@@ -1,6 +1,7 @@
 """A sampled column of any type, seen as groups of equal values."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +15,15 @@ NOTHING = re.compile(
     re.IGNORECASE,
 )
 CONTACT_NAME = re.compile(r"offer|promo|coupon|voucher|discount|creative|variant|message|subject|treat|cell", re.I)
+RESPONSE_NAME = re.compile(
+    r"(?<!con)(?<!ab)(?<!pre)sent|send|mailed|mail.?(date|day|time)|contact|called|reached|deliver|receiv|bounc|open"
+    r"|click|viewed|expos|impression|redeem|redemption|respon|repl[iy]|unsub",
+    re.IGNORECASE,
+)
 PLACE_NAME = re.compile(r"store|shop|branch|outlet|site|region|city|market|area|geo|country|state", re.I)
 STRAY_CONTROLS = 0.02  # A few controls get the contact by mistake...
 STRAY_RATIO = 20  # ...but far fewer than of the treated.
+STRAY_TREATED = 0.02  # And a few of the treated miss it.
 
 
 @dataclass(frozen=True)
@@ -63,3 +70,13 @@ class Column:
             return False
         renames_arms = len(np.unique(self.rank[treated])) <= arms
         return renames_arms or bool(CONTACT_NAME.search(self.name))
+
+    def may_be_a_group(self, control: np.ndarray, arms: Sequence[np.ndarray]) -> bool:
+        """Return whether a seeming record of the contact may mark a wave or a tier that had no control.
+
+        Both that and "opened" mark no control and part of an arm. The rows cannot tell them apart, so the name decides.
+        """
+        if CONTACT_NAME.search(self.name) or RESPONSE_NAME.search(self.name):
+            return False
+        as_control, _ = self.commonest(control)
+        return any(STRAY_TREATED < as_control[arm].mean() < 1 for arm in arms if arm.any())

@@ -78,7 +78,7 @@ def _uneven_split(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence
     findings = []
     for name in sample.columns:
         column = None if name in vetted.results else Column.of(sample.table, name)
-        if column is None or column.records_contact(~sample.treated, sample.treated, len(sample.campaign.arms)):
+        if column is None or _only_records_contact(column, sample):
             continue
         rank, treated = column.rank[rows], sample.treated[rows]
         by_value = evidence_by_group(rank, treated, chance)
@@ -90,6 +90,11 @@ def _uneven_split(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence
     # A store or a customer explains why its traits differ too, so it is the one to name.
     findings.sort(key=lambda found: (not found.fixes_arm, found.column.is_fractional, -found.evidence))
     return _in_words(findings, rows) if findings else None
+
+
+def _only_records_contact(column: Column, sample: Sample) -> bool:
+    control, arms = ~sample.treated, [sample.arm == number for number in range(len(sample.campaign.arms))]
+    return column.records_contact(control, sample.treated, len(arms)) and not column.may_be_a_group(control, arms)
 
 
 def _assigned_units(sample: Sample, arm: str) -> tuple[np.ndarray, np.ndarray]:
