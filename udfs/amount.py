@@ -29,6 +29,7 @@ class Amount:
     columns: Sequence[int]  # The features in the line. The log of the usual basket is first.
     slopes: Sequence[float]
     intercept: float
+    spread: float  # The variance of a buyer's spend, over the square of what is expected of them.
     forest: Forest
 
     def __call__(self, values: np.ndarray, chance: np.ndarray) -> np.ndarray:
@@ -59,10 +60,11 @@ class Amount:
         intercept = round(float(fitted.intercept_), 6)
 
         over_line = baskets * basket / np.exp(_line(terms, slopes, intercept))
+        spread = round(float(np.average((over_line - 1) ** 2, weights=basket)), 6)
         if min(is_stopping.sum(), (~is_stopping).sum()) < FEWEST_TO_STOP_ON:
-            return cls(columns, slopes, intercept, grow(TREES, 1, dataset(features, values, over_line)))
+            return cls(columns, slopes, intercept, spread, grow(TREES, 1, dataset(features, values, over_line)))
         training, stopping = (dataset(features, values[rows], over_line[rows]) for rows in (~is_stopping, is_stopping))
-        return cls(columns, slopes, intercept, grow(TREES, MOST_TREES, training, stopping, patience=10))
+        return cls(columns, slopes, intercept, spread, grow(TREES, MOST_TREES, training, stopping, patience=10))
 
 
 def _terms(values: np.ndarray, columns: Sequence[int], chance: np.ndarray) -> np.ndarray:

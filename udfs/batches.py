@@ -23,11 +23,10 @@ def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, 
     if len(keys) and keys[1:].equals(keys[:-1]):
         return compute(keys[0].as_py(), rows)
     coded = (keys.combine_chunks() if isinstance(keys, pa.ChunkedArray) else keys).dictionary_encode("encode")
-    codes, result = coded.indices.to_numpy(), np.empty(len(keys))
-    for code, key in enumerate(coded.dictionary.to_pylist()):
-        chosen = np.flatnonzero(codes == code)
-        result[chosen] = compute(key, rows.take(chosen))
-    return result
+    codes = coded.indices.to_numpy()
+    positions = [np.flatnonzero(codes == code) for code in range(len(coded.dictionary))]
+    parts = [compute(key, rows.take(own)) for key, own in zip(coded.dictionary.to_pylist(), positions, strict=True)]
+    return np.concatenate(parts)[np.argsort(np.concatenate(positions))] if parts else np.empty(0)
 
 
 def find(known: Mapping[Any, Any], name: str, what: str) -> Any:

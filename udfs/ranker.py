@@ -10,9 +10,11 @@ import pyarrow.compute as pc
 
 from liftdb.udfs.amount import Amount
 from liftdb.udfs.calibration import Calibration
+from liftdb.udfs.contributions import IMPORTANCE_ROWS, background_of, importance, representative
 from liftdb.udfs.features import Feature, matrix
 from liftdb.udfs.forest import dataset, grow
 from liftdb.udfs.score_model import ANY, ScoreModel
+from liftdb.udfs.subgroups import Subgroups
 
 # Depth 4 ranked as well as depth 6 on two retail data sets, and scores in a quarter of the time.
 POOLED = {"objective": "binary:logistic", "max_depth": 4, "eta": 0.12, "max_bin": 128, "lambda": 10}
@@ -33,7 +35,7 @@ def train_ranker(
     With `per_category`, each category with enough rows also gets its own forest, on a balanced downsample:
     the rows of each class with the lowest `draw`.
     """
-    rows = pa.RecordBatch.from_struct_array(sample["inputs"].combine_chunks())
+    rows = _inputs(sample)
     features = [_feature(name, rows[name]) for name in rows.schema.names]
     values, label, weight = matrix(features, rows), sample["label"].to_numpy(), sample["weight"].to_numpy()
     line, offset = None, np.zeros(len(label))
@@ -71,9 +73,34 @@ def train_ranker(
 def train_amount(sample: pa.Table, model: ScoreModel, line: Sequence[str]) -> Amount:
     """Train on the sample's buyers, given a calibrated model of buying, from a line through the named features."""
     buyers = sample.filter(pc.field("spend") > 0)
-    rows = pa.RecordBatch.from_struct_array(buyers["inputs"].combine_chunks())
+    rows = _inputs(buyers)
     values, is_stopping = matrix(model.features, rows), buyers["is_stopping"].to_numpy()
     return Amount.fit(model.features, values, line, model.chance(rows), buyers["spend"].to_numpy(), is_stopping)
+
+
+def correct_subgroups(sample: pa.Table, model: ScoreModel, names: Sequence[str]) -> Subgroups:
+    """Fit to a calibrated model's misses. It must not have trained on the sample's last `period`."""
+    rows = _inputs(sample)
+    columns = [rows.schema.names.index(name) for name in names]
+    _, period = np.unique(sample["period"].to_numpy(), return_inverse=True)
+    log_odds, label, weight = model.margins(model.chance(rows)), sample["label"].to_numpy(), sample["weight"].to_numpy()
+    return Subgroups.fit(matrix(model.features, rows), columns, log_odds, label, weight, period)
+
+
+def describe(sample: pa.Table, model: ScoreModel) -> dict[str, float]:
+    """Give a finished model the typical rows that its reasons compare with, and return its features' importance."""
+    shuffled = np.random.default_rng(0).permutation(sample.num_rows)
+    drawn = representative(shuffled, sample["weight"].to_numpy(), IMPORTANCE_ROWS)
+    typical = sample.take(np.random.default_rng(0).permutation(drawn))  # A row drawn twice must not follow itself.
+    values = matrix(model.features, _inputs(typical))
+    model.background = background_of(model.strength, values)
+    return dict(
+        zip((feature.name for feature in model.features), importance(model.strength, values).tolist(), strict=True)
+    )
+
+
+def _inputs(sample: pa.Table) -> pa.RecordBatch:
+    return pa.RecordBatch.from_struct_array(sample["inputs"].combine_chunks())
 
 
 def _feature(name: str, column: pa.Array) -> Feature:

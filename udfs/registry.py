@@ -30,19 +30,41 @@ class Registry:
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self.models: dict[str, Any] = {}
         self.curves: dict[str | int, Any] = {}
-        public = (self.predict_uplift, self.predict_score, self.predict_probability, self.lift_score)
-        for function in (*public, self._liftdb_calibrate):
-            options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
-            con.create_function(function.__name__, function, None, duckdb.sqltype("double"), **options)
+        returning: dict[str, list[Any]] = {
+            "double": [
+                self.predict_uplift,
+                self.predict_score,
+                self.predict_probability,
+                self.lift_score,
+                self._liftdb_calibrate,
+            ],
+            "varchar": [self.explain_score, self.explain_uplift],
+            "struct(raw_score double, probability double)": [self._liftdb_score],
+        }
+        options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+        for kind, functions in returning.items():
+            for function in functions:
+                con.create_function(function.__name__, function, None, duckdb.sqltype(kind), **options)
 
     def restore(self, name: str, kind: str, description: dict[str, Any], forests: list[bytes]) -> None:
         self.models[name] = pkgutil.resolve_name(KINDS[kind]).restore(description, forests)
 
     def predict_uplift(self, *arguments: pa.ChunkedArray) -> np.ndarray:
         """predict_uplift(experiment, row [, arm])"""
-        from liftdb.udfs.uplift_model import predict_uplift
+        from liftdb.udfs.uplift_model import UpliftModel, by_arm
 
-        return predict_uplift(self.models.values(), *arguments)
+        return by_arm(self.models.values(), arguments, UpliftModel.predict, "predict_uplift")
+
+    def explain_uplift(self, *arguments: pa.ChunkedArray) -> pa.Array:
+        """explain_uplift(experiment, row [, arm])"""
+        from liftdb.udfs.uplift_model import UpliftModel, by_arm
+
+        return pa.array(by_arm(self.models.values(), arguments, UpliftModel.explain, "explain_uplift"), pa.string())
+
+    def explain_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> pa.Array:
+        return pa.array(
+            by_key(model, as_rows(row), lambda name, rows: self._classifier(name).explain(rows)), pa.string()
+        )
 
     def predict_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> np.ndarray:
         return by_key(model, as_rows(row), lambda name, rows: self._classifier(name).score(rows))
@@ -54,8 +76,15 @@ class Registry:
         percentiles = percentile.cast(pa.float64()).to_numpy()
         return _nullable(by_key(curve, percentiles, lambda name, at: find(self.curves, name, "curve")(at)))
 
+    def _liftdb_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> pa.Array:
+        """The raw score and the chance together, so that a refresh walks the trees once."""
+        columns = self.models[model[0].as_py()].score_and_chance(as_rows(row))
+        return pa.StructArray.from_arrays(
+            [_nullable(np.ascontiguousarray(column)) for column in columns], ["raw_score", "probability"]
+        )
+
     def _liftdb_calibrate(self, model: pa.ChunkedArray, key: pa.ChunkedArray, score: pa.ChunkedArray) -> pa.Array:
-        """The probability of a raw score already computed, so that a refresh walks the trees once."""
+        """The chance that goes with a raw score of the user's own."""
         return _nullable(self.models[model[0].as_py()].probability(key, score.to_numpy()))
 
     def _classifier(self, name: str) -> Any:

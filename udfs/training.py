@@ -6,6 +6,7 @@ import numpy as np
 
 from liftdb.udfs import learners
 from liftdb.udfs.blend import blend
+from liftdb.udfs.contributions import importance
 from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import Predictor
 
@@ -29,17 +30,6 @@ def train(learner: str, trial: Trial) -> tuple[Predictor, np.ndarray]:
         outside = trial.fold == fold
         unseen[outside] = LEARNERS[learner](trial.take(~outside))(trial.values[outside])
     return LEARNERS[learner](trial), unseen
-
-
-def importance(predictor: Predictor, values: np.ndarray) -> np.ndarray:
-    """Return the variance of the predicted effect that each feature accounts for, by giving rows another's value."""
-    values = values[:5000]
-    before, variances = predictor(values), []
-    for column in range(values.shape[1]):
-        swapped = values.copy(order="F")
-        swapped[:, column] = np.roll(values[:, column], 1)
-        variances.append(np.mean((predictor(swapped) - before) ** 2) / 2)
-    return np.array(variances)
 
 
 def eliminate_features(learner: str, trial: Trial) -> list[int]:

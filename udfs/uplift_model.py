@@ -1,7 +1,7 @@
 """A fitted uplift model. Whatever the learner, it is a constant plus a few parts of three kinds."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
@@ -12,6 +12,7 @@ from liftdb.udfs.batches import as_rows, by_key, find
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, ModelError, matrix
 from liftdb.udfs.forest import Forest
+from liftdb.udfs.reasons import explain
 
 
 def with_arm(values: np.ndarray, treated: np.ndarray | float) -> np.ndarray:
@@ -96,9 +97,13 @@ class UpliftModel:
     features: Sequence[Feature]
     uplift: Predictor
     baseline: Predictor
+    background: Sequence[Sequence[float]] = ()  # The features of a few typical rows, which reasons compare with.
 
     def predict(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
         return self.uplift(matrix(self.features, rows))
+
+    def explain(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
+        return explain(self.uplift, self.features, matrix(self.features, rows), self.background)
 
     def dump(self) -> tuple[dict[str, Any], list[bytes]]:
         forests: dict[bytes, int] = {}
@@ -134,18 +139,23 @@ def find_arm(models: Collection[Any], experiment: str, arm: str | None = None) -
     return next(iter(arms.values()))
 
 
-def predict_uplift(models: Collection[Any], *arguments: pa.ChunkedArray) -> np.ndarray:
-    """The body of the UDF. Each row may name its own experiment and arm."""
+def by_arm(
+    models: Collection[Any],
+    arguments: Sequence[pa.ChunkedArray],
+    compute: Callable[[UpliftModel, Any], np.ndarray],
+    udf: str,
+) -> np.ndarray:
+    """The body of a UDF. Each row may name its own experiment and arm."""
     if len(arguments) not in (2, 3):
-        raise ModelError("Call it as predict_uplift(experiment, row) or predict_uplift(experiment, row, arm).")
+        raise ModelError(f"Call it as {udf}(experiment, row) or {udf}(experiment, row, arm).")
     experiments, row, *arms = arguments
     rows = as_rows(row)
 
     def of_experiment(experiment: str, chosen: np.ndarray) -> np.ndarray:
         own = rows if len(chosen) == len(rows) else rows.take(chosen)
         if not arms:
-            return find_arm(models, experiment).predict(own)
+            return compute(find_arm(models, experiment), own)
         labels = arms[0].take(chosen).cast(pa.string())
-        return by_key(labels, own, lambda arm, part: find_arm(models, experiment, arm).predict(part))
+        return by_key(labels, own, lambda arm, part: compute(find_arm(models, experiment, arm), part))
 
     return by_key(experiments, np.arange(len(rows)), of_experiment)

@@ -1,5 +1,6 @@
 {# From a query's rows to a list's members. #}
 {% import "lib/uplift.sql" as uplift %}
+{% import "lib/forecast.sql" as forecasts %}
 {% from "lib/ids.sql" import person, resemblance %}
 
 {% macro numbered(query) %}
@@ -48,10 +49,40 @@ policy as (
 select _row, m.customer_id, m.category, m.arm,
     {{ lib.uniform("m.customer_id", seed ~ ":list:" ~ period.first_day) }} < {{ holdout | literal }} as held_out,
     coalesce(s.Probability + coalesce(m.uplift, 0), p.chance) as raw_chance,
-    case when raw_chance < 0 then 0 when raw_chance > 1 then 1 else raw_chance end as expected
+    case when raw_chance < 0 then 0 when raw_chance > 1 then 1 else raw_chance end as expected,
+    s.OwnSpread, s.CategorySpread, s.ShopSpread, s.ExpectedOutcome, s.Probability
 from capped m
     left join CustomerScores s on s.CustomerId = m.customer_id and s.CategoryCode = m.category
     left join policy p on p.customer_id = m.customer_id and p.experiment = m.experiment
+{% endmacro %}
+
+{# How many of the contacted will convert, at least and at the low end, and what they will spend if that is scored.
+   A customer counts once, so the rows of one who has several share the chance that they buy any. #}
+{% macro forecast(members, is_amount) %}
+with contacted as (from {{ members }} where not held_out),
+customers as (
+    select *, 1 - list_aggregate(list(1 - expected) over own, 'product') as chance, sum(expected) over own as summed,
+        count(*) over own as listed
+    from contacted window own as (partition by customer_id)
+),
+_rows as (
+    -- A score's shared spreads are shocks times its sensitivity, which for a count is that of a chance.
+    select 'conversions' as cohort, 0 as period, category, coalesce({{ lib.ratio("expected * chance", "summed") }}, 0 * expected) as expected,
+        sqrt(chance * (1 - chance) / listed) as own, null::double as actual, true as is_count,
+        {% set sensitivity = "ExpectedOutcome" if is_amount else "Probability * (1 - Probability)" -%}
+        {% for name, column, usual in [("shared", "CategorySpread", 0.18), ("everywhere", "ShopSpread", 0.05)] -%}
+        customers.expected * (1 - chance) * coalesce({{ lib.ratio(column, sensitivity) }}, {{ usual }}) as {{ name }}{{ "," if not loop.last }}
+        {% endfor %}
+    from customers
+    union all by name
+    select 'spend' as cohort, 0 as period, category, ExpectedOutcome as expected, OwnSpread as own, false as is_count,
+        CategorySpread as shared, ShopSpread as everywhere
+    from contacted where {{ is_amount | literal }}
+),
+{{ forecasts.steps() }}
+select min(at_least) filter (is_count) as at_least, min(low) filter (is_count) as at_worst,
+    round(min(expected) filter (not is_count), 2) as expected_spend, round(min(at_least) filter (not is_count), 2) as least_spend
+from _forecasts
 {% endmacro %}
 
 {# The query's rows, the members, those of them that the scores know, and a category that is not scored. #}

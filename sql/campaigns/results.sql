@@ -8,6 +8,9 @@ set converted = case when exists (
     from {{ outcomes }} o
     where o.outcome = {{ target.if_bought }} and o.customer_id = m.customer_id and o.category = coalesce(m.category, o.category)
 ) then {{ target.if_bought }} else {{ target.if_not_bought }} end
+{%- if target.is_amount %},
+    spend = (select coalesce(sum(o.spend), 0) from {{ outcomes }} o where o.customer_id = m.customer_id and o.category = coalesce(m.category, o.category))
+{%- endif %}
 where list in (
     select list from _liftdb.lists
     where score_set = {{ score_set.name | literal }} and period = {{ this }} and every = '{{ period.every }}' and not is_foreign
@@ -22,7 +25,7 @@ with renewed as (
     from _liftdb.lists where period <= {{ period.last_day | literal }} and last_day >= {{ period.first_day | literal }}
 ),
 listed as (
-    select list, period, last_day, customer_id, bool_or(held_out) as held_out, max(converted) as converted,
+    select list, period, last_day, customer_id, bool_or(held_out) as held_out, max(converted) as converted, sum(spend) as spend,
         1 - list_aggregate(list(1 - expected order by category), 'product') as expected
     from _liftdb.list_members join renewed using (list)
     group by list, period, last_day, customer_id
@@ -48,6 +51,7 @@ with counts as (
     select list, count(*) filter (not c.held_out) as contacted, count(*) filter (c.held_out) as held_out,
         round(sum(c.expected) filter (not c.held_out), 4) as expected, round(coalesce(avg(c.expected), 0.5), 9) as rate,
         sum(converted) filter (not c.held_out) as conversions, sum(converted) filter (c.held_out) as holdout_conversions,
+        round(sum(c.spend) filter (not c.held_out), 2) as spend,
         count(*) filter (c.held_out and is_contacted_elsewhere) as muddied,
         count(*) filter (not c.held_out and is_contacted_elsewhere) as contacted_twice
     from {{ customers }} c

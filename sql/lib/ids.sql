@@ -1,9 +1,9 @@
 {# When two ids are one person. #}
 {% set padding = " \t\r\n\u00a0\u200b\ufeff" | literal %}
 
-{# What is the same for every spelling of an id that surely means that person: an e-mail address has no letter case. #}
+{# What is the same for every spelling of an id that surely means that person: neither an e-mail address nor a UUID has letter case. #}
 {% macro person(id) -%}
-(case when contains({{ id }}, '@') then lower(nfc_normalize(trim({{ id }}, {{ padding }}))) else trim({{ id }}, {{ padding }}) end)
+(case when contains({{ id }}, '@') or {{ id }} like '%________-____-____-____-____________%' then lower(nfc_normalize(trim({{ id }}, {{ padding }}))) else trim({{ id }}, {{ padding }}) end)
 {%- endmacro %}
 
 {# What is the same for spellings that may mean that person. It drops letter case, accents, punctuation, leading zeros

@@ -73,7 +73,3 @@ s.raw_score as RawScore, s.probability as Probability, s.rank as Rank,
     "LiftFloor": "The lift that the same group reaches in at least 9 periods of 10.",
     "BaseRate": "The conversion rate, or the mean spend, of the whole market and category, in the rows behind the curve.",
 } %}
-
-{# A set whose outcome is an amount has one more column. #}
-{% macro amount_column(score_set) %}{% if score_set.target.is_amount %}, s.raw_score as ExpectedSpend{% endif %}{% endmacro %}
-{% set about_amount = {false: {}, true: {"ExpectedSpend": "What the customer is expected to spend on the category. It is also RawScore."}} %}

@@ -5,7 +5,7 @@ where keyword_name = lower({{ name | literal }}) and keyword_category in ('reser
 {% endmacro %}
 
 {# Remove a set whose periods are all withdrawn. The default set keeps its tables, and its labelled tables' rows in them. #}
-{% macro drop(score_set, views, settings) %}
+{% macro drop(score_set, objects, settings) %}
 delete from _liftdb.settings where list_contains({{ settings | literal }}, name);
 {% if score_set.is_default -%}
 delete from _liftdb.score_versions;
@@ -13,7 +13,7 @@ delete from _liftdb.evidence;
 create or replace table _liftdb.customers (customer_id varchar);
 {%- else -%}
 drop schema {{ score_set.tables }} cascade;
-{% for view in views %}drop view if exists warehouse.{{ score_set.name }}.{{ view }};
+{% for folder, name in objects %}drop {{ "view" if folder == "views" else "macro table" }} if exists warehouse.{{ score_set.name }}.{{ name }};
 {% endfor %}
 {%- endif %}
 {% endmacro %}

@@ -1,3 +1,4 @@
+{% import "lib/forecast.sql" as forecast %}
 create or replace view ListResults as
 select list as List, date_trunc('month', period)::date as Month, r.contacted as Contacted, held_out as HeldOut,
     expected as ExpectedConversions, conversions as ActualConversions, holdout_conversions as HoldoutConversions,
@@ -12,7 +13,9 @@ select list as List, date_trunc('month', period)::date as Month, r.contacted as 
         case when muddied > 0 then 'Overlapping lists muddy the holdout: ' || muddied || ' of its customers were contacted through another list.' end,
         case when contacted_twice > 0 then contacted_twice || ' contacted customers were also contacted through an overlapping list.' end
     ), '') as Note,
-    l.query as Query, l.seed as Seed, l.created_at as CreatedAt, period as Period, score_set as ScoreSet
+    l.query as Query, l.seed as Seed, l.created_at as CreatedAt, period as Period, score_set as ScoreSet,
+    at_least as AtLeast, {{ forecast.verdict("conversions", "at_least", "conversions < at_worst", "at_least") }} as Verdict,
+    expected_spend as ExpectedSpend, least_spend as AtLeastSpend, spend as ActualSpend
 from _liftdb.list_results r join _liftdb.lists l using (list);
 
 {{ lib.comments("ListResults", "One row per list. A customer counts once, and converts by buying a category they were listed for.", {
@@ -37,4 +40,9 @@ from _liftdb.list_results r join _liftdb.lists l using (list);
     "CreatedAt": "When the list was made, in UTC.",
     "Period": "The first day of the week, month or quarter whose purchases count.",
     "ScoreSet": "The score set whose outcomes measure the list. NULL once that set is dropped.",
+    "AtLeast": "The ActualConversions to count on: reached nine times in ten, if the contact does no harm.",
+    "Verdict": "Whether they were reached: kept, within noise, broken, or too little data.",
+    "ExpectedSpend": "For a list of a spend set: what the contacted were expected to spend.",
+    "AtLeastSpend": "The spend to count on.",
+    "ActualSpend": "What they spent.",
 }) }}

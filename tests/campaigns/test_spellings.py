@@ -49,3 +49,11 @@ def test_a_near_spelling_that_may_be_another_customer_stays_and_is_named(people,
     found = people.forget(ids(typed))
     assert ["people", "CustomerId", 1, "near spelling, kept"] in found.values.tolist()
     assert f"Kept {other!r}" in caplog.text
+
+
+def test_a_uuid_has_no_letter_case(db):
+    db.sql(
+        "create table people as select 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid as CustomerId union select uuid()"
+    )
+    db.list.create("a", EVERYONE, suppress=ids("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11"))
+    assert len(listed(db)) == 1

@@ -71,6 +71,9 @@ def create_list(store: Store, name: str, query: str, set_name: str | None, rules
             is_late=is_late,
             is_foreign=is_foreign,
             doubt=doubt,
+            **session.arrow(
+                "campaigns/members.forecast", members=members, is_amount=score_set.target.is_amount
+            ).to_pylist()[0],
             created_at=now().replace(microsecond=0),
         )
         session.run("campaigns/members.save", name=name, members=members)

@@ -23,6 +23,10 @@ def create(db: Warehouse, **given: Any) -> None:
     print(f"{row['List']}, for the period from {row['Period']:%Y-%m-%d}: {sizes}.")
     if "ExpectedConversions" in row:
         print(f"Expected conversions among the contacted: {row['ExpectedConversions']:,.1f}.")
+    if "AtLeast" in row:
+        print(f"Count on at least {row['AtLeast']:,.0f}, which nine lists in ten reach.")
+    if "ExpectedSpend" in row:
+        print(f"Expected spend: {row['ExpectedSpend']:,.2f}. Count on at least {row['AtLeastSpend']:,.2f}.")
     if "DetectableEffect" in row:
         print(f"The smallest effect this holdout could detect: {100 * row['DetectableEffect']:.1f} percentage points.")
     print(row.get("Note", ""))
@@ -38,7 +42,9 @@ def results(db: Warehouse, **given: Any) -> None:
         "Contacted",
         "HeldOut",
         "ExpectedConversions",
+        "AtLeast",
         "ActualConversions",
+        "Verdict",
         "HoldoutConversions",
     ]
     show(rows[[*counts, "Effect", "Low", "High"]])

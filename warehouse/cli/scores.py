@@ -14,6 +14,7 @@ SHOWN_COLUMNS = [
     "CategoryCode",
     "Customers",
     "Conversions",
+    "ExpectedConversions",
     "Auc",
     "CountingAuc",
     "Verdict",

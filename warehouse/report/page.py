@@ -63,6 +63,7 @@ def _page(score_set: ScoreSet, name: str) -> str:
         period_name=lambda day: _period_name(Period(day, score_set.every)),
         policies={row["Experiment"]: row for row in records(session, "policies")},
         status=next(iter(records(session, "status")), None),
+        volumes=records(session, "volumes"),
         attention=records(session, "attention"),
         # Base 64 holds no character that could end its script tag, whatever the users' text.
         content=base64.b64encode(

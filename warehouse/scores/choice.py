@@ -58,7 +58,7 @@ def calibrate_own_scores(run: Run, period: Period) -> Ranker:
     scores = [steps.scores for periods in evidence.values() for steps in periods]
     model = ScoreModel([], {}, scores_are_chances=all(np.all((each >= 0) & (each <= 1)) for each in scores))
     calibrate(model, evidence, run.setup, lambda market, category: f"{market}\x1f{category}")
-    return Ranker(as_ranker(run.score_set, 0, model).name, model, calibration_key="market || chr(31) || category")
+    return as_ranker(run.score_set, 0, model)
 
 
 def _incumbent(run: Run, versions: Sequence[Version], history: Sequence[Period]) -> Ranker | None:

@@ -1,7 +1,9 @@
 """`liftdb check`: were the last promises kept, and are the scores fresh?"""
 
 import datetime
+import logging
 from collections import defaultdict
+from typing import Any
 
 import pandas as pd
 
@@ -12,6 +14,8 @@ from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period, parse_day, today
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+
+log = logging.getLogger(__name__)
 
 
 def check(session: Session, campaigns: Campaigns, name: str | None, as_of: str | None) -> pd.DataFrame:
@@ -46,16 +50,29 @@ def _check_set(score_set: ScoreSet, campaigns: Campaigns, day: datetime.date) ->
     alerts = {}
     broken = health[health["Verdict"] == "broken"]
     if len(broken) and period not in excluded_periods(score_set):
-        names = [
-            category if market == "all" else f"{category} in {market}"
-            for market, category in zip(broken["Market"], broken["CategoryCode"], strict=True)
-        ]
-        alerts["broken"] = f"The promise of {period} was broken for {listing(names)}. See LiftChecks."
+        alerts["broken"] = (
+            f"The promise of {period} was broken for {listing(map(_name, broken.itertuples()))}. See LiftChecks."
+        )
         if lists := campaigns.lists_behind_broken_promises(score_set, period):
             alerts["broken"] += f" A campaign that works moves the lift too, and {listing(lists)} ran that {every}."
+    if len(far := health[health["Volume"].isin(["far below", "far above"])]) and period not in excluded_periods(
+        score_set
+    ):
+        counts = [
+            f"{_name(row)}: {row.Conversions:,} where {row.ExpectedConversions:,.0f} were expected"
+            for row in far.itertuples()
+        ]
+        log.warning(
+            "In %s of the set %s, conversions were far from those expected, so forecasts missed even where the lift "
+            "held: %s. See ScoreHealth.", period, score_set.name, listing(counts, 5)
+        )  # fmt: skip
     if day > stale_after:
         alerts["stale"] = (
             f"The scores are stale: they are for {Period(current, every)}, from data through {data_through}, "
             f"and new ones were due by {stale_after}."
         )
     return health, alerts
+
+
+def _name(segment: Any) -> str:
+    return segment.CategoryCode if segment.Market == "all" else f"{segment.CategoryCode} in {segment.Market}"

@@ -23,7 +23,7 @@ from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
-from liftdb.udfs.ranker import POOLED, train_ranker
+from liftdb.udfs.ranker import POOLED, describe, train_ranker
 from liftdb.udfs.score_model import ANY
 from liftdb.udfs.spline import Spline
 from liftdb.udfs.threads import at_most
@@ -62,7 +62,7 @@ def fit(
 
     scores, segments = _lift_scores(backend, _candidates(backend, rows, TEST), ranker, promises, setup)
     tallies = tally_scores(backend, scores, segments, outcomes, setup)
-    auc, gains = mean_auc(session, tallies.steps), ranker.model.importance()
+    auc, gains = mean_auc(session, tallies.steps), describe(sample, ranker.model)
     log.info("AUC on the fifth of the rows kept for testing: %s.", f"{auc:.4f}" if auc else "unknown")
     warn_if_too_good(auc, gains)
 

@@ -24,6 +24,8 @@ PROMISE_COLUMNS = pa.schema(
     [*SEGMENT, ("curve", pa.int32()), ("basis", pa.string()), ("curve_periods", pa.int32())]
     + [(name, pa.float64()) for name in ("head", "curve_events", "event_size", "base_rate", "signal_until")]
 )
+# The season multiplies the odds of converting by `odds`, and an expected amount by `volume`.
+SEASON_COLUMNS = pa.schema([("category", pa.string()), ("odds", pa.float64()), ("volume", pa.float64())])
 POINT_COLUMNS = pa.schema(
     [*SEGMENT, ("fraction", pa.float64()), ("lift", pa.float64()), ("spline", pa.float64()), ("is_corner", pa.bool_())]
 )
@@ -35,6 +37,11 @@ class Promises:
     segments: Relation  # One row per segment with evidence. `head` is its smallest trusted fraction.
     points: Relation | None = None  # One row per point of its curve, if that is yet to be stored.
     drift: float = USUAL_DRIFT  # How far lifts move between periods, beyond sampling noise.
+    seasons: Relation | None = None  # One row per category whose coming volume is foreseen.
+
+
+def no_seasons(session: Session) -> Relation:
+    return session.take("seasons", SEASON_COLUMNS.empty_table())
 
 
 def recent_drift(score_set: ScoreSet, periods: Sequence[Period]) -> float:

@@ -3,8 +3,8 @@
 import logging
 
 from liftdb.scores.backends.backend import Parts
-from liftdb.scores.promises import Promises
-from liftdb.scores.published import note_current_period
+from liftdb.scores.promises import Promises, no_seasons
+from liftdb.scores.published import note_current_period, periods_before
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, with_sizes
 from liftdb.scores.setup import Setup
@@ -36,6 +36,8 @@ def publish(
     segments = with_sizes(backend, candidates.segments, saved)
     if not session.con.execute(f"from {segments} limit 1").fetchall():
         raise InputError(f"There is nobody to score in {period}. Check --only and --audience.")
+    recent, seasons = periods_before(score_set, period, run.windows.drift), promises.seasons or no_seasons(session)
+    shocks = session.keep("scores/shocks", tables=score_set.tables, periods=recent, segments=segments, seasons=seasons)
     session.run(
         "scores/published.publish",
         score_set=score_set,
@@ -48,6 +50,8 @@ def publish(
         segments=segments,
         promises=promises.segments,
         points=promises.points,
+        shocks=shocks,
+        amount_spread=ranker.model.amount and ranker.model.amount.spread,
     )
     note_current_period(score_set)
     run.source.review(period, candidates, Scored(saved, segments, promises.segments, ranker.model.features))
@@ -70,7 +74,7 @@ def keep_current(run: Run, period: Period, candidates: Candidates) -> None:
             "scores/sources/customers.shown", rows=backend.read(table), id=setup.customers_id, columns=columns
         )
         backend.save_customers(score_set, period, shown)
-    taken = {name.casefold() for name in [*SCORE_COLUMNS, *["ExpectedSpend"] * setup.definition.is_amount]}
+    taken = {name.casefold() for name in SCORE_COLUMNS}
     score_set.save_setting(
         "customer_columns", [f"Customer {name}" if name.casefold() in taken else name for name in columns]
     )

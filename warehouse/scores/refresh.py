@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from liftdb.scores.checks import check_periods
 from liftdb.scores.choice import choose_model
@@ -12,6 +13,8 @@ from liftdb.scores.publish import keep_current, publish
 from liftdb.scores.published import current_period, excluded_periods, periods_before, published_periods, withdraw
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, score, standardize
+from liftdb.scores.season import foresee
+from liftdb.scores.sources.source import Candidates
 from liftdb.store.periods import Period
 
 log = logging.getLogger(__name__)
@@ -27,8 +30,8 @@ def refresh(run: Run, period: Period, *, force: bool, retrain: bool | None, is_f
         stop_unless(force, collapse(run.score_set, period.previous))
     with run.session.scope():
         ranker = choose_model(run, period, retrain)
-    promises = make_promises(run, period, ranker)  # 3. Fit each segment's spline.
-    candidates = run.source.candidates(period)  # 4. Compute the features.
+    candidates = run.source.candidates(period)  # 3. Compute the features.
+    promises = make_promises(run, period, candidates, ranker)  # 4. Fit each spline, and foresee the season.
     ranked = score(run.backend, candidates, ranker)  # 5. Score and rank.
     scores = standardize(run.backend, ranked, candidates.segments, promises, ranker, run.setup)  # 6. Standardize.
     publish(run, period, candidates, scores, promises, ranker)  # 7. Publish.
@@ -38,11 +41,12 @@ def refresh(run: Run, period: Period, *, force: bool, retrain: bool | None, is_f
     return checked
 
 
-def make_promises(run: Run, period: Period, ranker: Ranker) -> Promises:
+def make_promises(run: Run, period: Period, candidates: Candidates, ranker: Ranker) -> Promises:
     score_set, windows = run.score_set, run.windows
     steps = stored_evidence(score_set, ranker.version, periods_before(score_set, period, windows.pooling))
     drift = recent_drift(score_set, periods_before(score_set, period, windows.drift))
-    return fit_curves(run.session, read_evidence(run.session, steps), run.setup, drift)
+    promises = fit_curves(run.session, read_evidence(run.session, steps), run.setup, drift)
+    return replace(promises, seasons=foresee(run, period, candidates, ranker))
 
 
 def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: bool | None = None) -> list[Period]:

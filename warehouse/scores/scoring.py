@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.promises import Promises
+from liftdb.scores.promises import Promises, no_seasons
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
@@ -17,14 +17,16 @@ class Ranker:
     name: str  # What the UDFs call it.
     model: ScoreModel
     version: int = 0  # 0 is the user's own raw scores, or a labelled table's model.
-    calibration_key: str = "null"  # SQL on market and category, which picks one of the model's calibrations.
 
 
 def score(backend: Backend, candidates: Candidates, ranker: Ranker) -> Parts:
     """Return the candidates with their raw score and their rank."""
+    return backend.rank(raw_scores(backend, candidates, ranker), candidates.sizes)
+
+
+def raw_scores(backend: Backend, candidates: Candidates, ranker: Ranker) -> Parts:
     backend.session.registry.models[ranker.name] = ranker.model
-    raw_scores = backend.view("scores/scoring.raw", candidates=candidates.rows, ranker=ranker)
-    return backend.rank(raw_scores, candidates.sizes)
+    return backend.view("scores/scoring.raw", candidates=candidates.rows, ranker=ranker)
 
 
 def standardize(
@@ -37,6 +39,7 @@ def standardize(
         ranked=ranked,
         segments=segments,
         promises=promises.segments,
+        seasons=promises.seasons or no_seasons(backend.session),
         ranker=ranker,
         drift=promises.drift,
         target=setup.definition,
@@ -44,6 +47,6 @@ def standardize(
 
 
 def with_sizes(backend: Backend, segments: Relation, scores: Parts) -> Relation:
-    """Return the segments that have scores, with how many."""
-    last_ranks = backend.collect("scores/scoring.last_ranks", scores=scores)
-    return backend.session.keep("scores/scoring.sized", segments=segments, last_ranks=last_ranks)
+    """Return the segments that have scores, with how many and the conversions that they expect."""
+    sums = backend.collect("scores/scoring.sums", scores=scores)
+    return backend.session.keep("scores/scoring.sized", segments=segments, sums=sums)

@@ -9,9 +9,9 @@ import duckdb
 
 from liftdb.scores.published import withdraw
 from liftdb.scores.versions import all_versions
-from liftdb.sql import InputError, listing, templates
+from liftdb.sql import InputError, listing
 from liftdb.store.models import drop_models, model_kinds
-from liftdb.store.schema import create_set_tables
+from liftdb.store.schema import create_set_tables, per_set_templates
 from liftdb.store.score_sets import DEFAULT_SET, ScoreSet, all_sets
 from liftdb.store.session import Session
 
@@ -50,9 +50,12 @@ def drop_set(score_set: ScoreSet) -> None:
     versions = [f"{score_set.model_stem}{version.number}" for version in all_versions(score_set)]
     labelled = [name for (name,) in session.rows("scores/labelled.models", tables=score_set.tables)]
     drop_models(session, versions if score_set.is_default else versions + labelled)
-    views = [template.rpartition("/")[2] for template in templates("views/per_set")]
+    objects = [template.split("/per_set/") for template in per_set_templates()]
     session.run(
-        "scores/sets.drop", score_set=score_set, views=views, settings=[score_set.own_name(name) for name in SETTINGS]
+        "scores/sets.drop",
+        score_set=score_set,
+        objects=objects,
+        settings=[score_set.own_name(name) for name in SETTINGS],
     )
     if score_set.is_default:
         return

@@ -19,11 +19,12 @@ from liftdb.scores.versions import all_versions, as_ranker, load_version, usable
 from liftdb.sql import InputError
 from liftdb.store.models import save_model
 from liftdb.store.periods import Period
-from liftdb.udfs.ranker import POOLED, train_amount, train_ranker
+from liftdb.udfs.ranker import POOLED, correct_subgroups, describe, train_amount, train_ranker
 from liftdb.udfs.score_model import ANY, ScoreModel
 from liftdb.udfs.threads import at_most
 
 log = logging.getLogger(__name__)
+VALIDATION_SHARE = 2  # The validation period's sample is the size of one period's, out of so many.
 
 
 def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker | None, reason: str) -> Ranker:
@@ -44,19 +45,14 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
 
     number = 1 + max((version.number for version in all_versions(score_set)), default=0)
     challenger = as_ranker(score_set, number, model)
-    tallies = gather_evidence(run, challenger, validated_on)
-    evidence = read_evidence(session, tallies.steps)
-    calibrate(model, evidence, setup, lambda _, category: category if category in model.forests else ANY)
-    if setup.definition.is_amount:  # The chance of buying is calibrated first, since the amount builds on it.
-        with at_most(session.threads):
-            model.amount = train_amount(sample, model, setup.definition.amount_line)
-        tallies = gather_evidence(run, challenger, validated_on)
+    tallies = _validate(run, challenger, sample, validated_on)
+    gains = describe(sample, model)
     auc, counting_auc = mean_auc(session, tallies.steps), mean_auc(session, tallies.by_counting)
     incumbent_auc = (
         mean_auc(session, stored_evidence(score_set, incumbent.version, [validated_on])) if incumbent else None
     )
     metrics = {"auc": auc, "counting_auc": counting_auc, "incumbent_auc": incumbent_auc}
-    warn_if_too_good(auc, model.importance())
+    warn_if_too_good(auc, gains)
     winner = incumbent if incumbent and (auc or 0) < (incumbent_auc or 0) else challenger
     status = "adopted" if winner is challenger else "rejected"
 
@@ -68,7 +64,7 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
         rows=sample.num_rows,
         parameters={"ranker": setup.ranker, "calibration": setup.calibration, "seed": setup.seed, "pooled": POOLED},
         metrics=metrics,
-        importance=model.importance(),
+        importance=gains,
     )
     session.insert(
         f"{score_set.tables}.score_versions",
@@ -92,6 +88,33 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     return winner
 
 
+def _validate(run: Run, ranker: Ranker, sample: pa.Table, period: Period) -> Tallies:
+    """Calibrate a new model on a period that it never saw, finish it, and record how it ranks that period."""
+    log.info("Trying version %d on %s.", ranker.version, period)
+    backend, setup, model = run.backend, run.setup, ranker.model
+    candidates, outcomes = run.source.candidates(period), run.source.outcomes(period).rows
+    tallies = rehearse(backend, candidates, outcomes, ranker, setup)
+    calibrate(
+        model,
+        read_evidence(run.session, tallies.steps),
+        setup,
+        lambda _, category: category if category in model.forests else ANY,
+    )
+    if names := run.source.subgroup_features:
+        unseen = _in_order(draw_sample(backend, candidates, outcomes, period, setup, VALIDATION_SHARE))
+        is_shallow = len(model.forests) == 1  # Only then do its misses on its own training rows say anything.
+        if unseen.num_rows:
+            model.subgroups = correct_subgroups(
+                pa.concat_tables([sample, unseen]) if is_shallow else unseen, model, names
+            )
+    if setup.definition.is_amount:  # The amount builds on the finished chance of buying, and changes the ranking.
+        with at_most(run.session.threads):
+            model.amount = train_amount(sample, model, setup.definition.amount_line)
+        tallies = rehearse(backend, candidates, outcomes, ranker, setup)
+    save_evidence(run.score_set, tallies.steps, ranker.version, period)
+    return tallies
+
+
 def gather_evidence(run: Run, ranker: Ranker, period: Period) -> Tallies:
     """Record how a version ranks a period that it neither trained on nor published."""
     log.info("Trying version %d on %s.", ranker.version, period)
@@ -101,13 +124,13 @@ def gather_evidence(run: Run, ranker: Ranker, period: Period) -> Tallies:
 
 
 def _sample(run: Run, periods: Sequence[Period]) -> pa.Table:
-    """Return the periods' labelled rows, in an order that only the data decides."""
+    """Return the periods' labelled rows."""
     samples = []
     for period in periods:
         with run.session.scope():
             candidates, outcomes = run.source.candidates(period), run.source.outcomes(period)
             samples.append(draw_sample(run.backend, candidates, outcomes.rows, period, run.setup, len(periods)))
-    sample = pa.concat_tables(samples).sort_by([(key, "ascending") for key in ("period", "category", "customer_id")])
+    sample = _in_order(pa.concat_tables(samples))
     if len(sample["label"].unique()) < 2:
         raise InputError(
             f"There is nothing to learn: from {periods[0]} to {periods[-1]}, either all or none of the audience "
@@ -118,6 +141,11 @@ def _sample(run: Run, periods: Sequence[Period]) -> pa.Table:
             f"There is no spend to learn: {run.setup.amount!r} is empty from {periods[0]} to {periods[-1]}."
         )
     return sample
+
+
+def _in_order(sample: pa.Table) -> pa.Table:
+    """Sort rows in an order that only the data decides."""
+    return sample.sort_by([(key, "ascending") for key in ("period", "category", "customer_id")])
 
 
 def _was_tried(run: Run, period: Period, model: ScoreModel) -> bool:

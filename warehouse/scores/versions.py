@@ -44,8 +44,7 @@ def usable_versions(score_set: ScoreSet, setup: Setup, period: Period) -> list[V
 
 
 def as_ranker(score_set: ScoreSet, number: int, model: ScoreModel) -> Ranker:
-    calibration_key = "category" if len(model.forests) > 1 else "null"
-    return Ranker(f"{score_set.model_stem}{number}", model, number, calibration_key)
+    return Ranker(f"{score_set.model_stem}{number}", model, number)
 
 
 def load_version(score_set: ScoreSet, number: int) -> Ranker:

@@ -91,6 +91,10 @@ class Period:
     def last_day(self) -> datetime.date:
         return self.next.first_day - DAY
 
+    @property
+    def days(self) -> int:
+        return (self.next.first_day - self.first_day).days
+
     def through(self, last: Period) -> list[Period]:
         """Return every period from this one to `last`."""
         periods, period = [], self

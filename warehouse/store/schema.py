@@ -22,9 +22,14 @@ def current_format() -> int:
     return next(number for number in itertools.count(1) if not templates(f"migrations/{number + 1}"))
 
 
+def per_set_templates() -> list[str]:
+    """Return the templates of the macros and views that every score set has in its schema."""
+    return templates("macros/per_set") + templates("views/per_set")
+
+
 def public_objects() -> dict[str, str]:
     """Return the template of each public macro and view in `main`, by the object's name, which is the file's."""
-    every_template = templates("macros") + templates("views") + templates("views/per_set")
+    every_template = templates("macros") + templates("views") + per_set_templates()
     return {template.rpartition("/")[2]: template for template in every_template}
 
 
@@ -86,7 +91,7 @@ def install_views(session: Session) -> None:
         log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
     default_set, *named_sets = all_sets(session)
     wanted = [(HIDDEN_VIEWS if name in hidden else "main", template, default_set) for name, template in objects.items()]
-    wanted += [(each.name, template, each) for each in named_sets for template in templates("views/per_set")]
+    wanted += [(each.name, template, each) for each in named_sets for template in per_set_templates()]
 
     is_same_release = is_intact and str(record["fingerprint"]).startswith(templates_digest())
     installed, digests = record["digests"] if is_same_release else {}, {}

@@ -13,7 +13,10 @@ from liftdb.store.tokens import span, split, tokenize
 from liftdb.store.top import rewrite_top
 
 QUERIES = {"SELECT", "EXPLAIN", "CALL", "PRAGMA"}
-UDF_NAMES = re.compile(r"\b(predict_uplift|predict_score|predict_probability|lift_score)\"?\s*\(", re.IGNORECASE)
+UDF_NAMES = re.compile(
+    r"\b(predict_uplift|predict_score|predict_probability|explain_score|explain_uplift|lift_score)\"?\s*\(",
+    re.IGNORECASE,
+)
 SCANNED_TABLE = re.compile(r'"Table": (".*")')
 CURLY_QUOTES = re.compile("[‘’“”„]")
 

@@ -9,9 +9,10 @@ import numpy as np
 from liftdb.sql import InputError, listing
 from liftdb.store.models import save_model
 from liftdb.store.session import Session
+from liftdb.udfs.contributions import background_of, importance
 from liftdb.udfs.features import matrix
 from liftdb.udfs.learners import arm_outcome
-from liftdb.udfs.training import LEARNERS, eliminate_features, importance, train
+from liftdb.udfs.training import LEARNERS, eliminate_features, train
 from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import UpliftModel
 from liftdb.uplift import evaluate, experiment
@@ -109,7 +110,14 @@ def _fit_arm(
     save_model(
         session,
         record.model_name(arm),
-        UpliftModel(record.name, arm, trial.features, uplift, baseline=arm_outcome(trial, treated=False)),
+        UpliftModel(
+            record.name,
+            arm,
+            trial.features,
+            uplift,
+            arm_outcome(trial, treated=False),
+            background_of(uplift, trial.values),
+        ),
         source=sample.campaign.source.name,
         rows=len(trial.outcome),
         parameters=asdict(options),

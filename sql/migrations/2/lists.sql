@@ -6,3 +6,7 @@ alter table _liftdb.lists add last_day date;
 alter table _liftdb.lists add doubt varchar;
 update _liftdb.lists set score_set = 'main', every = 'month', last_day = last_day(period);
 alter table _liftdb.list_results drop month;
+{% for table, column in [("lists", "at_least bigint"), ("lists", "at_worst bigint"), ("lists", "expected_spend double"),
+    ("lists", "least_spend double"), ("list_members", "spend double"), ("list_results", "spend double")] -%}
+alter table _liftdb.{{ table }} add {{ column }};
+{% endfor %}

@@ -23,3 +23,15 @@ update _liftdb.{{ table }} set {{ column }} = {{ value }};
 {% endfor %}
 
 update _liftdb.settings set name = replace(name, 'month', 'period') where name in ('excluded_months', 'current_month');
+
+-- Format 1 foresaw no season and learned no shocks, so its forecasts get the usual ones.
+{% for column in ["expected", "variance", "season_odds", "season_volume", "shop_shock", "category_shock", "amount_spread"] -%}
+alter table _liftdb.segments add {{ column }} double;
+{% endfor %}
+update _liftdb.segments set season_odds = 1, season_volume = 1, shop_shock = 0.05, category_shock = 0.18;
+update _liftdb.segments s set expected = sums.expected, variance = sums.variance
+from (
+    select period, segment, round(sum(probability), 6) as expected, round(sum(probability * (1 - probability)), 6) as variance
+    from _liftdb.scores group by period, segment
+) sums
+where s.period = sums.period and s.segment = sums.segment;

@@ -84,12 +84,19 @@ from {{ totals }}
 select market, category, 0 as customers, count(*) as buyers,
     count(*) filter (p.last_age <= 28) as buyers_28, count(*) filter (p.last_age <= 91) as buyers_91,
     count(*) filter ({{ bought_earlier }}) as earlier, count(*) filter ({{ bought_earlier }} and {{ bought_lately }}) as again,
+    sum(bit_count(p.weeks & {{ weeks_ago(1, 2) }}))::bigint as weeks_2, sum(bit_count(p.weeks & {{ weeks_ago(1, 13) }}))::bigint as weeks_13,
     sum(bit_count(p.weeks))::bigint as weeks, sum(p.recent_weeks)::bigint as recent_weeks,
     sum(p.fast)::bigint as fast, sum(p.slow)::bigint as slow {{- baskets(target) }}
 from {{ pairs }} p join {{ customers }} using (customer_id)
 group by market, category
 union all by name
 select market, count(*) as customers from {{ customers }} group by market
+{% endmacro %}
+
+{# Each category's weekly buyers in the last two weeks, and how many its share of the last thirteen would have given. #}
+{% macro trends(totals) %}
+select category, sum(weeks_2)::double, coalesce(sum(weeks_13) * {{ lib.ratio("sum(sum(weeks_2)) over ()", "sum(sum(weeks_13)) over ()") }}, 0)
+from {{ totals }} where category is not null group by category
 {% endmacro %}
 
 {# One row per market and category to score. A market's rates lean on those of all markets. #}

@@ -26,6 +26,11 @@ select count(*) as total,
 from {{ rows }}
 {% endmacro %}
 
+{# The purchases of a random share of the customers, up to a day. #}
+{% macro sample(purchases, through, share, seed) %}
+from {{ purchases }} where day <= {{ through | literal }} and {{ lib.uniform("customer_id", seed ~ ":season") }} < {{ share | literal }}
+{% endmacro %}
+
 {% macro days(purchases) %}
 select day, count(*) as purchases from {{ purchases }} group by day
 {% endmacro %}

@@ -1,16 +1,19 @@
-{% from "lib/scores.sql" import month_of, about, about_amount, amount_column, about_scores, score_columns, stored %}
+{% from "lib/scores.sql" import about, about_scores, month_of, score_columns, stored %}
+{% from "lib/forecast.sql" import row_columns %}
 {% set current = score_set.setting("current_period") %}
 {% set parquet = {current: (score_set.setting("parquet") or {}).get(current, {})} %}
-{% set own_columns = score_set.setting("customer_columns") or [] %}
-{# A column of the customer table keeps its name, even if a later release of liftdb has one like it. #}
-{% set period = "ScorePeriod" if "period" in own_columns | map("lower") else "Period" %}
-{% set meanings = dict(about, **dict(about_scores, **about_amount[score_set.target.is_amount])) %}
-{% set _ = meanings.update({period: meanings.pop("Period")}) %}
+{% set own_columns, later = score_set.setting("customer_columns") or [], {} %}
+{{ row_columns(score_set.target, later) }}
+{% set meanings = dict(about_scores, Month=about.Month, Market=about.Market, CategoryCode=about.CategoryCode) %}
 create or replace view CustomerScores as
 select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,
     {{ score_columns() }}, s.last_purchase as LastPurchaseDate
-    {%- for name in own_columns %}, c.c{{ loop.index }} as {{ name | ident }}{% endfor %},
-    s.period as {{ period }} {{- amount_column(score_set) }}
+    {%- for name in own_columns %}, c.c{{ loop.index }} as {{ name | ident }}{% endfor %}
+    {%- for name, (expression, meaning) in later.items() %},
+    {#- A column of the customer table keeps its name, even if a later release of liftdb has one like it. #}
+    {% set name = "Score" ~ name if name | lower in own_columns | map("lower") else name -%}
+    {{ expression }} as {{ name }}{{ meanings.update({name: meaning}) or "" }}
+    {%- endfor %}
 from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.tables }}.segments using (period, segment)) s
     {% if own_columns %}left join {{ stored(score_set.tables, "customers", parquet) }} c using (customer_id){% endif %}
 where s.period = (select max(period) from {{ score_set.tables }}.score_periods);

@@ -1,11 +1,18 @@
 {% from "lib/scores.sql" import month_of, about %}
+{% set target, far_times, far_errors = score_set.target, 2, 5 %}
+{% macro bought(conversions) %}({{ conversions if target.if_bought else "h.customers - " ~ conversions }}){% endmacro %}
 create or replace view ScoreHealth as
 select {{ month_of("s.period", score_set) }}, s.market as Market, s.category as CategoryCode, nullif(m.version, 0) as ModelVersion,
     s.size as Customers, h.conversions as Conversions, h.auc as Auc, h.counting_auc as CountingAuc,
     h.top_lift as Top100Lift, h.counting_top_lift as CountingTop100Lift, h.calibration_error as CalibrationError,
     h.score_drift as ScoreDrift, h.crossing as Crossing, h.chance as ChanceToBeatRandom,
     coalesce(h.verdict, 'not checked yet') as Verdict, coalesce(h.retrain, false) as Retrain,
-    s.basis as CurveBasis, s.curve_periods as CurveMonths, s.signal_until as SignalUntil, s.period as Period
+    s.basis as CurveBasis, s.curve_periods as CurveMonths, s.signal_until as SignalUntil, s.period as Period,
+    s.expected * coalesce(h.customers / s.size, 1) as ExpectedConversions,
+    case when abs(h.conversions - ExpectedConversions) <= {{ far_errors }} * sqrt(s.variance + 1) then 'as expected'
+        when {{ bought("h.conversions") }} * {{ far_times }} < {{ bought("ExpectedConversions") }} then 'far {{ "below" if target.if_bought else "above" }}'
+        when {{ bought("h.conversions") }} > {{ far_times }} * {{ bought("ExpectedConversions") }} then 'far {{ "above" if target.if_bought else "below" }}'
+        when h.conversions - s.expected is not null then 'as expected' end as Volume
 from {{ score_set.tables }}.segments s
     join {{ score_set.tables }}.score_periods m using (period)
     left join {{ score_set.tables }}.segment_health h using (period, market, category);
@@ -27,5 +34,7 @@ from {{ score_set.tables }}.segments s
     Retrain="Whether the checks show decay. The next refresh then trains a challenger.",
     CurveBasis="'ok', or why the segment promises only 1.",
     CurveMonths="How many periods were pooled for the curve.",
+    ExpectedConversions="The sum of their Probability, to set beside Conversions.",
+    Volume="as expected, far below or far above: Conversions against those expected. Far is under half or over twice the buyers, beyond chance.",
     SignalUntil="The share of customers, from the top, beyond which the curve has no signal and is held at 1.",
 )) }}

@@ -1,10 +1,16 @@
-{% from "lib/scores.sql" import month_of, about, about_amount, amount_column, about_scores, label, score_columns, stored %}
+{% from "lib/scores.sql" import month_of, about, about_scores, label, score_columns, stored %}
+{% from "lib/forecast.sql" import row_columns %}
 {% set parquet, target = score_set.setting("parquet") or {}, score_set.target %}
+{% set later, meanings = {}, dict(about_scores) %}
+{{ row_columns(target, later) }}
 create or replace view ScoreHistory as
 select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,
     {{ score_columns() }},
     case when s.is_checked then {{ "coalesce(o.spend, 0)" if target.is_amount else label(target) }} end as Outcome,
-    nullif(m.version, 0) as ModelVersion, s.period as Period {{- amount_column(score_set) }}
+    nullif(m.version, 0) as ModelVersion
+    {%- for name, (expression, meaning) in later.items() %},
+    {{ expression }} as {{ name }}{{ meanings.update({name: meaning}) or "" }}
+    {%- endfor %}
 from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.tables }}.segments using (period, segment)) s
     join {{ score_set.tables }}.score_periods m using (period)
     left join {{ stored(score_set.tables, "outcomes", parquet) }} o using (period, category, customer_id);
@@ -13,5 +19,5 @@ from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.t
     about,
     Outcome=target.meaning ~ ", NULL until the period is checked.",
     ModelVersion="The model's version in ScoreModels. NULL for your own raw scores.",
-    **dict(about_scores, **about_amount[target.is_amount])
+    **meanings
 )) }}

@@ -28,6 +28,14 @@ class Feed:
 
 
 @dataclass(frozen=True)
+class Trend:
+    """A category's buyers in the latest days, and how many its usual share of the shop would have given."""
+
+    latest: float
+    usual: float
+
+
+@dataclass(frozen=True)
 class Candidates:
     """Who is to be scored in a period, with what is known of them before it."""
 
@@ -36,6 +44,7 @@ class Candidates:
     sizes: Mapping[str, int]  # The most rows that each category has, in order.
     customers: Parts  # Every customer_id in the rows, cheaper to read than the rows are.
     features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
+    trends: Mapping[str, Trend] = field(default_factory=dict)  # By category.
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,7 @@ class ScoreSource(ABC):
 
     history_needed: ClassVar[str]  # For a message, such as "three {every}s of purchases".
     start_feature: ClassVar[str | None] = None  # The feature whose logistic line the ranker starts from.
+    subgroup_features: ClassVar[Sequence[str]] = ()  # Those within whose ranges Probability must hold.
     brings_raw_scores: ClassVar[bool] = False
     runs_on_spark: ClassVar[bool] = False
 
@@ -96,6 +106,10 @@ class ScoreSource(ABC):
     @abstractmethod
     def doubt_about(self, period: Period) -> str | None:
         """Return why the data behind a period's scores looks partial or odd, if it does."""
+
+    def sample_of(self, period: Period, share: float) -> tuple[Candidates, Outcomes] | None:
+        """Return a share of a past period's customers, to learn its season from, if this source can."""
+        return None
 
     def volumes(self) -> dict[Period, int]:
         """Return the row counts of the periods that another can be compared with."""

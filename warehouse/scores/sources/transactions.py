@@ -1,5 +1,6 @@
 """Purchases as a source. liftdb computes the features, and a period's purchases are its outcomes."""
 
+import copy
 import datetime
 import logging
 from collections import Counter
@@ -13,7 +14,7 @@ from liftdb.scores.published import excluded_periods
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.customers import read_customers
 from liftdb.scores.sources.placeholders import find_placeholders
-from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource
+from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource, Trend
 from liftdb.sql import InputError, listing
 from liftdb.store.features import readable_columns, require_number_column
 from liftdb.store.periods import Period
@@ -38,6 +39,7 @@ class Features:
 class Transactions(ScoreSource):
     history_needed = "three {every}s of purchases"
     start_feature = "Habit"
+    subgroup_features = ("DaysSincePurchase", "DaysSinceVisit", "Tenure", "VisitRate", "ActivityFast", "ActivitySlow")
     runs_on_spark = True
 
     def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
@@ -128,8 +130,6 @@ class Transactions(ScoreSource):
 
     def category_features(self, features: Features, only: Sequence[str]) -> Relation:
         """Return one row per market and category: all of them, or `only` some."""
-        [extent] = self.session.rows("scores/sources/features.extent", totals=features.totals, only=only)
-        require_sane_extent(self.setup, *extent)
         history_days = (features.cutoff - self.feeds[min(self.feeds)].first_day).days
         return self.session.keep(
             "scores/sources/features.categories",
@@ -150,6 +150,25 @@ class Transactions(ScoreSource):
 
     def candidates(self, period: Period) -> Candidates:
         features = self.features(period.first_day)
+        [extent] = self.session.rows("scores/sources/features.extent", totals=features.totals, only=self.setup.only)
+        require_sane_extent(self.setup, *extent)
+        return self._candidates(features)
+
+    def sample_of(self, period: Period, share: float) -> tuple[Candidates, Outcomes] | None:
+        if period not in self.periods_to_learn_from():
+            return None
+        sample = copy.copy(self)
+        if share < 1:
+            sample.purchases = self.backend.keep(
+                "scores/sources/transactions.sample",
+                purchases=self.purchases,
+                through=period.last_day,
+                share=share,
+                seed=self.setup.seed,
+            )
+        return sample._candidates(sample.features(period.first_day)), sample.outcomes(period)
+
+    def _candidates(self, features: Features) -> Candidates:
         categories = self.category_features(features, self.setup.only)
         segments = self.session.keep("scores/sources/candidates.segments", rows=categories)
         rows = self.backend.view(
@@ -167,7 +186,10 @@ class Transactions(ScoreSource):
             "customer_features": features.customers,
             "category_features": categories,
         }
-        return Candidates(rows, segments, self._sizes(rows, categories, features.totals), features.customers, stored)
+        sizes = self._sizes(rows, categories, features.totals)
+        found = self.session.rows("scores/sources/features.trends", totals=features.totals)
+        trends = {category: Trend(latest, usual) for category, latest, usual in found if category in sizes}
+        return Candidates(rows, segments, sizes, features.customers, stored, trends)
 
     def _sizes(self, candidates: Parts, categories: Relation, totals: Relation) -> dict[str, int]:
         """The totals give each category's most candidates at no cost, but a target's own audience is far smaller."""

@@ -1,0 +1,137 @@
+"""A forecast for any list, the season behind it, and the check on volume."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import shops
+from scipy import stats
+from shops import COLUMNS, SHOP, month
+
+import liftdb
+from liftdb.scores.season import beyond_noise, shifts_from_misses
+from liftdb.udfs.subgroups import Subgroups
+
+ROWS = """
+    select date '2024-01-01' as Month, Month as Period, 'c' || range % {categories} as CategoryCode, range as n,
+        0.2::double as Probability, Probability as ExpectedOutcome, 0.4 as OwnSpread, 0.1 as BaseRate,
+        {category} * 0.16 as CategorySpread, {shop} * 0.16 as ShopSpread
+    from range(1000)
+"""
+
+
+def forecast(db, arguments="", categories=1, category=0, shop=0):
+    rows = ROWS.format(categories=categories, category=category, shop=shop)
+    return db.sql(f"with leads as ({rows}) from list_forecast('leads' {arguments})")
+
+
+def test_with_no_shock_the_forecast_is_the_binomials(published):
+    found = forecast(published).iloc[0]
+    assert found[["Customers", "Expected", "ExpectedLift"]].tolist() == pytest.approx([1000, 200, 2])
+    assert found[["AtLeast", "Low", "High"]].tolist() == pytest.approx(
+        stats.binom.ppf([0.1, 0.025, 0.975], 1000, 0.2), abs=1
+    )
+    assert found[["Actual", "Verdict"]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("shocks", "variance"),
+    [
+        ({"category": 0.2}, 160 + 32**2),
+        ({"category": 0.2, "categories": 100}, 160 + 100 * 0.32**2),
+        ({"shop": 0.2, "categories": 100}, 160 + 32**2),
+    ],
+)
+def test_a_categorys_shock_averages_out_over_categories_and_the_shops_does_not(published, shocks, variance):
+    found = forecast(published, **shocks).iloc[0]
+    assert found["High"] - found["Low"] == pytest.approx(3.92 * np.sqrt(variance), abs=2)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "verdict"), [("n < 184", "kept"), ("n < 178", "within noise"), ("n < 150", "broken")]
+)
+def test_the_verdict_sets_the_actual_beside_the_least(published, outcome, verdict):
+    assert forecast(published, f", outcome := {outcome}")["Verdict"].tolist() == [verdict]
+
+
+def test_rows_whose_outcomes_are_not_all_in_get_no_verdict(published):
+    found = published.sql("from list_forecast('ScoreHistory', grp := Month, outcome := Outcome)")
+    assert found["Verdict"].isna().tolist() == [False, True]
+    assert published.sql("from list_forecast('ScoreHistory', outcome := Outcome)")["Actual"].isna().all()
+
+
+def test_a_list_prints_the_macros_forecast_and_is_checked_against_it(shop, cli):
+    leads = "select top 400 * from CustomerScores where CategoryCode = '3705' order by LiftScore desc, CustomerId"
+    expected = shop.sql(f"with leads as ({leads}) from list_forecast('leads')").iloc[0]
+    assert f"at least {expected['AtLeast']:.0f}," in cli("list", "create", shop.store.path, "a", "--query", leads).out
+    result = shop.list.results().iloc[0]
+    assert result["Verdict"] == ("kept" if result["ActualConversions"] >= expected["AtLeast"] else "within noise")
+
+
+def test_the_manuals_queries(published):
+    guide = (Path(__file__).parents[2] / "docs" / "forecasts.md").read_text()
+    *_, offers, sized, capped = (published.sql(query) for query in re.findall(r"```sql\n(.*?)```", guide, re.S))
+    everyone = published.sql("from CustomerScores")
+    best = everyone.groupby("CustomerId")["Probability"].max()
+    assert offers.set_index("CustomerId")["Probability"].sort_index().equals(best)
+    assert sized["Probability"].sum() - sized["Probability"].min() < 200 <= sized["Probability"].sum()
+    assert capped["CustomerId"].value_counts().max() == 2
+
+
+def test_a_subgroup_that_the_model_misjudges_is_corrected():
+    rng = np.random.default_rng(0)
+    values, period = rng.random((100_000, 1), np.float32), rng.integers(2, size=100_000)
+    values[:5000] = np.nan
+    truth = np.select([np.isnan(values[:, 0]), values[:, 0] < 0.2], [0.4, 0.1], 0.2)
+    said = np.full(len(truth), np.log(0.2 / 0.8))
+    fitted = Subgroups.fit(values, [0], said, rng.random(len(truth)) < truth, np.ones(len(truth)), period)
+    chances = pd.Series(1 / (1 + np.exp(-fitted(values, said)))).groupby(truth).mean()
+    assert chances.tolist() == pytest.approx([0.1, 0.2, 0.4], abs=0.02)
+
+
+def test_last_years_miss_counts_only_beyond_noise():
+    steps = pd.DataFrame({"category": list("abcd"), "step": 0, "customers": 2000, "expected": 100.0})
+    shifts = shifts_from_misses(steps.assign(conversions=[100, 106, 95, 400]), trust_in_shop=1)
+    assert [shifts[name][0] for name in "abc"] == [0, 0, 0]
+    assert shifts["d"][0] == pytest.approx(np.log(400 / 1600 * 1900 / 100), abs=0.1)
+    assert beyond_noise(np.array([0.1, 1.0]), 0.01).tolist() == pytest.approx([0, 0.98])
+
+
+@pytest.fixture(scope="module")
+def holiday(tmp_path_factory):
+    """A shop where category 3705 sells four times as much each June, with May and June 2024 published."""
+    june = SHOP.chances.copy()
+    june[:, 2] = 1 - (1 - june[:, 2]) ** 4
+    months = pd.date_range("2022-11", "2024-06", freq="MS").date
+    db = liftdb.connect(tmp_path_factory.mktemp("holiday") / "shop.duckdb")
+    db.scores.setup(
+        pd.concat(SHOP.purchases(day, chances=june if day.month == 6 else None) for day in months), **COLUMNS
+    )
+    db.scores.backtest("2024-05", "2024-06")
+    return db
+
+
+def test_a_yearly_season_is_foreseen_from_no_later_data(holiday, tmp_path):
+    health = holiday.sql("from ScoreHealth where Month = '2024-06-01'")
+    noise = np.sqrt(2 * health["Conversions"])  # That of this year, and that of last year.
+    np.testing.assert_array_less(abs(health["ExpectedConversions"] - health["Conversions"]), 4 * noise)
+    gaps = (
+        "select max(abs(predict_probability('scores', f) - Probability)) from ScoreFeatures f join CustomerScores using"
+    )
+    assert holiday.sql(f"{gaps} (CustomerId, CategoryCode)").iloc[0, 0] < 1e-5
+    blind = shops.copy(holiday, tmp_path)
+    blind.sql("delete from transactions where Date >= '2024-06-01'; call refresh_scores('2024-06')")
+    assert blind.sql("from CustomerScores order by all").equals(holiday.sql("from CustomerScores order by all"))
+
+
+def test_a_collapse_in_volume_is_a_warning_and_no_alert(shop, cli):
+    quiet = SHOP.chances * [1, 1, 0.1]
+    shop.load("sales", SHOP.purchases(month(7), chances=quiet), replace_period="Date")
+    shop.scores.refresh(force=True)
+    far = shop.sql("select distinct CategoryCode, Volume from ScoreHealth where Volume like 'far%'")
+    assert far.values.tolist() == [["3705", "far below"]]
+    result = cli("check", shop.store.path, "--as-of", "2024-08-02")
+    assert (result.code, "were expected" in result.err) == (0, True)
+    assert "far fewer converted than expected" in Path(shop.report()["Report"][0]).read_text()
