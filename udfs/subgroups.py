@@ -8,20 +8,24 @@ from scipy.special import expit
 
 QUANTILES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)  # Where a feature is cut. The ends differ most.
 LOG_ODDS = (-5.0, -4.0, -3.0, -2.0, -1.0, 0.0, 1.0, 2.0)  # Where the chance itself is cut.
+CHANCE_STEPS = len(LOG_ODDS) + 1
 PRIOR_EVENTS = 25  # A correction shrinks as if so many more conversions had said that none is needed.
 PASSES = 6
 
 
 @dataclass(frozen=True)
 class Subgroups:
-    """A step function of each of some features, and one of the chance itself, all added to the log-odds."""
+    """A step function of each of some features, and one of the chance itself, all added to the log-odds.
+
+    The chance has one for rows whose first feature is missing, as for those who never bought, and one for the rest.
+    """
 
     columns: Sequence[int]
     edges: Sequence[Sequence[float]]
     offsets: Sequence[Sequence[float]]  # For each column and then the chance: by step, a missing value's last.
 
     def __call__(self, values: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-        steps = [*_steps(values, self.columns, self.edges), np.searchsorted(LOG_ODDS, log_odds)]
+        steps = _steps(values, self.columns, self.edges, log_odds)
         return sum((np.take(offsets, step) for offsets, step in zip(self.offsets, steps, strict=True)), log_odds)
 
     @classmethod
@@ -34,17 +38,23 @@ class Subgroups:
         weight: np.ndarray,
         period: np.ndarray,
     ) -> "Subgroups":
-        """Periods are numbered from 0. The model may have trained on all but the last, which alone sets the level."""
+        """Periods are numbered from 0. All of them show what holds steadily, and the last what is so now.
+
+        The model may have trained on all but the last, so only that one corrects the chance's own steps.
+        """
         edges = [_edges(values[:, column]) for column in columns]
-        steps = _steps(values, columns, edges)
+        *steps, by_chance = _steps(values, columns, edges, log_odds)
         sizes = [len(own) + 2 for own in edges]
-        _, *by_feature = _backfit([period, *steps], [period.max() + 1, *sizes], log_odds, label, weight)
-        corrected = sum((offsets[step] for offsets, step in zip(by_feature, steps, strict=True)), log_odds)
+        _, *steady = _backfit([period, *steps], [period.max() + 1, *sizes], log_odds, label, weight)
+        corrected = sum((offsets[step] for offsets, step in zip(steady, steps, strict=True)), log_odds)
 
         last = period == period.max()
-        by_chance = [np.zeros(last.sum(), int), np.searchsorted(LOG_ODDS, log_odds[last])]
-        level, ends = _backfit(by_chance, [1, len(LOG_ODDS) + 1], corrected[last], label[last], weight[last])
-        return cls(columns, edges, [offsets.round(6).tolist() for offsets in [*by_feature, level + ends]])
+        groupings = [grouping[last] for grouping in (np.zeros_like(period), *steps, by_chance)]
+        level, *lately, ends = _backfit(
+            groupings, [1, *sizes, 2 * CHANCE_STEPS], corrected[last], label[last], weight[last]
+        )
+        offsets = [*map(np.add, steady, lately), level + ends]
+        return cls(columns, edges, [own.round(6).tolist() for own in offsets])
 
 
 def _edges(column: np.ndarray) -> list[float]:
@@ -52,10 +62,13 @@ def _edges(column: np.ndarray) -> list[float]:
     return np.unique(np.quantile(known, QUANTILES, method="lower")).tolist() if len(known) else []
 
 
-def _steps(values: np.ndarray, columns: Sequence[int], edges: Sequence[Sequence[float]]) -> list[np.ndarray]:
+def _steps(
+    values: np.ndarray, columns: Sequence[int], edges: Sequence[Sequence[float]], log_odds: np.ndarray
+) -> list[np.ndarray]:
     """NaN sorts after infinity, so it gets a step of its own."""
     cuts = [np.array([*own, np.inf], np.float32) for own in edges]
-    return [np.searchsorted(own, values[:, column]) for column, own in zip(columns, cuts, strict=True)]
+    steps = [np.searchsorted(own, values[:, column]) for column, own in zip(columns, cuts, strict=True)]
+    return [*steps, np.searchsorted(LOG_ODDS, log_odds) + CHANCE_STEPS * np.isnan(values[:, columns[0]])]
 
 
 def _backfit(

@@ -1,24 +1,12 @@
 {#- How far a category's conversions in a period stray from what its rows expect, beyond their own chance, as standard
     deviations of the log-odds: the part that the whole shop shares, and each category's own. They are learned from the
     checked `periods`, and lean on usual figures while there are few. -#}
-{% from "lib/scores.sql" import among, z90 %}
+{% from "lib/scores.sql" import z90 %}
+{% from "scores/season.sql" import misses %}
 {% set usual_shop, usual_category, prior_periods, prior_checks = 0.05, 0.15, 2, 10 %}
 {% set per_season = 0.3 %}{# A foreseen season is itself uncertain, by this much of its shift. #}
 {% set of_a_filter = 0.1 %}{# A list chosen by something that the model does not know strays this much further. #}
-with checked as (
-    select period, category, sum(h.customers) as customers, sum(h.conversions) as actual,
-        sum(expected * h.customers / size) as expected, sum(variance * h.customers / size) + 1 as variance
-    from {{ tables }}.segment_health h join {{ tables }}.segments using (period, market, category)
-    where {{ among(periods) }} and expected is not null
-    group by period, category
-),
-misses as (
-    select period, category, variance,
-        (ln((actual + 1) / (customers - actual + 1)) - ln((expected + 1) / (customers - expected + 1)))
-            * (expected + 1) * (customers - expected + 1) / (customers + 2) / variance as miss,
-        median(miss) over (partition by period) as shop_miss
-    from checked
-),
+with misses as (select *, median(miss) over (partition by period) as shop_miss from ({{ misses(tables, periods) }})),
 excess as (select *, (miss - shop_miss) ** 2 - 1 / variance as excess from misses),
 shop as (
     select (coalesce(sum(shop_miss ** 2), 0) + {{ prior_periods }} * {{ usual_shop }} ** 2) / (count(*) + {{ prior_periods }}) as shop_variance

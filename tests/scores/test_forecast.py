@@ -11,7 +11,7 @@ from scipy import stats
 from shops import COLUMNS, SHOP, month
 
 import liftdb
-from liftdb.scores.season import beyond_noise, shifts_from_misses
+from liftdb.scores.season import beyond_noise, misses_in
 from liftdb.udfs.subgroups import Subgroups
 
 ROWS = """
@@ -93,9 +93,9 @@ def test_a_subgroup_that_the_model_misjudges_is_corrected():
 
 def test_last_years_miss_counts_only_beyond_noise():
     steps = pd.DataFrame({"category": list("abcd"), "step": 0, "customers": 2000, "expected": 100.0})
-    shifts = shifts_from_misses(steps.assign(conversions=[100, 106, 95, 400]), trust_in_shop=1)
-    assert [shifts[name][0] for name in "abc"] == [0, 0, 0]
-    assert shifts["d"][0] == pytest.approx(np.log(400 / 1600 * 1900 / 100), abs=0.1)
+    shifts = misses_in(steps.assign(conversions=[100, 106, 95, 400]))["odds"].own_shifts()
+    assert shifts[["a", "b", "c"]].tolist() == [0, 0, 0]
+    assert shifts["d"] == pytest.approx(np.log(400 / 1600 * 1900 / 100), abs=0.1)
     assert beyond_noise(np.array([0.1, 1.0]), 0.01).tolist() == pytest.approx([0, 0.98])
 
 
