@@ -88,12 +88,15 @@ class Warehouse:
             text (COL): Keep a column as written. Repeatable.
             query (SQL): What to ask the database at the URL, in its own dialect.
         """
+        from liftdb.campaigns.consent import follow_load
         from liftdb.loader import Options
         from liftdb.loading import load, origin
 
         options = Options(sheet, encoding, date_order, decimal, several(text))
         session, rows = self.store.session, origin(data, query)
-        return load(session, table, rows, options, append=append, replace=replace, replace_period=replace_period)
+        columns = load(session, table, rows, options, append=append, replace=replace, replace_period=replace_period)
+        follow_load(session, table)
+        return columns
 
     @workflow("write_table", call="write_table", writes=False)
     def write_table(self, table: str, url: str, *, query: str) -> "pd.DataFrame":
@@ -183,6 +186,18 @@ class Warehouse:
         from liftdb.campaigns.features import save_features
 
         return save_features(self.store.session, table, as_of, replace)
+
+    @workflow("suppress", call="suppress_customers")
+    def suppress(self, customers: Data, *, undo: bool = False) -> "pd.DataFrame":
+        """Keep these customers out of every later list. Return how many were added or removed, and the total.
+
+        Args:
+            customers (SOURCE): Their ids.
+            undo: Take them off the do-not-contact list.
+        """
+        from liftdb.campaigns.suppress import suppress
+
+        return suppress(self.store.session, customers, undo=undo)
 
     @workflow("forget", call="forget_customers", compact=True)
     def forget(self, customers: Data) -> "pd.DataFrame":

@@ -2,6 +2,7 @@
 {% import "lib/uplift.sql" as uplift %}
 {% import "lib/forecast.sql" as forecasts %}
 {% from "lib/ids.sql" import person, resemblance %}
+{% from "lib/suppression.sql" import is_suppressed %}
 
 {% macro numbered(query) %}
 select *, row_number() over () as _row from ({{ query }}
@@ -33,7 +34,7 @@ with asked as (
 ),
 allowed as (
     select * from asked anti join {{ suppressed }} s on s.person = {{ person("asked.customer_id") }}
-    where customer_id is not null
+    where customer_id is not null and not {{ is_suppressed("customer_id") }}
     qualify row_number() over (partition by customer_id, category order by _row) = 1
 ),
 capped as (
@@ -110,9 +111,12 @@ select count(*), count(*) filter (is_known),
 from ids
 {% endmacro %}
 
-{# Whether the stored list of this name has other members. #}
+{# Whether the stored list of this name has other members, apart from those who have been suppressed since. #}
 {% macro differ(name, members) %}
-with stored as (select customer_id, category, held_out from _liftdb.list_members where list = {{ name | literal }}),
+with stored as (
+    select customer_id, category, held_out from _liftdb.list_members
+    where list = {{ name | literal }} and not {{ is_suppressed("customer_id") }}
+),
 chosen as (select customer_id, category, held_out from {{ members }})
 select exists ((from stored except from chosen) union all (from chosen except from stored))
 {% endmacro %}

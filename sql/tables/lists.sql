@@ -20,3 +20,6 @@ create table _liftdb.list_results (
     conversions bigint, holdout_conversions bigint, effect double, low double, high double, p_value double,
     muddied bigint, contacted_twice bigint, spend double
 );
+
+-- The do-not-contact list: one row per person, as digests of the two forms of their id in lib/ids.sql.
+create table _liftdb.suppressed (person_digest varchar not null, resemblance_digest varchar not null);

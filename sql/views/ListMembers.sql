@@ -1,7 +1,8 @@
+{% import "lib/suppression.sql" as suppression %}
 create or replace view ListMembers as
 select list as List, customer_id as CustomerId, category as CategoryCode, held_out as HeldOut,
     date_trunc('month', period)::date as Month, expected as Probability, converted as Outcome, arm as Arm,
-    period as Period, score_set as ScoreSet
+    period as Period, score_set as ScoreSet, {{ suppression.shown("customer_id", score_set.session) }} as Suppressed
 from _liftdb.list_members join _liftdb.lists using (list);
 
 {{ lib.comments("ListMembers", "One row per list, customer and category, as frozen when the list was made.", {
@@ -15,4 +16,5 @@ from _liftdb.list_members join _liftdb.lists using (list);
     "Arm": "The arm that an uplift policy chose for them, if the query had that column.",
     "Period": "The first day of the week, month or quarter whose purchases count.",
     "ScoreSet": "The score set whose outcomes measure the list. NULL once that set is dropped.",
+    "Suppressed": suppression.meaning,
 }) }}

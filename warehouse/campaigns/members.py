@@ -8,6 +8,7 @@ from pathlib import Path
 from liftdb.campaigns.ids import read_ids
 from liftdb.campaigns.origin import Experiment, experiments_read_by, set_read_by
 from liftdb.campaigns.results import StoredList, renew_results, stored_lists
+from liftdb.campaigns.suppress import name_lookalikes
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
 from liftdb.scores.sets import find_set
@@ -137,6 +138,7 @@ def _choose(
             "campaigns/members.counts", rows=rows.sql, members=members, tables=score_set.tables, period=period
         )
         _check_suppression(session, suppressed, members, rows)
+    name_lookalikes(session, members)
     if not kept:
         raise InputError(f"The list would be empty: the query gave {asked:,} rows, and none is left after suppression.")
     if unscored is not None and current_period(score_set):

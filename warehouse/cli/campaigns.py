@@ -1,4 +1,4 @@
-"""`liftdb list ...`, `liftdb features` and `liftdb forget`."""
+"""`liftdb list ...`, `liftdb features`, `liftdb suppress` and `liftdb forget`."""
 
 from typing import Any
 
@@ -62,6 +62,15 @@ def drop(db: Warehouse, **given: Any) -> None:
 def features(db: Warehouse, **given: Any) -> None:
     """Save each customer's features as of a date."""
     show(db.features(**given))
+
+
+@command(app, Warehouse.suppress)
+def suppress(db: Warehouse, **given: Any) -> None:
+    """Keep customers out of every later list.
+
+    liftdb suppress shop.duckdb --customers unsubscribed.csv
+    """
+    show(db.suppress(**given))
 
 
 @command(app, Warehouse.forget)

@@ -2,7 +2,7 @@
 
 import logging
 
-from liftdb.scores.backends.backend import Parts
+from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.promises import Promises, no_seasons
 from liftdb.scores.published import note_current_period, periods_before
 from liftdb.scores.run import Run
@@ -11,6 +11,7 @@ from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates, Scored, named_table
 from liftdb.sql import InputError, listing
 from liftdb.store.periods import Period
+from liftdb.store.score_sets import ScoreSet
 
 log = logging.getLogger(__name__)
 SCORE_COLUMNS = (
@@ -58,22 +59,25 @@ def publish(
 
 
 def keep_current(run: Run, period: Period, candidates: Candidates) -> None:
-    """Keep what only the current period shows: its features, and the customers' own columns.
+    """Keep what only the current period shows: its features, and the customers' own columns."""
+    run.session.run("scores/published.clear_current", tables=run.score_set.tables)
+    run.backend.save_features(run.score_set, candidates.features)
+    keep_customers(run.score_set, run.backend, run.setup, period)
 
-    Those are a copy, so that a later change to the user's table cannot break or double the scores.
-    """
-    score_set, backend, setup = run.score_set, run.backend, run.setup
-    run.session.run("scores/published.clear_current", tables=score_set.tables)
-    backend.save_features(score_set, candidates.features)
+
+def keep_customers(score_set: ScoreSet, backend: Backend, setup: Setup, period: Period) -> None:
+    """Copy the customer table's columns, so that a later change to it cannot break or double the scores."""
     columns = []
     if setup.customers:
-        table = named_table(run.session, setup.customers)
+        table = named_table(score_set.session, setup.customers)
         shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
         columns = [column for column in table.columns if column not in shown_already]
         shown = backend.view(
             "scores/sources/customers.shown", rows=backend.read(table), id=setup.customers_id, columns=columns
         )
         backend.save_customers(score_set, period, shown)
+        # A changed setting has the view made again, which new types need.
+        score_set.save_setting("customer_types", [table.columns[column] for column in columns])
     taken = {name.casefold() for name in SCORE_COLUMNS}
     score_set.save_setting(
         "customer_columns", [f"Customer {name}" if name.casefold() in taken else name for name in columns]

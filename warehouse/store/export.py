@@ -28,6 +28,8 @@ COPY_OPTIONS = {
 }
 SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 1_048_576, 32_767, 15
 FIRST_SHEET_DAY = datetime.datetime(1900, 3, 1)  # Sheets have no days before 1900, and count a 29 February in it.
+# With no letters, a cell can name no function, program or other cell.
+NUMBER_OR_PHONE = r"^(-[0-9.]+|\+[0-9.]+|\+ ?\(?[0-9][0-9 ()./-]{5,}[0-9])$"
 NUMBER_OR_BOOLEAN = re.compile(r"boolean|float|double|decimal|u?(integer|(tiny|small|big|huge)int)")
 
 
@@ -100,7 +102,7 @@ def _without_formulas(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
     def guard(texts: pa.Array) -> pa.Array:
         nonlocal changed
         texts = texts.cast(pa.string())
-        is_number = pc.match_substring_regex(texts, r"^[+-][0-9.]+$")
+        is_number = pc.match_substring_regex(texts, NUMBER_OR_PHONE)
         risky = pc.and_not(pc.match_substring_regex(texts, r"^\s*[=+@-]"), is_number)
         changed += risky.true_count
         return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)

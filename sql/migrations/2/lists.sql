@@ -10,3 +10,6 @@ alter table _liftdb.list_results drop month;
     ("lists", "least_spend double"), ("list_members", "spend double"), ("list_results", "spend double")] -%}
 alter table _liftdb.{{ table }} add {{ column }};
 {% endfor %}
+
+-- The do-not-contact list: one row per person, as digests of the two forms of their id in lib/ids.sql.
+create table _liftdb.suppressed (person_digest varchar not null, resemblance_digest varchar not null);

@@ -1,9 +1,11 @@
 {% from "lib/scores.sql" import about, about_scores, month_of, score_columns, stored %}
 {% from "lib/forecast.sql" import row_columns %}
+{% import "lib/suppression.sql" as suppression %}
 {% set current = score_set.setting("current_period") %}
 {% set parquet = {current: (score_set.setting("parquet") or {}).get(current, {})} %}
 {% set own_columns, later = score_set.setting("customer_columns") or [], {} %}
 {{ row_columns(score_set.target, later) }}
+{% set _ = later.update(Suppressed=[suppression.shown("s.customer_id", score_set.session), suppression.meaning]) %}
 {% set meanings = dict(about_scores, Month=about.Month, Market=about.Market, CategoryCode=about.CategoryCode) %}
 create or replace view CustomerScores as
 select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,
@@ -19,6 +21,6 @@ from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.t
 where s.period = (select max(period) from {{ score_set.tables }}.score_periods);
 
 {{ lib.comments("CustomerScores", "One row per customer and category, for the current period.", dict(
-    {}.fromkeys(own_columns, "From the customer table, as it was when the period was published."),
+    {}.fromkeys(own_columns, "From the customer table, as it was at the last refresh or load."),
     LastPurchaseDate="When the customer last bought the category, before the period.", **meanings
 )) }}

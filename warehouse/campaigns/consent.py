@@ -1,0 +1,45 @@
+"""Keep the customer table's columns in CustomerScores as they were last loaded, since one may hold consent."""
+
+import logging
+
+from liftdb.scores.backends.local import Local
+from liftdb.scores.parquet import note_parquet
+from liftdb.scores.publish import keep_customers
+from liftdb.scores.published import current_period, stored_setup
+from liftdb.scores.sets import sets_in_use
+from liftdb.scores.sources.customers import read_customers
+from liftdb.scores.sources.source import named_table
+from liftdb.sql import InputError
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session, users_sql
+from liftdb.store.sources import find_stored
+from liftdb.store.statements import tables_behind
+
+log = logging.getLogger(__name__)
+
+
+def follow_load(session: Session, table: str) -> None:
+    """Renew the columns in each set whose customer table is the one just loaded, or a view of it."""
+    loaded = find_stored(session, table)
+    for score_set in sets_in_use(session):
+        name = stored_setup(score_set).customers
+        if not (loaded and name and (customers := find_stored(session, name))):
+            continue
+        if customers == loaded or (loaded.schema, loaded.name) in tables_behind(session, f"from {customers.sql}"):
+            _renew(score_set, name)
+
+
+def _renew(score_set: ScoreSet, name: str) -> None:
+    if not (period := current_period(score_set)):
+        return
+    backend, setup = Local(score_set.session), stored_setup(score_set)
+    view = "CustomerScores" if score_set.is_default else f"{score_set.name}.CustomerScores"
+    try:
+        with users_sql():
+            read_customers(backend, setup, {}, like=backend.read(named_table(score_set.session, name)))
+    except InputError as error:
+        log.warning("%s still shows %s as it was before, so any consent there is out of date. %s", view, name, error)
+        return
+    keep_customers(score_set, backend, setup, period)
+    note_parquet(score_set, period, customers=None)
+    log.info("%s now shows these columns of %s.", view, name)

@@ -1,0 +1,49 @@
+"""The standing do-not-contact list, which every list and every score set obeys."""
+
+import logging
+
+import pandas as pd
+
+from liftdb.campaigns.ids import read_ids
+from liftdb.sql import InputError, listing
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import all_sets
+from liftdb.store.session import Session
+from liftdb.store.sources import Data
+
+log = logging.getLogger(__name__)
+
+
+def suppress(session: Session, customers: Data, *, undo: bool) -> pd.DataFrame:
+    ids = read_ids(session, [customers])
+    if not undo:
+        _vet(session, ids)
+    changed = session.value("campaigns/suppress.remove" if undo else "campaigns/suppress.add", ids=ids)
+    if undo and not changed:
+        log.warning("None of these customers was suppressed. Check the ids' spelling and leading zeros.")
+    size = session.value("campaigns/suppress.size")
+    session.save_setting("has_suppressed", size > 0)
+    return pd.DataFrame([{"Added": 0 if undo else changed, "Removed": changed if undo else 0, "Suppressed": size}])
+
+
+def name_lookalikes(session: Session, members: Relation) -> None:
+    if not session.setting("has_suppressed"):
+        return
+    if near := [id for (id,) in session.rows("campaigns/suppress.lookalikes", members=members)]:
+        log.warning(
+            "The list has %s, spelled nearly as someone on the do-not-contact list. If they are the same people, "
+            "suppress these spellings too, and write the list again.", listing(near)
+        )  # fmt: skip
+
+
+def _vet(session: Session, ids: Relation) -> None:
+    schemas = ["" if each.is_default else f"{each.name}." for each in all_sets(session)]
+    with session.public_views():
+        known = session.keep("campaigns/suppress.known", schemas=schemas)
+    [(count, misspelled)] = session.rows("campaigns/suppress.vet", ids=ids, known=known)
+    if misspelled:
+        raise InputError(
+            f"The id to suppress {misspelled[0]!r} is no customer's, but {misspelled[1]!r} is, and would still be "
+            "listed. Nobody was suppressed. Spell the ids as the warehouse does, or give both spellings."
+        )
+    log.log(logging.INFO if count else logging.WARNING, "%s of the ids to suppress are known customers.", f"{count:,}")
