@@ -21,6 +21,7 @@ MACROS = [
     "cumulative_gain('results', Recency, Arm = 'Email', Outcome)",
     "uplift_metrics('results', Recency, Arm = 'Email', Outcome)",
     "cumulative_lift('results', Recency, Outcome)",
+    "(select sample_size(0.1, 0.02, holdout := 0.1)::double as Customers)",
 ]
 PYTHON = """
 import duckdb, json, sys
@@ -47,7 +48,10 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clients")
     build_demo(db := liftdb.connect(folder / "demo.duckdb"))
     add_the_rest(db)
-    assert {macro.split("(")[0] for macro in MACROS} == {name for name in public_objects() if name[0].islower()}
+    db.suppress(db.sql("select top 9 CustomerId from ListMembers order by all"))
+    assert {macro.removeprefix("(select ").split("(")[0] for macro in MACROS} == {
+        name for name in public_objects() if name[0].islower()
+    }
     queries = []
     for relation in [*MACROS, *(name for name in public_objects() if name[0].isupper())]:
         columns = db.sql(f"describe from {relation}")[["column_name", "column_type"]].values
