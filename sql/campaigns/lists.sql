@@ -1,7 +1,8 @@
 {# The stored lists. #}
+{% from "lib/lists.sql" import expected, first_day %}
 
 {% macro stored() %}
-select list, score_set, period, every from _liftdb.lists order by list
+select list, score_set, period, every, sent, (last_day - sent + 1)::integer, outcome, is_foreign from _liftdb.lists order by list
 {% endmacro %}
 
 {% macro drop(name) %}
@@ -10,9 +11,21 @@ delete from _liftdb.{{ table }} where list = {{ name | literal }};
 {% endfor %}
 {% endmacro %}
 
+{# Give a list another window, which is `length` periods long. Outcomes from elsewhere stay. #}
+{% macro move(name, window, length) %}
+update _liftdb.lists
+set sent = {{ window.first_day | literal }}, last_day = {{ window.last_day | literal }}, length = {{ length | literal }},
+    is_late = is_late and {{ window.first_day | literal }} <= last_day
+where list = {{ name | literal }};
+update _liftdb.list_members m
+set expected = {{ expected("probability", "added", "l.target", "l.length") }}, spend = null, revenue = null,
+    converted = case when l.outcome is not null then converted end
+from _liftdb.lists l where l.list = m.list and m.list = {{ name | literal }};
+{% endmacro %}
+
 {# A set's lists that have no outcomes. #}
 {% macro waiting(name) %}
-select list from _liftdb.lists join _liftdb.list_results using (list)
+select distinct list from _liftdb.lists join _liftdb.list_results using (list)
 where score_set = {{ name | literal }} and coalesce(conversions, holdout_conversions) is null
 order by list
 {% endmacro %}
@@ -22,13 +35,14 @@ update _liftdb.lists set score_set = null where score_set = {{ name | literal }}
 {% endmacro %}
 
 {% macro show(name) %}
-select * from ListResults {% if name is not none %}where List = {{ name | literal }}{% endif %} order by Period, List
+select * from ListResults {% if name is not none %}where List = {{ name | literal }}{% endif %} order by Period, List, Arm
 {% endmacro %}
 
 {# A list as a randomized experiment. #}
 {% macro as_experiment(name) %}
-select customer_id as CustomerId, case when bool_or(held_out) then 'Holdout' else 'Contacted' end as Arm, max(converted) as Converted
-from _liftdb.list_members where list = {{ name | literal }}
+select customer_id as CustomerId, case when bool_or(held_out) then 'Holdout' else coalesce(min(offer), 'Contacted') end as Arm,
+    case when min(target) = 'lapse' then min(converted) else max(converted) end as Converted
+from _liftdb.list_members join _liftdb.lists using (list) where list = {{ name | literal }}
 group by customer_id
 {% endmacro %}
 
@@ -47,7 +61,7 @@ from {{ rows }}
 {# The lists, of any set, that contacted a category whose promise was broken in a period that they overlap. #}
 {% macro behind_broken_promises(tables, period) %}
 select distinct list from _liftdb.list_members m join _liftdb.lists l using (list)
-where l.period <= {{ period.last_day | literal }} and last_day >= {{ period.first_day | literal }} and not held_out and exists (
+where {{ first_day }} <= {{ period.last_day | literal }} and last_day >= {{ period.first_day | literal }} and not held_out and exists (
     from {{ tables }}.segment_health h
     where h.period = {{ period.first_day | literal }} and verdict = 'broken' and h.category = coalesce(m.category, h.category)
 )

@@ -1,6 +1,6 @@
 {# From a query's rows to a list's members. #}
 {% import "lib/uplift.sql" as uplift %}
-{% import "lib/forecast.sql" as forecasts %}
+{% from "lib/lists.sql" import expected %}
 {% from "lib/ids.sql" import person, resemblance %}
 {% from "lib/suppression.sql" import is_suppressed %}
 
@@ -21,9 +21,10 @@ order by experiment
 {% endmacro %}
 
 {# The rows that go on the list, and each customer's arm. The draw depends on the period, so that the same people are
-   not held out for ever, and not on the list, so that one period's lists share their holdout.
+   not held out for ever, and not on the list, so that one period's lists share their holdout. The offers have a
+   draw of their own, which differs between tests of different offers.
    An experiment's predictions add to a member's chance only if they are chances, and not amounts. #}
-{% macro choose(rows, columns, suppressed, period, most, holdout, seed, uplift_is_amount) %}
+{% macro choose(rows, columns, suppressed, period, most, holdout, seed, offers, target, length, uplift_is_amount) %}
 {% macro given(name) %}{{ columns[name] | ident if columns[name] else "null" }}{% endmacro %}
 with asked as (
     select _row, {{ lib.text(given("CustomerId")) }} as customer_id, {{ lib.text(given("CategoryCode")) }} as category,
@@ -49,41 +50,17 @@ policy as (
 )
 select _row, m.customer_id, m.category, m.arm,
     {{ lib.uniform("m.customer_id", seed ~ ":list:" ~ period.first_day) }} < {{ holdout | literal }} as held_out,
-    coalesce(s.Probability + coalesce(m.uplift, 0), p.chance) as raw_chance,
-    case when raw_chance < 0 then 0 when raw_chance > 1 then 1 else raw_chance end as expected,
-    s.OwnSpread, s.CategorySpread, s.ShopSpread, s.ExpectedOutcome, s.Probability
+    {% if offers -%}
+    case when not held_out then {{ offers | literal }}[
+        1 + floor({{ offers | length }} * {{ lib.uniform("m.customer_id", seed ~ ":arm:" ~ period.first_day ~ ":" ~ offers | join(":")) }})::integer
+    ] end
+    {%- else %}null::varchar{% endif %} as offer,
+    s.Probability as probability, case when s.Probability is null then p.chance else m.uplift end as added,
+    {{ expected("s.Probability", "added", target | literal, length | literal) }} as expected,
+    s.ExpectedOutcome as expected_outcome, s.OwnSpread as own_spread, s.CategorySpread as category_spread, s.ShopSpread as shop_spread
 from capped m
     left join CustomerScores s on s.CustomerId = m.customer_id and s.CategoryCode = m.category
     left join policy p on p.customer_id = m.customer_id and p.experiment = m.experiment
-{% endmacro %}
-
-{# How many of the contacted will convert, at least and at the low end, and what they will spend if that is scored.
-   A customer counts once, so the rows of one who has several share the chance that they buy any. #}
-{% macro forecast(members, is_amount) %}
-with contacted as (from {{ members }} where not held_out),
-customers as (
-    select *, 1 - list_aggregate(list(1 - expected) over own, 'product') as chance, sum(expected) over own as summed,
-        count(*) over own as listed
-    from contacted window own as (partition by customer_id)
-),
-_rows as (
-    -- A score's shared spreads are shocks times its sensitivity, which for a count is that of a chance.
-    select 'conversions' as cohort, 0 as period, category, coalesce({{ lib.ratio("expected * chance", "summed") }}, 0 * expected) as expected,
-        sqrt(chance * (1 - chance) / listed) as own, null::double as actual, true as is_count,
-        {% set sensitivity = "ExpectedOutcome" if is_amount else "Probability * (1 - Probability)" -%}
-        {% for name, column, usual in [("shared", "CategorySpread", 0.18), ("everywhere", "ShopSpread", 0.05)] -%}
-        customers.expected * (1 - chance) * coalesce({{ lib.ratio(column, sensitivity) }}, {{ usual }}) as {{ name }}{{ "," if not loop.last }}
-        {% endfor %}
-    from customers
-    union all by name
-    select 'spend' as cohort, 0 as period, category, ExpectedOutcome as expected, OwnSpread as own, false as is_count,
-        CategorySpread as shared, ShopSpread as everywhere
-    from contacted where {{ is_amount | literal }}
-),
-{{ forecasts.steps() }}
-select min(at_least) filter (is_count) as at_least, min(low) filter (is_count) as at_worst,
-    round(min(expected) filter (not is_count), 2) as expected_spend, round(min(at_least) filter (not is_count), 2) as least_spend
-from _forecasts
 {% endmacro %}
 
 {# The query's rows, the members, those of them that the scores know, and a category that is not scored. #}
@@ -114,18 +91,18 @@ from ids
 {# Whether the stored list of this name has other members, apart from those who have been suppressed since. #}
 {% macro differ(name, members) %}
 with stored as (
-    select customer_id, category, held_out from _liftdb.list_members
+    select customer_id, category, held_out, offer from _liftdb.list_members
     where list = {{ name | literal }} and not {{ is_suppressed("customer_id") }}
 ),
-chosen as (select customer_id, category, held_out from {{ members }})
+chosen as (select customer_id, category, held_out, offer from {{ members }})
 select exists ((from stored except from chosen) union all (from chosen except from stored))
 {% endmacro %}
 
 {% macro save(name, members) %}
 insert into _liftdb.list_members by name
-select {{ name | literal }} as list, customer_id, category, held_out, expected, arm from {{ members }} order by _row
+select {{ name | literal }} as list, * exclude (_row) from {{ members }} order by _row
 {% endmacro %}
 
-{% macro to_contact(rows, members) %}
-select q.* exclude (_row) from {{ rows }} q join {{ members }} m using (_row) where not m.held_out order by m._row
+{% macro to_contact(rows, members, has_offers) %}
+select q.* exclude (_row){{ ", m.offer as Arm" if has_offers }} from {{ rows }} q join {{ members }} m using (_row) where not m.held_out order by m._row
 {% endmacro %}

@@ -1,64 +1,141 @@
-{# What lists did. The arms were drawn by customer, so a customer counts once. #}
+{# What lists are expected to do, and what they did. The arms were drawn by customer, so a customer counts once.
+   `lists` and `members` hold rows like those of _liftdb.lists and _liftdb.list_members. #}
+{% import "lib/effects.sql" as effects %}
+{% import "lib/forecast.sql" as forecasts %}
+{% from "lib/lists.sql" import first_day %}
 
-{# Record which members of a period's lists converted: by buying any category that they were listed for. #}
-{% macro take_outcomes(score_set, period, outcomes) %}
-{% set this, target = period.first_day | literal, score_set.target %}
-update _liftdb.list_members m
-set converted = case when exists (
-    from {{ outcomes }} o
-    where o.outcome = {{ target.if_bought }} and o.customer_id = m.customer_id and o.category = coalesce(m.category, o.category)
-) then {{ target.if_bought }} else {{ target.if_not_bought }} end
-{%- if target.is_amount %},
-    spend = (select coalesce(sum(o.spend), 0) from {{ outcomes }} o where o.customer_id = m.customer_id and o.category = coalesce(m.category, o.category))
-{%- endif %}
-where list in (
-    select list from _liftdb.lists
-    where score_set = {{ score_set.name | literal }} and period = {{ this }} and every = '{{ period.every }}' and not is_foreign
-) and exists (
-    from {{ score_set.tables }}.segments s where s.period = {{ this }} and s.is_checked and s.category = coalesce(m.category, s.category)
-)
+{% macro overlapping(window) %}
+from _liftdb.lists where {{ first_day }} <= {{ window.last_day | literal }} and last_day >= {{ window.first_day | literal }}
 {% endmacro %}
 
-{# One row per customer of each list that overlaps the period, with how many other lists contacted them meanwhile. #}
-{% macro customers(period) %}
-with renewed as (
-    from _liftdb.lists where period <= {{ period.last_day | literal }} and last_day >= {{ period.first_day | literal }}
-),
-listed as (
-    select list, period, last_day, customer_id, bool_or(held_out) as held_out, max(converted) as converted, sum(spend) as spend,
-        1 - list_aggregate(list(1 - expected order by category), 'product') as expected
-    from _liftdb.list_members join renewed using (list)
-    group by list, period, last_day, customer_id
-),
+{# The members, each with their customer's chance of converting: of buying any listed category, or in a lapse set
+   none. It is unknown if that of any of their rows is. #}
+{% macro rows(lists, members) %}
+select m.*, l.target = 'lapse' as is_lapse, l.target = 'spend' as is_amount, l.length,
+    count(*) over own as listed, sum(expected) over own as summed,
+    case when count(expected) over own < listed then null
+        when is_lapse then list_aggregate(list_sort(list(expected) over own), 'product')
+        else 1 - list_aggregate(list_sort(list(1 - expected) over own), 'product') end as chance
+from {{ members }} m join {{ lists }} l using (list)
+window own as (partition by list, customer_id)
+{% endmacro %}
+
+{# One row per list and customer. #}
+{% macro customers(rows) %}
+select list, customer_id, bool_or(held_out) as held_out, min(offer) as offer, min(chance) as chance,
+    count(expected) > 0 as is_scored, sum(spend) as spend, min(revenue) as revenue,
+    case when bool_or(is_lapse) then min(converted) else max(converted) end as converted
+from {{ rows }}
+group by list, customer_id
+{% endmacro %}
+
+{# The customers of each list whom another list contacted in the same days. #}
+{% macro contacted_elsewhere(lists, customers) %}
+with own as (select list, customer_id, {{ first_day }} as first_day, last_day from {{ customers }} join {{ lists }} using (list)),
 contacts as (
-    select distinct list, period, last_day, customer_id from _liftdb.list_members join _liftdb.lists using (list)
-    where not held_out and period <= (select max(last_day) from renewed) and last_day >= (select min(period) from renewed)
+    select list, customer_id, {{ first_day }} as first_day, last_day from _liftdb.list_members join _liftdb.lists using (list)
+    where not held_out and last_day >= (select min({{ first_day }}) from {{ lists }})
 )
-select l.*, exists (
+select list, customer_id from own
+where exists (
     from contacts c
-    where c.customer_id = l.customer_id and c.list != l.list and c.period <= l.last_day and c.last_day >= l.period
-) as is_contacted_elsewhere
-from listed l
+    where c.customer_id = own.customer_id and c.list != own.list and c.first_day <= own.last_day and c.last_day >= own.first_day
+)
 {% endmacro %}
 
-{% macro save(customers, period) %}
+{# One row per result: a list, or each of its drawn arms. #}
+{% macro cohorts(lists) %}
+select row_number() over (order by list, offer) as cohort, *
+from (select list, outcome is not null as is_response, unnest(coalesce(offers, [null])) as offer from {{ lists }})
+{% endmacro %}
+
+{# How many of a cohort's contacted will convert, at least and at the low end, and what they will spend if that is
+   scored. The rows of a customer who has several share that customer's chance. #}
+{% macro forecast(cohorts, rows) %}
+with contacted as (
+    select c.cohort, is_response, r.*
+    from {{ rows }} r join {{ cohorts }} c on c.list = r.list and c.offer is not distinct from r.offer
+    where not held_out
+),
+_rows as (
+    -- A score's shared spreads are shocks times its sensitivity, which for a count is that of a chance.
+    select [cohort, 0] as cohort, 0 as period, category, coalesce({{ lib.ratio("expected * chance", "summed") }}, 0 * chance) as expected,
+        sqrt(chance * (1 - chance) / listed) as own, null::double as actual, true as is_count,
+        {% set sensitivity = "case when is_amount then expected_outcome else probability * (1 - probability) end" -%}
+        {% for name, column, usual in [("shared", "category_spread", 0.18), ("everywhere", "shop_spread", 0.05)] -%}
+        case when is_lapse then chance * (1 - contacted.expected) else contacted.expected * (1 - chance) end
+            * coalesce({{ lib.ratio(column, sensitivity) }}, {{ usual }}) as {{ name }}{{ "," if not loop.last }}
+        {% endfor %}
+    from contacted where not is_response
+    union all by name
+    select [cohort, 1] as cohort, 0 as period, category, expected_outcome * length as expected, own_spread * sqrt(length) as own,
+        false as is_count, category_spread * length as shared, shop_spread * length as everywhere
+    from contacted where is_amount
+),
+{{ forecasts.steps() }}
+select _forecasts.cohort[1] as cohort, min(at_least) filter (is_count) as at_least, min(low) filter (is_count) as at_worst,
+    round(min(expected) filter (not is_count), 2) as expected_spend, round(min(at_least) filter (not is_count), 2) as least_spend
+from _forecasts group by all
+{% endmacro %}
+
+{# Each cohort's contacted customers and its list's holdout. `adjusted` is the outcome less what the customer's chance
+   foretold, by the slope within the arms. A customer with no chance is given the mean. #}
+{% macro compared(cohorts, customers) %}
+with paired as (
+    select k.cohort, k.is_response, c.*,
+        coalesce(chance - avg(chance) filter (converted is not null) over (partition by cohort), 0) as lead
+    from {{ customers }} c join {{ cohorts }} k using (list)
+    where c.held_out or c.offer is not distinct from k.offer
+),
+arms as (
+    select cohort, regr_sxy(converted, lead) as products, regr_sxx(converted, lead) as squares from paired group by cohort, held_out
+),
+slopes as (select cohort, round(coalesce({{ lib.ratio("sum(products)", "round(sum(squares), 9)") }}, 0), 6) as slope from arms group by cohort)
+select paired.*, round(converted - slope * lead, 9) as adjusted from paired join slopes using (cohort)
+{% endmacro %}
+
+{# The rows of _liftdb.list_results. #}
+{% macro figures(cohorts, compared, forecast, elsewhere) %}
 {% set z80 = 0.8416 %}
-delete from _liftdb.list_results where list in (
-    select list from _liftdb.lists where period <= {{ period.last_day | literal }} and last_day >= {{ period.first_day | literal }}
-);
-insert into _liftdb.list_results by name
 with counts as (
-    select list, count(*) filter (not c.held_out) as contacted, count(*) filter (c.held_out) as held_out,
-        round(sum(c.expected) filter (not c.held_out), 4) as expected, round(coalesce(avg(c.expected), 0.5), 9) as rate,
+    select cohort, count(*) filter (not c.held_out) as contacted, count(*) filter (c.held_out) as held_out,
+        count(*) filter (not c.held_out and chance is null) as unknown, bool_or(is_scored) as has_scores,
+        round(sum(chance) filter (not c.held_out), 4) as summed, round(avg(chance), 9) as expected_rate, avg(converted) as rate,
         sum(converted) filter (not c.held_out) as conversions, sum(converted) filter (c.held_out) as holdout_conversions,
         round(sum(c.spend) filter (not c.held_out), 2) as spend,
-        count(*) filter (c.held_out and is_contacted_elsewhere) as muddied,
-        count(*) filter (not c.held_out and is_contacted_elsewhere) as contacted_twice
-    from {{ customers }} c
-    group by list
+        count(e.customer_id) filter (c.held_out) as muddied, count(e.customer_id) filter (not c.held_out) as contacted_twice
+    from {{ compared }} c left join {{ elsewhere }} e using (list, customer_id)
+    group by cohort
+),
+measures as (
+    {% for column in ["converted", "adjusted", "revenue"] -%}
+    select cohort::varchar || ' {{ column }}' as measure, held_out, {{ column }}::double as value from {{ compared }}
+    {{ "union all" if not loop.last }}
+    {% endfor %}
+),
+tested as materialized (from experiment_effect('measures', not held_out, value, grp := measure)),
+sized as (
+    select *, coalesce(case when is_response then rate else expected_rate end, 0.5) as planned_rate,
+        -- With few conversions, only the plain interval is known to keep its level.
+        least(contacted, held_out) * rate * (1 - rate) < {{ effects.FEW_CONVERSIONS }} as is_sparse
+    from {{ cohorts }} left join counts using (cohort) left join {{ forecast }} using (cohort)
 )
-select counts.* exclude (rate), e.Effect as effect, e.Low as low, e.High as high, e.PValue as p_value,
+select list, offer, coalesce(contacted, 0) as contacted, coalesce(held_out, 0) as held_out, conversions, holdout_conversions,
+    case when unknown = 0 and not is_response then summed end as expected, case when has_scores then unknown end as unscored,
+    at_least, at_worst, expected_spend, least_spend, spend, muddied, contacted_twice,
+    e.Effect as effect, e.Low as low, e.High as high, e.PValue as p_value,
+    a.Effect as adjusted_effect, a.Low as adjusted_low, a.High as adjusted_high,
+    r.Effect as revenue_effect, r.Low as revenue_low, r.High as revenue_high,
     -- The effect that a two-sided test at 5% finds four times in five.
-    ({{ lib.z95 }} + {{ z80 }}) * sqrt(rate * (1 - rate) * ({{ lib.ratio("1", "contacted") }} + {{ lib.ratio("1", "held_out") }})) as detectable
-from counts left join experiment_effect('{{ customers }}', not held_out, converted, grp := list) e on e.Cohort = list;
+    ({{ lib.z95 }} + {{ z80 }}) * sqrt(planned_rate * (1 - planned_rate)
+        * ({{ lib.ratio("1", "contacted") }} + {{ lib.ratio("1", "held_out") }})) as detectable
+from sized s
+    left join tested e on e.Cohort = s.cohort || ' converted'
+    left join tested a on a.Cohort = s.cohort || case when not has_scores then null when is_sparse then ' converted' else ' adjusted' end
+    left join tested r on r.Cohort = s.cohort || ' revenue'
+{% endmacro %}
+
+{% macro save(lists, figures) %}
+delete from _liftdb.list_results where list in (select list from {{ lists }});
+insert into _liftdb.list_results by name from {{ figures }} order by list, offer;
 {% endmacro %}

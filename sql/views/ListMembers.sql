@@ -1,7 +1,7 @@
 {% import "lib/suppression.sql" as suppression %}
 create or replace view ListMembers as
 select list as List, customer_id as CustomerId, category as CategoryCode, held_out as HeldOut,
-    date_trunc('month', period)::date as Month, expected as Probability, converted as Outcome, arm as Arm,
+    date_trunc('month', period)::date as Month, expected as Probability, converted as Outcome, coalesce(offer, arm) as Arm,
     period as Period, score_set as ScoreSet, {{ suppression.shown("customer_id", score_set.session) }} as Suppressed
 from _liftdb.list_members join _liftdb.lists using (list);
 
@@ -11,10 +11,10 @@ from _liftdb.list_members join _liftdb.lists using (list);
     "CategoryCode": "The category that they were listed for. NULL means any.",
     "HeldOut": "Whether they were drawn for the holdout, and so left out of the exported file.",
     "Month": "The first day of the month in which Period starts.",
-    "Probability": "Their expected chance of converting.",
-    "Outcome": "1 if they converted, 0 if not, NULL until the period is checked.",
-    "Arm": "The arm that an uplift policy chose for them, if the query had that column.",
-    "Period": "The first day of the week, month or quarter whose purchases count.",
+    "Probability": "Their expected chance of converting, in the days that count.",
+    "Outcome": "1 if they converted, 0 if not, NULL until the outcomes are in.",
+    "Arm": "The arm drawn for them with --arm, or the one that an uplift policy chose.",
+    "Period": "The first day of the week, month or quarter that the scores were for.",
     "ScoreSet": "The score set whose outcomes measure the list. NULL once that set is dropped.",
     "Suppressed": suppression.meaning,
 }) }}

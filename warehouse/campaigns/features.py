@@ -31,8 +31,8 @@ IDLE_DAYS = 7  # With no purchases for longer than this before the date, the dat
 
 
 def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source, str, Assignment, str]:
-    """Return a list's customers with features from before its period, then the id, assignment and outcome."""
-    period = stored_list(session, name).period
+    """Return a list's customers with features from before its send, then the id, assignment and outcome."""
+    window = stored_list(session, name).window
     take_in_outcomes(session, name)
     members = session.keep("campaigns/lists.as_experiment", name=name)
     [about] = session.rows("campaigns/lists.about_experiment", name=name, rows=members)
@@ -40,9 +40,11 @@ def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source,
     if not held_out:
         raise InputError(f"The list {name!r} has no holdout, so it is no experiment.")
     if not with_outcome:
-        raise InputError(f"The outcomes of {name!r} are not in yet. Load all the purchases of {period} first.")
+        raise InputError(
+            f"The outcomes of {name!r} are not in yet. Load the purchases through {window.last_day} first."
+        )
     rows = _as_source(session, f"list {name}", members)
-    rows, id = with_features(session, experiment, rows, "CustomerId", period.first_day, fitting=True, listed=categories)
+    rows, id = with_features(session, experiment, rows, "CustomerId", window.first_day, fitting=True, listed=categories)
     return rows, id, Assignment("Arm", "Holdout", planned_share=1 - holdout), "Converted"
 
 

@@ -5,10 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
+from liftdb.campaigns.figures import recount
 from liftdb.campaigns.ids import read_ids
-from liftdb.campaigns.origin import Experiment, experiments_read_by, set_read_by
-from liftdb.campaigns.results import StoredList, renew_results, stored_lists
+from liftdb.campaigns.origin import Experiment, experiments_read_by, reads_a_policy, set_read_by
+from liftdb.campaigns.purchases import is_covered
+from liftdb.campaigns.results import measure, show_results, stored_lists
 from liftdb.campaigns.suppress import name_lookalikes
+from liftdb.campaigns.window import Window
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
 from liftdb.scores.sets import find_set
@@ -29,18 +34,24 @@ OPTIONAL_COLUMNS = ("CategoryCode", "LiftScore", "ExpectedUplift", "Experiment",
 
 @dataclass(frozen=True)
 class Rules:
-    """Which of a query's rows become members, and which of those are held out."""
+    """Which of a query's rows become members, which arm each is in, and when they are contacted."""
 
     suppress: Sequence[Data]
     max_per_customer: int | None
     holdout: float
     seed: int
+    offers: Sequence[str]
+    sent: str | None
+    days: int | None
 
     def __post_init__(self) -> None:
         if not 0 <= self.holdout < 1:
             raise InputError(f"--holdout is a share from 0 up to 1, such as 0.1, not {self.holdout}.")
         if self.max_per_customer is not None and self.max_per_customer < 1:
             raise InputError("--max-per-customer must be at least 1.")
+        names = [offer.strip().casefold() for offer in self.offers]
+        if len(set(names)) < len(names) or {"", "holdout"}.intersection(names):
+            raise InputError(f"Each --arm needs a name of its own, other than Holdout. Given: {listing(self.offers)}.")
 
 
 def create_list(store: Store, name: str, query: str, set_name: str | None, rules: Rules, output: Path | None) -> None:
@@ -52,40 +63,64 @@ def create_list(store: Store, name: str, query: str, set_name: str | None, rules
     prepared = prepare_query(session, query)
     score_set = set_read_by(session, prepared) if set_name is None else find_set(session, set_name)
     period = current_period(score_set) or Period.holding(today(), score_set.every)
+    window = Window.of(period).moved(score_set, period, rules.sent, rules.days)
     rows = _run_query(score_set, prepared)
+    if rules.offers and (rows.find("Arm") or reads_a_policy(session, prepared)):
+        raise InputError(
+            "--arm draws arms at random, but these rows come from a policy or have an Arm column, so theirs were "
+            "chosen. Leave --arm out: the holdout then measures that choice as a whole."
+        )
     experiments = experiments_read_by(session, prepared, rows)
     doubt = _vet_origin(experiments)
-    members, is_foreign = _choose(score_set, period, rows, rules, experiments)
-    if not (stored := stored_lists(session).get(name)):
-        if is_late := _is_over(score_set, period):
-            log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", period)
+    members, is_foreign = _choose(score_set, period, window, rows, rules, experiments)
+    if stored := stored_lists(session).get(name):
+        is_other = (stored.score_set, stored.period) != (score_set, period)
+        if is_other or session.value("campaigns/members.differ", name=name, members=members):
+            raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
+        if window.is_dated and window != stored.window:
+            raise InputError(f"The list {name!r} has other dates. Correct them with `liftdb list results --sent`.")
+    else:
+        if is_late := _is_over(score_set, period, window):
+            span = f"the days to {window.last_day}" if window.is_dated else period
+            log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", span)
         session.insert(
             "_liftdb.lists",
             list=name,
             score_set=score_set.name,
+            target=score_set.target_name,
             period=period.first_day,
             every=period.every,
-            last_day=period.last_day,
+            sent=window.first_day if window.is_dated else None,
+            last_day=window.last_day,
+            length=window.days / period.days,
+            offers=sorted(rules.offers) or None,
             query=query,
             holdout=rules.holdout,
             seed=rules.seed,
             is_late=is_late,
             is_foreign=is_foreign,
             doubt=doubt,
-            **session.arrow(
-                "campaigns/members.forecast", members=members, is_amount=score_set.target.is_amount
-            ).to_pylist()[0],
             created_at=now().replace(microsecond=0),
         )
         session.run("campaigns/members.save", name=name, members=members)
-        renew_results(score_set, [period])
-    elif stored != StoredList(score_set, period) or session.value(
-        "campaigns/members.differ", name=name, members=members
-    ):
-        raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
+        recount(session, window)
+        if is_late:
+            measure(score_set, [name])
     if output:
-        to_contact = session.con.sql(render("campaigns/members.to_contact", rows=rows.sql, members=members))
-        export(to_contact.to_arrow_reader(100_000), output, store)
+        wanted = render("campaigns/members.to_contact", rows=rows.sql, members=members, has_offers=bool(rules.offers))
+        export(session.con.sql(wanted).to_arrow_reader(100_000), output, store)
+
+
+def plan_list(store: Store, name: str, query: str, set_name: str | None, rules: Rules) -> pd.DataFrame:
+    """Return the ListResults that the list would have, by making it and taking that back."""
+    session = store.session
+    session.con.execute("begin")
+    try:
+        with session.scope():
+            create_list(store, name, query, set_name, rules, output=None)
+            return show_results(session, name)
+    finally:
+        session.con.execute("rollback")
 
 
 def _run_query(score_set: ScoreSet, query: str) -> Source:
@@ -116,7 +151,7 @@ def _vet_origin(experiments: Sequence[Experiment]) -> str | None:
 
 
 def _choose(
-    score_set: ScoreSet, period: Period, rows: Source, rules: Rules, experiments: Sequence[Experiment]
+    score_set: ScoreSet, period: Period, window: Window, rows: Source, rules: Rules, experiments: Sequence[Experiment]
 ) -> tuple[Relation, bool]:
     """Return the members, and whether the scores know none of them."""
     session = score_set.session
@@ -132,6 +167,9 @@ def _choose(
             most=rules.max_per_customer,
             holdout=rules.holdout,
             seed=rules.seed,
+            offers=sorted(rules.offers),
+            target=score_set.target_name,
+            length=window.days / period.days,
             uplift_is_amount=any(each.is_amount for each in experiments),
         )
         [(asked, kept, known, unscored)] = session.rows(
@@ -144,7 +182,10 @@ def _choose(
     if unscored is not None and current_period(score_set):
         raise InputError(f"The category {unscored!r} is not scored in {period}, so its outcomes would be unknown.")
     if known and not columns["CategoryCode"]:
-        log.warning("The query has no CategoryCode column, so buying any scored category will count as converting.")
+        how_many = "any" if score_set.target.if_bought else "no"
+        log.warning(
+            "The query has no CategoryCode column, so buying %s scored category will count as converting.", how_many
+        )
     if 0 < known < kept:
         log.warning("%s rows have a customer who is not in CustomerScores. Check their ids.", f"{kept - known:,}")
     if kept < asked:
@@ -178,8 +219,10 @@ def _check_suppression(session: Session, suppressed: Relation, members: Relation
     log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
 
 
-def _is_over(score_set: ScoreSet, period: Period) -> bool:
-    """Return whether the period's outcomes are in already. Sources read in place are too big to ask."""
+def _is_over(score_set: ScoreSet, period: Period, window: Window) -> bool:
+    """Return whether the window's outcomes are in already. Sources read in place are too big to ask."""
+    if window.is_dated:
+        return not score_set.session.setting("in_place") and is_covered(open_run(score_set), window)
     if not (published := published_periods(score_set).get(period)):
         return False
     if published.checked_volume:

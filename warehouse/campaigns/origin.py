@@ -28,6 +28,10 @@ def set_read_by(session: Session, query: str) -> ScoreSet:
     return found[0]
 
 
+def reads_a_policy(session: Session, query: str) -> bool:
+    return ("_liftdb", "uplift_contacts") in tables_behind(session, query)
+
+
 @dataclass(frozen=True)
 class Experiment:
     """What a list must know of an experiment whose scores or policy it was drawn from."""

@@ -30,4 +30,4 @@ def build_demo(db: Warehouse) -> None:
         db.load("prospects", simulate(10_000, seed=1).rows.drop(columns=["Arm", "Outcome"]), replace=True)
         db.uplift.fit("email", "campaign", treatment="Arm", control="Control", outcome="Outcome", id="CustomerId")
         db.uplift.score("email", "prospects", id="CustomerId")
-        db.uplift.policy("email", value=20, cost=1)
+        db.uplift.policy("email", value=20, cost=1.5)

@@ -24,7 +24,7 @@ FIGURES: list[Chart | Table] = [
         "list_rates",
         "Expected, actual and holdout",
         "The scores predicted the first bar. The gap between the other two estimates what the contact added. "
-        "They appear once the month's outcomes are in.",
+        "They appear once the outcomes are in.",
         "lists",
         ("List",),
         draw=list_rates,
@@ -37,7 +37,7 @@ FIGURES: list[Chart | Table] = [
         (),
         columns={
             "List": ("List", ""),
-            "Month": ("Month", ""),
+            "Month": ("When", ""),
             "Contacted": ("Contacted", COUNT),
             "ExpectedConversions": ("Expected conversions", COUNT),
             "ActualConversions": ("Actual conversions", COUNT),
@@ -46,6 +46,9 @@ FIGURES: list[Chart | Table] = [
             "Effect": ("Effect", ".1%"),
             "Low": ("95% low", ".1%"),
             "High": ("95% high", ".1%"),
+            "RevenueEffect": ("Extra revenue each", ",.2f"),
+            "RevenueLow": ("Revenue low", ",.2f"),
+            "RevenueHigh": ("Revenue high", ",.2f"),
         },
     ),
 ]

@@ -1,0 +1,13 @@
+{# What the templates of lists share. #}
+
+{# The first day whose purchases count, for a row of _liftdb.lists. #}
+{% set first_day = "coalesce(sent, period)" %}
+
+{# A member's chance in a window that is `length` periods long, as if purchases came at a steady rate.
+   `added` is an experiment's uplift or, with no score, its whole prediction. That is taken as it is. #}
+{% macro expected(probability, added, target, length) -%}
+case when coalesce({{ probability }}, {{ added }}) is not null then least(greatest(coalesce(
+    case when {{ length }} = 1 then {{ probability }} when {{ target }} = 'lapse' then pow({{ probability }}, {{ length }})
+        else 1 - pow(1 - {{ probability }}, {{ length }}) end,
+0) + coalesce({{ added }}, 0), 0), 1) end
+{%- endmacro %}

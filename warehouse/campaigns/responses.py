@@ -1,0 +1,35 @@
+"""Measure a list by outcomes from elsewhere, such as a mailing tool's clicks."""
+
+import logging
+
+from liftdb.campaigns.ids import id_column
+from liftdb.sql import InputError, listing
+from liftdb.store.outcome import Outcome
+from liftdb.store.session import Session
+from liftdb.store.sources import Data, open_source
+
+log = logging.getLogger(__name__)
+
+
+def take_responses(session: Session, name: str, data: Data, given: str) -> None:
+    source = open_source(session, data)
+    if not (id := id_column(session, source)):
+        found = listing(source.columns)
+        raise InputError(f"Which column of {source.name} is the id? Name it CustomerId. Found: {found}.")
+    source.require_exact_ids(session, id)
+    outcome = Outcome.read(session, source, given)
+    if outcome.is_amount:
+        raise InputError(
+            f"The outcome {outcome.name!r} holds amounts or counts, and a list counts customers. "
+            f"Say what is a yes, such as --outcome '{outcome.sql} > 0'."
+        )
+    responses = session.keep("campaigns/outcomes.responses", rows=source.sql, id=id, outcome=outcome.sql)
+    [(ids, strangers, near)] = session.rows("campaigns/outcomes.strangers", name=name, responses=responses)
+    if strangers == ids:
+        raise InputError(f"No id in {source.name} is a member of {name!r}. Check the file, and the ids' spelling.")
+    if strangers:
+        counts = f"{strangers:,} of the {ids:,}"
+        log.warning("%s ids in %s are not members of %r, and are not counted.", counts, source.name, name)
+    if near:
+        log.warning("Of those, %s are spelled nearly as members. If they are, correct them.", listing(near))
+    session.run("campaigns/outcomes.of_responses", name=name, responses=responses, outcome=outcome.name)

@@ -1,0 +1,59 @@
+"""The days in which a list's purchases count."""
+
+import datetime
+import logging
+from dataclasses import dataclass
+
+from liftdb.scores.published import stored_setup
+from liftdb.scores.sources.kinds import source_class
+from liftdb.scores.sources.transactions import Transactions
+from liftdb.sql import InputError
+from liftdb.store.periods import DAY, Period, parse_day
+from liftdb.store.score_sets import ScoreSet
+
+log = logging.getLogger(__name__)
+MOST_DAYS = 366
+
+
+@dataclass(frozen=True)
+class Window:
+    """From the day of the send or, for a list without one, the period of its scores."""
+
+    first_day: datetime.date
+    days: int
+    is_dated: bool
+
+    @classmethod
+    def of(cls, period: Period) -> "Window":
+        return cls(period.first_day, period.days, is_dated=False)
+
+    @property
+    def last_day(self) -> datetime.date:
+        return self.first_day + (self.days - 1) * DAY
+
+    def periods(self, every: str) -> list[Period]:
+        return Period.holding(self.first_day, every).through(Period.holding(self.last_day, every))
+
+    def moved(self, score_set: ScoreSet | None, period: Period, sent: object, days: int | None) -> "Window":
+        """Return the window with --sent and --days, where they are given, for a list of this set and period."""
+        if sent is None and days is None:
+            return self
+        if not score_set or not has_purchases(score_set):
+            raise InputError("--sent and --days count purchases by day, so they need a score set of --transactions.")
+        if sent is None and not self.is_dated:
+            raise InputError("--days counts from the day of the send. Give that with --sent.")
+        if days is not None and not 1 <= days <= MOST_DAYS:
+            raise InputError(f"--days must be from 1 to {MOST_DAYS}, not {days}.")
+        day = self.first_day if sent is None else parse_day(sent, "--sent")
+        if day < period.first_day:
+            raise InputError(
+                f"--sent {day} is before {period}, which the scores are for. They have seen the purchases since "
+                f"that day, so give {period.first_day} or later."
+            )
+        if day > period.last_day:
+            log.warning("The send on %s is after %s, so the scores and their forecast are older than it.", day, period)
+        return Window(day, days or self.days, is_dated=True)
+
+
+def has_purchases(score_set: ScoreSet) -> bool:
+    return score_set.is_set_up and source_class(stored_setup(score_set)) is Transactions
