@@ -16,6 +16,7 @@ from liftdb.udfs.subgroups import Subgroups
 
 ROWS = """
     select date '2024-01-01' as Month, Month as Period, 'c' || range % {categories} as CategoryCode, range as n,
+        n as CustomerId,
         0.2::double as Probability, Probability as ExpectedOutcome, 0.4 as OwnSpread, 0.1 as BaseRate,
         {category} * 0.16 as CategorySpread, {shop} * 0.16 as ShopSpread
     from range(1000)
@@ -60,6 +61,34 @@ def test_rows_whose_outcomes_are_not_all_in_get_no_verdict(published):
     found = published.sql("from list_forecast('ScoreHistory', grp := Month, outcome := Outcome)")
     assert found["Verdict"].isna().tolist() == [False, True]
     assert published.sql("from list_forecast('ScoreHistory', outcome := Outcome)")["Actual"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("from scores, range(2)", "listed twice"),
+        (
+            "from scores union all select * replace (-1 - n as CustomerId, 30 as ExpectedOutcome) from scores",
+            "mix spend",
+        ),
+        ("select CustomerId, Probability from scores", r"whole rows of scores \(select \*\)"),
+    ],
+)
+def test_rows_that_make_no_list_are_refused(published, rows, message):
+    scores = ROWS.format(categories=1, category=0, shop=0)
+    with pytest.raises(liftdb.InputError, match=message):
+        published.sql(f"with scores as ({scores}), leads as ({rows}) select Expected from list_forecast('leads')")
+
+
+def test_a_row_may_be_in_several_cohorts(published):
+    found = published.sql("with leads as (from CustomerScores, range(2)) from list_forecast('leads', grp := range)")
+    assert found["Expected"][0] == pytest.approx(found["Expected"][1])
+
+
+def test_a_row_with_no_score_leaves_no_forecast(published):
+    rows = "from CustomerScores union all by name select 'stranger' as CustomerId"
+    found = published.sql(f"with leads as ({rows}) from list_forecast('leads')").iloc[0]
+    assert found[["Expected", "AtLeast", "ExpectedLift"]].isna().all()
 
 
 def test_a_list_prints_the_macros_forecast_and_is_checked_against_it(shop, cli):
