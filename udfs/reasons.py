@@ -11,6 +11,7 @@ from liftdb.udfs.features import Feature, ModelError
 
 MOST_REASONS = 3
 LEAST_SHARE = 0.1  # A reason must move the score by this share of the strongest one's move.
+ROUNDING = 1e-9
 Row = Mapping[str, float]
 
 
@@ -19,6 +20,7 @@ class Theme(NamedTuple):
 
     features: Sequence[str]
     words: Callable[[Row], str]
+    may_raise: Callable[[Row], bool] = lambda _: True
 
 
 def _count(number: float, thing: str) -> str:
@@ -29,6 +31,21 @@ def _habit(row: Row) -> str:
     if not row["Purchases"]:
         return "has never bought it"
     return f"bought it {_count(row['Purchases'], 'time')}, most recently {_count(row['DaysSincePurchase'], 'day')} ago"
+
+
+def _activity(row: Row) -> str:
+    if not row["VisitRate"]:
+        return "has not shopped for over a year"
+    a_month = row["ActivitySlow"] / 4  # It fades over four months.
+    items = f"about {_count(a_month, 'item')}" if a_month > 0.5 else "under 1 item"
+    return f"shops in {row['VisitRate']:.0%} of weeks, lately for {items} a month"
+
+
+def _popularity(row: Row) -> str:
+    return (
+        f"{row['CategoryRate28']:.1%} of customers bought it in the last 4 weeks, "
+        f"and {row['CategoryRate91']:.1%} in the last 13"
+    )
 
 
 def _basket(row: Row) -> str:
@@ -45,13 +62,10 @@ THEMES = [
             *("WeekShare", "SpendShare", "Overdue", "HabitWeeks", "Momentum"),
         ],
         _habit,
+        # One who hardly shops is given an average taste, which beats a typical row's. That is no reason to show.
+        may_raise=lambda row: row["WeekRate"] > 0,
     ),
-    Theme(
-        ["ExpectedWeeks", "VisitRate", "ActivitySlow", "ActivityFast", "Spend", "Variety"],
-        lambda row: (
-            f"shops in {row['VisitRate']:.0%} of weeks, for about {_count(row['ActivitySlow'] / 4, 'item')} a month"
-        ),
-    ),
+    Theme(["ExpectedWeeks", "VisitRate", "ActivitySlow", "ActivityFast", "Spend", "Variety"], _activity),
     Theme(["DaysSinceVisit", "ActivityTrend"], lambda row: f"last shopped {_count(row['DaysSinceVisit'], 'day')} ago"),
     Theme(["Tenure"], lambda row: f"has been a customer for {row['Tenure']:.0%} of the history"),
     Theme(
@@ -59,17 +73,21 @@ THEMES = [
             *("CategoryRate28", "CategoryRate91", "CategoryRepeat", "CategoryTrend", "CategoryLoyalty"),
             *("CategoryCode", "CategoryBasket"),
         ],
-        lambda row: f"{row['CategoryRate28']:.1%} of customers bought it in the last 4 weeks",
+        _popularity,
     ),
     Theme(["Basket", "OwnBasket", "RecentBasket", "CustomerBasket"], _basket),
 ]
 
 
 def explain(
-    predict: Predict, features: Sequence[Feature], values: np.ndarray, background: Sequence[Sequence[float]]
+    predict: Predict,
+    features: Sequence[Feature],
+    values: np.ndarray,
+    background: Sequence[Sequence[float]],
+    least_move: float = ROUNDING,
 ) -> np.ndarray:
     """Return each row's reasons, each of which is one feature and its value."""
-    return _reasons(predict, features, values, values, background, themes=[])
+    return _reasons(predict, features, values, values, background, [], least_move)
 
 
 def explain_by_theme(
@@ -102,6 +120,7 @@ def _reasons(
     shown: np.ndarray,
     background: Sequence[Sequence[float]],
     themes: Sequence[Theme],
+    least_move: float = ROUNDING,
 ) -> np.ndarray:
     if not background:
         raise ModelError("This model is from before liftdb gave reasons. Fit it again, or refresh with --retrain.")
@@ -110,14 +129,19 @@ def _reasons(
     themes = [theme for theme in themes if theme.features[0] in names]
     themes += [Theme([feature.name], _named(feature)) for feature in features if feature.name not in in_themes]
     groups = [[names.index(name) for name in theme.features if name in names] for theme in themes]
-    sentences = []
+    sentences: list[str | None] = []
     for row, moves in zip(shown.tolist(), contributions(predict, values, background, groups), strict=True):
+        if np.isnan(moves).all():  # It has no prediction, as when an outer join found no features.
+            sentences.append(None)
+            continue
+        named = dict(zip(names, row, strict=True))
+        moves[(moves > 0) & [not theme.may_raise(named) for theme in themes]] = 0
         strongest = np.argsort(-np.abs(moves), kind="stable")[:MOST_REASONS]
-        least, named = LEAST_SHARE * abs(moves[strongest[0]]), dict(zip(names, row, strict=True))
+        least = LEAST_SHARE * abs(moves[strongest[0]])
         reasons = [
             f"{themes[index].words(named)} ({'raises' if moves[index] > 0 else 'lowers'} it)"
             for index in strongest
-            if abs(moves[index]) > max(least, 1e-9)
+            if abs(moves[index]) > max(least, least_move)
         ]
         sentences.append("; ".join(reasons) or "nothing sets them apart")
     return np.array(sentences, object)
@@ -127,7 +151,7 @@ def _named(feature: Feature) -> Callable[[Row], str]:
     def words(row: Row) -> str:
         value = row[feature.name]
         if isnan(value):
-            return f"{feature.name} is unknown"
+            return f"{feature.name} is unknown{'' if feature.levels is None else ' or new to the model'}"
         if feature.levels is not None:
             return f"{feature.name} is {feature.levels[int(value)]}"
         return f"{feature.name} is {value:,.0f}" if abs(value) >= 1000 else f"{feature.name} is {value:.4g}"

@@ -11,7 +11,7 @@ import pyarrow as pa
 from liftdb.udfs.amount import Amount
 from liftdb.udfs.batches import by_key
 from liftdb.udfs.calibration import Calibration
-from liftdb.udfs.features import Feature, columns_named, matrix
+from liftdb.udfs.features import Feature, ModelError, columns_named, matrix
 from liftdb.udfs.forest import Forest
 from liftdb.udfs.reasons import explain, explain_by_theme
 from liftdb.udfs.subgroups import Subgroups
@@ -60,6 +60,14 @@ class ScoreModel:
         return self.margins(self._classify(values, key))
 
     def explain(self, rows: pa.RecordBatch) -> np.ndarray:
+        if (
+            self.start
+            and "liftscore" in (names := {name.casefold() for name in rows.schema.names})
+            and "habit" not in names
+        ):
+            raise ModelError(
+                "explain_score reads rows of ScoreFeatures. Join your list to it by CustomerId and CategoryCode."
+            )
         explainer = explain_by_theme if self.start else explain
         return self._by_forest(
             rows, lambda values, key: explainer(partial(self.strength, key=key), self.features, values, self.background)

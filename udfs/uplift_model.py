@@ -12,7 +12,9 @@ from liftdb.udfs.batches import as_rows, by_key, find
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.features import Feature, ModelError, matrix
 from liftdb.udfs.forest import Forest
-from liftdb.udfs.reasons import explain
+from liftdb.udfs.reasons import ROUNDING, explain
+
+LEAST_OF_AN_EFFECT = 0.02  # A move under this share of the typical effect is no reason: the model is all but constant.
 
 
 def with_arm(values: np.ndarray, treated: np.ndarray | float) -> np.ndarray:
@@ -103,7 +105,9 @@ class UpliftModel:
         return self.uplift(matrix(self.features, rows))
 
     def explain(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
-        return explain(self.uplift, self.features, matrix(self.features, rows), self.background)
+        effects = self.uplift(np.array(self.background, np.float32)) if self.background else 0
+        least_move = max(LEAST_OF_AN_EFFECT * float(np.mean(np.abs(effects))), ROUNDING)
+        return explain(self.uplift, self.features, matrix(self.features, rows), self.background, least_move)
 
     def dump(self) -> tuple[dict[str, Any], list[bytes]]:
         forests: dict[bytes, int] = {}

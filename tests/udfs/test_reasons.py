@@ -2,9 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pytest
 from scipy.special import expit
 
+import liftdb
 from liftdb.udfs.contributions import contributions
+from liftdb.udfs.features import Feature
+from liftdb.udfs.uplift_model import Curve, Predictor, UpliftModel
 
 
 def test_a_sums_contributions_are_its_terms_less_their_means():
@@ -42,3 +47,30 @@ def test_purchases_are_explained_in_a_marketers_words_and_habit_leads(published)
     assert rows["Why"].str.contains("has never bought it (lowers it)", regex=False).any()
     assert not rows["Why"].str.contains("has never bought it (raises it)", regex=False).any()
     assert rows["Why"].str.count(r"it\)").max() == 3
+
+
+def test_one_who_stopped_shopping_is_told_so_and_gets_no_credit_for_taste(published):
+    gone = "0 as VisitRate, 0 as ActivitySlow, 0 as ActivityFast, 0 as ExpectedWeeks, ln(0.0001) as Habit"
+    rows = (
+        f"select * replace ({gone}) from ScoreFeatures where Purchases = 0 order by CustomerId, CategoryCode limit 50"
+    )
+    reasons = published.sql(f"select explain_score('scores', f) as Why from ({rows}) f")["Why"]
+    assert reasons.str.contains("has not shopped for over a year (lowers it)", regex=False).all()
+    assert not reasons.str.contains("has never bought it (raises it)", regex=False).any()
+
+
+def test_a_row_with_no_features_has_no_reasons(published):
+    found = published.sql("select explain_score('scores', f) from range(2) left join ScoreFeatures f on false")
+    assert found.isna().all(axis=None)
+
+
+def test_rows_of_scores_are_pointed_to_their_features(published):
+    with pytest.raises(liftdb.InputError, match="reads rows of ScoreFeatures"):
+        published.sql("select explain_score('scores', s) from CustomerScores s limit 1")
+
+
+@pytest.mark.parametrize(("slope", "reason"), [(0.0001, "nothing sets them apart"), (0.01, "Age is 1 (raises it)")])
+def test_an_effect_that_hardly_varies_has_no_reasons(slope, reason):
+    effect = Predictor([Curve(0, [0, 1], [0, 1])], [slope], constant=0.05)
+    model = UpliftModel("spring", "mail", [Feature("Age")], effect, Predictor(), background=[[0], [1]])
+    assert model.explain(pa.table({"Age": [1.0]})).tolist() == [reason]
