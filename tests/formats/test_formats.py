@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import liftdb
 from liftdb.sql import ident
+from liftdb.store.schema import current_format
 
 PRIVATE = """
     select table_name, column_name, data_type from duckdb_columns()
@@ -20,6 +21,19 @@ PRIVATE = """
 def old(request, tmp_path):
     (path := tmp_path / "old.duckdb").write_bytes(lzma.decompress(request.param.read_bytes()))
     return liftdb.connect(path)
+
+
+def test_every_format_has_a_sample():
+    samples = {path.name for path in Path(__file__).parent.glob("*.xz")}
+    assert samples == {f"{number}.duckdb.xz" for number in range(1, current_format() + 1)}
+
+
+def test_reading_leaves_the_file_as_it_was(old, tmp_path):
+    stored = old.store.path.read_bytes()
+    assert len(old.sql("from CustomerScores")) and len(old.sql("from list_forecast('CustomerScores')"))
+    old.check()
+    old.report(tmp_path / "report.html")
+    assert old.store.path.read_bytes() == stored
 
 
 def test_every_view_keeps_its_columns_and_rows_and_the_tables_match_a_new_file(old, db):

@@ -94,7 +94,8 @@ def _describe(run: Run) -> pd.DataFrame:
         found = run.session.rows("scores/sources/candidates.categories", rows=source.table.sql, column=setup.category)
         raise InputError(f"--only names no category of the data. Found: {listing(name for (name,) in found if name)}.")
     source.describe(candidates)
-    log.info("A refresh will score %s: %s. --only narrows that.", period, describe_size(candidates, setup))
+    hint = " --only narrows that." if len(candidates.sizes) > 1 and not setup.only else ""
+    log.info("A refresh will score %s: %s.%s", period, describe_size(candidates, setup), hint)
     periods = [
         (each.first_day.replace(day=1), feed.volume, feed.is_whole, each.first_day)
         for each, feed in source.feeds.items()

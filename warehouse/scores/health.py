@@ -48,16 +48,14 @@ def _check_set(score_set: ScoreSet, campaigns: Campaigns, day: datetime.date) ->
         period = Period(checked or current, every)
         health = session.frame("scores/results.health", name=score_set.name, period=period)
     alerts = {}
-    broken = health[health["Verdict"] == "broken"]
-    if len(broken) and period not in excluded_periods(score_set):
+    counted = health.head(0) if period in excluded_periods(score_set) else health
+    if len(broken := counted[counted["Verdict"] == "broken"]):
         alerts["broken"] = (
             f"The promise of {period} was broken for {listing(map(_name, broken.itertuples()))}. See LiftChecks."
         )
         if lists := campaigns.lists_behind_broken_promises(score_set, period):
             alerts["broken"] += f" A campaign that works moves the lift too, and {listing(lists)} ran that {every}."
-    if len(far := health[health["Volume"].isin(["far below", "far above"])]) and period not in excluded_periods(
-        score_set
-    ):
+    if len(far := counted[counted["Volume"].isin(["far below", "far above"])]):
         counts = [
             f"{_name(row)}: {row.Conversions:,} where {row.ExpectedConversions:,.0f} were expected"
             for row in far.itertuples()

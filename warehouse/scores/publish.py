@@ -22,7 +22,8 @@ SCORE_COLUMNS = (
 
 def describe_size(candidates: Candidates, setup: Setup) -> str:
     about = "" if setup.audience == "all" else "at most "
-    return f"{about}{sum(candidates.sizes.values()):,} rows in {len(candidates.sizes):,} categories"
+    categories = "one category" if len(candidates.sizes) == 1 else f"{len(candidates.sizes):,} categories"
+    return f"{about}{sum(candidates.sizes.values()):,} rows in {categories}"
 
 
 def publish(

@@ -1,4 +1,4 @@
-"""How far back each step looks, in periods. docs/scores.md says how the figures were chosen."""
+"""How far back each step looks, in periods. docs/benchmarks.md shows how little other lengths change."""
 
 from dataclasses import dataclass
 

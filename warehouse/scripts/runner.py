@@ -53,7 +53,8 @@ def run_script(
                 if statement.workflow:
                     session.reset()
                     frame = call(db, session, statement.sql, tokenize(statement.sql))
-                    alerts |= frame.attrs.get("alerts", {})
+                    for kind, message in frame.attrs.get("alerts", {}).items():
+                        alerts[kind] = f"{alerts[kind]}\n{message}" if kind in alerts else message
                     emit(session.con.from_df(frame), statement is last)
                     continue
                 load_udfs(session, statement.sql)
