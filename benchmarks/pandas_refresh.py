@@ -1,7 +1,7 @@
 """The peer: one refresh of a one-market shop written with pandas, XGBoost and SciPy, from and to Parquet.
 
 It does the same seven steps, with the same features and model, so its scores can be checked against liftdb's.
-Ids are turned into integers once, and every step is vectorized.
+It leaves out the season. Ids are turned into integers once, and every step is vectorized.
 """
 
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import UnivariateSpline
 from scipy.spatial import ConvexHull
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from liftdb.udfs.score_model import ANY, ScoreModel
 
@@ -53,7 +53,7 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
             "CustomerId": customers.take(np.repeat(np.arange(len(customers)), len(categories))),
             "CategoryCode": pd.Categorical.from_codes(np.tile(np.arange(len(categories)), len(customers)), categories),
             "RawScore": expit(margin.astype(float)),
-            "Probability": model.calibrations[ANY](margin),
+            "Probability": expit(model.subgroups(values, logit(model.calibrations[ANY](margin)))),
         }
     )
     ranked = scores.groupby("CategoryCode")["RawScore"]

@@ -224,3 +224,9 @@ def test_your_own_scores_and_features_may_come_by_week_or_quarter(db, every, lab
     db.scores.setup(features=rows, every=every, set="learned")
     assert db.scores.refresh()[["ScoreSet", "Period"]].values.tolist() == [["learned", starts[-1]]]
     assert db.sql("select max(LiftScore) from learned.CustomerScores").iloc[0, 0] > 2
+
+
+def test_a_script_keeps_the_alert_of_each_of_its_checks(sets, cli):
+    result = cli("sql", sets.store.path, "call check(set := 'weekly'); call check(set := 'spend')")
+    assert result.code in (3, 4)
+    assert all(f"In the set {name}: The scores are stale" in result.err for name in ("weekly", "spend"))
