@@ -39,7 +39,14 @@ def publish(
     if not session.con.execute(f"from {segments} limit 1").fetchall():
         raise InputError(f"There is nobody to score in {period}. Check --only and --audience.")
     recent, seasons = periods_before(score_set, period, run.windows.drift), promises.seasons or no_seasons(session)
-    shocks = session.keep("scores/shocks", tables=score_set.tables, periods=recent, segments=segments, seasons=seasons)
+    shocks = session.keep(
+        "scores/shocks",
+        tables=score_set.tables,
+        version=ranker.version,
+        periods=recent,
+        segments=segments,
+        seasons=seasons,
+    )
     session.run(
         "scores/published.publish",
         score_set=score_set,
