@@ -12,6 +12,7 @@ from shops import COLUMNS, SHOP, month
 
 import liftdb
 from liftdb.scores.season import beyond_noise, misses_in
+from liftdb.store.periods import Period
 from liftdb.udfs.subgroups import Subgroups
 
 ROWS = """
@@ -164,3 +165,19 @@ def test_a_collapse_in_volume_is_a_warning_and_no_alert(shop, cli):
     result = cli("check", shop.store.path, "--as-of", "2024-08-02")
     assert (result.code, "were expected" in result.err) == (0, True)
     assert "far fewer converted than expected" in Path(shop.report()["Report"][0]).read_text()
+
+
+@pytest.mark.parametrize(("times", "season", "widened"), [(0.5, 1, True), (2, 1, True), (0.5, 0.4, False)])
+def test_a_shock_grows_where_no_season_explains_an_unusual_expectation(published, times, season, widened):
+    def shock(session, times, season):
+        segments = f"""(
+            select category, size, {times} * expected as expected from _liftdb.segments where period = '2024-07-01'
+        )"""
+        seasons = f"(select distinct category, {season} as odds, 1 as volume from _liftdb.segments)"
+        given = {"tables": "_liftdb", "version": version, "periods": [Period(month(6), "month")]}
+        return session.frame("scores/shocks", segments=segments, seasons=seasons, **given)["category_shock"].max()
+
+    with published.store.read() as session:
+        [(version,)] = session.con.sql("select max(version) from _liftdb.score_periods").fetchall()
+        added = shock(session, times, season) ** 2 - shock(session, 1, 1) ** 2 - (0.3 * np.log(season)) ** 2
+    assert added > 0.3**2 if widened else added == pytest.approx(0, abs=0.01)
