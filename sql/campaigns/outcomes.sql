@@ -72,6 +72,15 @@ matched as (
 select count(*), count(*) filter (is_stranger), list(person order by person) filter (is_stranger and is_near) from matched
 {% endmacro %}
 
+{# Each yes whose id is nobody's, with the member whom it resembles, unless that member has a yes of their own. #}
+{% macro misspelled(name, responses, known) %}
+with said_yes as (select person, {{ resemblance("person") }} as resemblance from {{ responses }} where converted = 1)
+select min(y.person), k.customer_id from said_yes y join {{ known }} k using (resemblance)
+where y.person not in (select person from {{ known }}) and k.person not in (select person from said_yes)
+    and k.customer_id in (select customer_id from _liftdb.list_members where list = {{ name | literal }})
+group by k.customer_id order by k.customer_id
+{% endmacro %}
+
 {% macro of_responses(name, responses, outcome) %}
 update _liftdb.list_members m
 set converted = coalesce((select r.converted from {{ responses }} r where r.person = {{ person("m.customer_id") }}), 0)

@@ -1,14 +1,5 @@
 {# Change the standing do-not-contact list. `ids` comes from ids.sql. #}
-{% from "lib/ids.sql" import person, resemblance %}
-
-{# Everyone whom a list could be drawn from. #}
-{% macro known(schemas) %}
-select customer_id, {{ person("customer_id") }} as person, {{ resemblance("customer_id") }} as resemblance
-from (
-    select customer_id from _liftdb.uplift_scores union select customer_id from _liftdb.list_members
-    {% for schema in schemas %}union select CustomerId from {{ schema }}CustomerScores {% endfor %}
-)
-{% endmacro %}
+{% from "lib/ids.sql" import resemblance %}
 
 {# How many of the ids are known, and an id that is nobody's with the customer whom it resembles, if they would stay. #}
 {% macro vet(ids, known) %}

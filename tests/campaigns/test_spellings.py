@@ -57,3 +57,36 @@ def test_a_uuid_has_no_letter_case(db):
     )
     db.list.create("a", EVERYONE, suppress=ids("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11"))
     assert len(listed(db)) == 1
+
+
+def test_a_conversion_is_not_lost_to_a_dropped_zero(people):
+    people.list.create("a", EVERYONE)
+    with pytest.raises(InputError, match=r"'42' in .* but '0042' is a member"):
+        people.list.results("a", source=ids("K7", "42").assign(Clicked="yes"), outcome="Clicked")
+    assert people.list.results("a")["MeasuredBy"].tolist() == ["purchases"]
+
+
+def test_a_near_spelling_that_loses_no_conversion_is_only_named(people, caplog):
+    people.list.create("all", EVERYONE)
+    people.list.create("a", f"{EVERYONE} where CustomerId != 'k7'")
+    clicks = ids("bo@example.com", "k7", "42").assign(Clicked=["yes", "yes", "no"])
+    assert people.list.results("a", source=clicks, outcome="Clicked")["ActualConversions"].tolist() == [1]
+    assert "'42', 'k7' are spelled nearly" in caplog.text
+
+
+def test_rows_without_an_id_are_counted(people, caplog):
+    rows = ids("0042", None, " ", None).assign(Clicked=["yes", "yes", "no", None])
+    people.list.create("a", EVERYONE)
+    people.list.results("a", source=rows, outcome="Clicked")
+    people.suppress(rows)
+    assert caplog.text.count("CustomerId is blank in 2 of the rows") == 2
+
+
+def test_a_list_that_lost_a_member_is_written_again_once_they_are_suppressed(people, tmp_path):
+    people.list.create("a", EVERYONE)
+    people.sql("delete from people where CustomerId = '0042'")
+    with pytest.raises(InputError, match="`liftdb suppress` them"):
+        people.list.create("a", EVERYONE)
+    people.suppress(ids("0042"))
+    people.list.create("a", EVERYONE, output=tmp_path / "a.csv")
+    assert set(pd.read_csv(tmp_path / "a.csv")["CustomerId"]) == set(PEOPLE) - {"0042"}

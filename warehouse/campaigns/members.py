@@ -76,7 +76,11 @@ def create_list(store: Store, name: str, query: str, set_name: str | None, rules
     if stored := stored_lists(session).get(name):
         is_other = (stored.score_set, stored.period) != (score_set, period)
         if is_other or session.value("campaigns/members.differ", name=name, members=members):
-            raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it.")
+            raise InputError(
+                f"The list {name!r} is frozen with other members. Choose another name, or drop it, which discards "
+                "its holdout and results. If the query only lost customers who opted out, `liftdb suppress` them "
+                "and run this again."
+            )
         if window.is_dated and window != stored.window:
             raise InputError(f"The list {name!r} has other dates. Correct them with `liftdb list results --sent`.")
     else:

@@ -2,11 +2,12 @@
 
 import logging
 
-from liftdb.campaigns.ids import id_column
+from liftdb.campaigns.ids import id_column, known_customers, warn_of_blanks
 from liftdb.sql import InputError, listing
 from liftdb.store.outcome import Outcome
+from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, open_source
+from liftdb.store.sources import Data, Source, open_source
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +18,7 @@ def take_responses(session: Session, name: str, data: Data, given: str) -> None:
         found = listing(source.columns)
         raise InputError(f"Which column of {source.name} is the id? Name it CustomerId. Found: {found}.")
     source.require_exact_ids(session, id)
+    warn_of_blanks(session, source, id)
     outcome = Outcome.read(session, source, given)
     if outcome.is_amount:
         raise InputError(
@@ -25,6 +27,8 @@ def take_responses(session: Session, name: str, data: Data, given: str) -> None:
         )
     responses = session.keep("campaigns/outcomes.responses", rows=source.sql, id=id, outcome=outcome.sql)
     [(ids, strangers, near)] = session.rows("campaigns/outcomes.strangers", name=name, responses=responses)
+    if near:
+        _refuse_lost_conversions(session, name, source, responses)
     if strangers == ids:
         raise InputError(f"No id in {source.name} is a member of {name!r}. Check the file, and the ids' spelling.")
     if strangers:
@@ -33,3 +37,15 @@ def take_responses(session: Session, name: str, data: Data, given: str) -> None:
     if near:
         log.warning("Of those, %s are spelled nearly as members. If they are, correct them.", listing(near))
     session.run("campaigns/outcomes.of_responses", name=name, responses=responses, outcome=outcome.name)
+
+
+def _refuse_lost_conversions(session: Session, name: str, source: Source, responses: Relation) -> None:
+    """A member whose id is misspelled has no row, and so would be stored as not converting."""
+    known = known_customers(session)
+    if pairs := session.rows("campaigns/outcomes.misspelled", name=name, responses=responses, known=known):
+        written, member = pairs[0]
+        raise InputError(
+            f"The id {written!r} in {source.name} is no customer's, but {member!r} is a member of {name!r}. Such "
+            f"spellings would lose {len(pairs):,} of the conversions, so nothing was stored. Spell the ids as the "
+            "warehouse does: a spreadsheet may have dropped their zeros."
+        )

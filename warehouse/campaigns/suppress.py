@@ -4,10 +4,9 @@ import logging
 
 import pandas as pd
 
-from liftdb.campaigns.ids import read_ids
+from liftdb.campaigns.ids import known_customers, read_ids
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
-from liftdb.store.score_sets import all_sets
 from liftdb.store.session import Session
 from liftdb.store.sources import Data
 
@@ -37,10 +36,7 @@ def name_lookalikes(session: Session, members: Relation) -> None:
 
 
 def _vet(session: Session, ids: Relation) -> None:
-    schemas = ["" if each.is_default else f"{each.name}." for each in all_sets(session)]
-    with session.public_views():
-        known = session.keep("campaigns/suppress.known", schemas=schemas)
-    [(count, misspelled)] = session.rows("campaigns/suppress.vet", ids=ids, known=known)
+    [(count, misspelled)] = session.rows("campaigns/suppress.vet", ids=ids, known=known_customers(session))
     if misspelled:
         raise InputError(
             f"The id to suppress {misspelled[0]!r} is no customer's, but {misspelled[1]!r} is, and would still be "
