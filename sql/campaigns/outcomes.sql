@@ -53,6 +53,16 @@ select count(*) filter (day >= {{ window.last_day | literal }})
 from {{ purchases }} where day >= {{ window.first_day | literal }}
 {% endmacro %}
 
+{# The window's longest run of days with no purchase: its first day, its last, and its length, which may be 0. #}
+{% macro longest_gap(purchases, window) %}
+with marks as (
+    select day::date as day from {{ purchases }} where {{ within(window) }}
+    union select {{ window.first_day | literal }} - 1 union select {{ window.last_day | literal }} + 1
+),
+gaps as (select lag(day) over (order by day) + 1 as since, day - 1 as through from marks)
+select since, through, through - since + 1 as days from gaps where since is not null order by days desc, since limit 1
+{% endmacro %}
+
 {# One row per person in another tool's report. Any yes among their rows is a yes. #}
 {% macro responses(rows, id, outcome) %}
 select {{ person("customer_id") }} as person, coalesce(max(response), 0)::integer as converted

@@ -67,6 +67,14 @@ def test_loading_the_customer_table_again_updates_its_columns(shop, caplog):
     assert len(shop.sql("from CustomerScores")) == size
 
 
+def test_customers_whom_a_new_load_leaves_without_consent_are_counted(shop, caplog):
+    shop.load("people", SHOP.customers, replace=True)
+    assert "have no row" not in caplog.text
+    lost = shop.sql("select distinct CustomerId from CustomerScores limit 3")["CustomerId"]
+    shop.load("people", SHOP.customers[~SHOP.customers["CustomerId"].isin(lost)], replace=True)
+    assert "3 of the customers in CustomerScores have no row in people, up from 0" in caplog.text
+
+
 def test_phone_numbers_leave_a_csv_unchanged_and_formulas_harmless(db, cli, tmp_path):
     phones = ["+44 20 7946 0000", "+1 (212) 555-0100", "+49 30/123456"]
     formulas = ["+1+cmd|' /C calc'!A0", "=1+1", "+SUM(1)", "-2+3", "+44 20 7946 0000\n=A1"]

@@ -44,6 +44,14 @@ def test_only_the_windows_days_count_and_only_once_they_are_in(shop):
     assert pd.isna(converted(days=60)).all()
 
 
+def test_a_gap_in_the_windows_purchases_is_named(shop, caplog):
+    shop.list.create("a", TEA, sent="2024-07-08", days=14)
+    assert "Nobody bought" not in caplog.text
+    shop.sql("delete from sales where Date between '2024-07-06' and '2024-07-12'")
+    shop.list.results("a")
+    assert "Nobody bought anything from 2024-07-08 to 2024-07-12" in caplog.text
+
+
 def test_each_offer_is_compared_with_the_holdout_in_conversions_and_money(shop, cli, tmp_path):
     options = ["--query", TEA, "--arm", "it's 10%", "--arm", "gift", "--holdout", 0.3, "--sent", "2024-07-15"]
     create = ["list", "create", shop.store.path, "a", *options, "--days", 21, "-o", tmp_path / "a.csv"]

@@ -40,6 +40,15 @@ def _renew(score_set: ScoreSet, name: str) -> None:
     except InputError as error:
         log.warning("%s still shows %s as it was before, so any consent there is out of date. %s", view, name, error)
         return
+    before = score_set.session.value("campaigns/consent.unmatched", tables=score_set.tables, period=period)
     keep_customers(score_set, backend, setup, period)
     note_parquet(score_set, period, customers=None)
     log.info("%s now shows these columns of %s.", view, name)
+    if (
+        after := score_set.session.value("campaigns/consent.unmatched", tables=score_set.tables, period=period)
+    ) > before:
+        log.warning(
+            "%s of the customers in %s have no row in %s, up from %s, so their columns are NULL and any consent is "
+            "unknown. Check that the file is whole, and that its ids kept their leading zeros.",
+            f"{after:,}", view, name, f"{before:,}",
+        )  # fmt: skip

@@ -1,11 +1,16 @@
 """Measure lists by the purchases in their windows."""
 
+import logging
+
 from liftdb.campaigns.window import Window
 from liftdb.scores.backends.local import Local
 from liftdb.scores.published import stored_setup
 from liftdb.scores.run import Run
 from liftdb.scores.sources.source import named_table
 from liftdb.store.score_sets import ScoreSet
+
+log = logging.getLogger(__name__)
+LONGEST_CLOSURE = 2  # Days. A shop may shut for the weekend.
 
 
 def is_covered(run: Run, window: Window) -> bool:
@@ -19,9 +24,14 @@ def is_covered(run: Run, window: Window) -> bool:
 
 
 def take_conversions(score_set: ScoreSet, name: str, window: Window) -> None:
-    score_set.session.run(
-        "campaigns/outcomes.of_window", score_set=score_set, name=name, window=window, purchases=_purchases(score_set)
-    )
+    session, purchases = score_set.session, _purchases(score_set)
+    [(first, last, days)] = session.rows("campaigns/outcomes.longest_gap", purchases=purchases, window=window)
+    if days > LONGEST_CLOSURE:
+        log.warning(
+            "Nobody bought anything from %s to %s, in the days of the list %r. If those purchases are missing, its "
+            "results are too low: load them, and run `liftdb list results` again.", first, last, name
+        )  # fmt: skip
+    session.run("campaigns/outcomes.of_window", score_set=score_set, name=name, window=window, purchases=purchases)
 
 
 def take_revenue(score_set: ScoreSet, name: str, window: Window) -> None:
