@@ -62,7 +62,7 @@ _rows as (
     select [cohort, 0] as cohort, 0 as period, category, coalesce({{ lib.ratio("expected * chance", "summed") }}, 0 * chance) as expected,
         sqrt(chance * (1 - chance) / listed) as own, null::double as actual, true as is_count,
         {% set sensitivity = "case when is_amount then expected_outcome else probability * (1 - probability) end" -%}
-        {% for name, column, usual in [("shared", "category_spread", 0.18), ("everywhere", "shop_spread", 0.05)] -%}
+        {% for name, column, usual in [("shared", "category_spread", 0.195), ("everywhere", "shop_spread", 0.064)] -%}
         case when is_lapse then chance * (1 - contacted.expected) else contacted.expected * (1 - chance) end
             * coalesce({{ lib.ratio(column, sensitivity) }}, {{ usual }}) as {{ name }}{{ "," if not loop.last }}
         {% endfor %}

@@ -26,9 +26,9 @@ delete from _liftdb.suppressed where person_digest in (select md5(person) from {
 select count(*) from _liftdb.suppressed
 {% endmacro %}
 
-{# The members who are spelled nearly as someone on it. #}
-{% macro lookalikes(members) %}
-select distinct customer_id from {{ members }}
+{# The members who are spelled nearly as someone on it, and whether each is a customer in their own right. #}
+{% macro lookalikes(members, known) %}
+select distinct customer_id, customer_id in (select customer_id from {{ known }}) as is_known from {{ members }}
 where md5({{ resemblance("customer_id") }}) in (select resemblance_digest from _liftdb.suppressed)
 order by customer_id
 {% endmacro %}

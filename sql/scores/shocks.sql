@@ -5,7 +5,8 @@
 {% from "scores/season.sql" import misses %}
 {% set usual_shop, usual_category, prior_periods, prior_checks = 0.05, 0.15, 2, 10 %}
 {% set per_season = 0.3 %}{# A foreseen season is itself uncertain, by this much of its shift. #}
-{% set of_a_filter = 0.1 %}{# A list chosen by something that the model does not know strays this much further. #}
+{# A list chosen by something that the model does not know strays further: in each category, and in all of them alike. #}
+{% set of_a_filter, of_a_filter_everywhere = 0.125, 0.04 %}
 {% set compared_periods, noise_errors = 2, 2 %}
 {% macro log_odds(events, customers) %}ln(({{ events }} + 1) / ({{ customers }} - {{ events }} + 1)){% endmacro %}
 with misses as (select *, median(miss) over (partition by period) as shop_miss from ({{ misses(tables, periods) }})),
@@ -35,7 +36,8 @@ coming as (
         {{ log_odds("sum(expected)", "sum(size)") }} as foreseen, foreseen - ln(season_odds) as unseasoned
     from {{ segments }} left join {{ seasons }} using (category) group by category
 )
-select category, season_odds, season_volume, round(sqrt(shop_variance), 4) as shop_shock,
+select category, season_odds, season_volume,
+    round(sqrt(shop_variance + {{ of_a_filter_everywhere }} ** 2), 4) as shop_shock,
     round(sqrt(
         (coalesce(summed, 0) + {{ prior_periods }} * typical_variance) / (coalesce(checks, 0) + {{ prior_periods }})
         + ({{ per_season }} * ln(season_odds)) ** 2 + {{ of_a_filter }} ** 2

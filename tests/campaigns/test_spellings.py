@@ -90,3 +90,9 @@ def test_a_list_that_lost_a_member_is_written_again_once_they_are_suppressed(peo
     people.suppress(ids("0042"))
     people.list.create("a", EVERYONE, output=tmp_path / "a.csv")
     assert set(pd.read_csv(tmp_path / "a.csv")["CustomerId"]) == set(PEOPLE) - {"0042"}
+
+
+def test_a_query_that_respells_a_suppressed_id_is_refused(people):
+    people.suppress(ids("0042"))
+    with pytest.raises(InputError, match="'42': no known customer"):
+        people.list.create("a", f"select CustomerId::integer as CustomerId from ({EVERYONE}) where CustomerId = '0042'")

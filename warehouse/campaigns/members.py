@@ -12,7 +12,7 @@ from liftdb.campaigns.ids import read_ids
 from liftdb.campaigns.origin import Experiment, experiments_read_by, reads_a_policy, set_read_by
 from liftdb.campaigns.purchases import is_covered
 from liftdb.campaigns.results import measure, show_results, stored_lists
-from liftdb.campaigns.suppress import name_lookalikes
+from liftdb.campaigns.suppress import check_lookalikes
 from liftdb.campaigns.window import Window
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
@@ -180,7 +180,7 @@ def _choose(
             "campaigns/members.counts", rows=rows.sql, members=members, tables=score_set.tables, period=period
         )
         _check_suppression(session, suppressed, members, rows)
-    name_lookalikes(session, members)
+    check_lookalikes(session, members)
     if not kept:
         raise InputError(f"The list would be empty: the query gave {asked:,} rows, and none is left after suppression.")
     if unscored is not None and current_period(score_set):

@@ -25,10 +25,16 @@ def suppress(session: Session, customers: Data, *, undo: bool) -> pd.DataFrame:
     return pd.DataFrame([{"Added": 0 if undo else changed, "Removed": changed if undo else 0, "Suppressed": size}])
 
 
-def name_lookalikes(session: Session, members: Relation) -> None:
+def check_lookalikes(session: Session, members: Relation) -> None:
     if not session.setting("has_suppressed"):
         return
-    if near := [id for (id,) in session.rows("campaigns/suppress.lookalikes", members=members)]:
+    is_known = dict(session.rows("campaigns/suppress.lookalikes", members=members, known=known_customers(session)))
+    if respelled := [id for id in is_known if not is_known[id]]:
+        raise InputError(
+            f"The list has {listing(respelled)}: no known customer, and spelled nearly as someone on the "
+            "do-not-contact list. Keep the ids as the warehouse spells them, or leave these out of the query."
+        )
+    if near := list(is_known):
         log.warning(
             "The list has %s, spelled nearly as someone on the do-not-contact list. If they are the same people, "
             "suppress these spellings too, and write the list again.", listing(near)

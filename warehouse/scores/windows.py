@@ -1,4 +1,4 @@
-"""How far back each step looks, in periods. docs/benchmarks.md shows how little other lengths change."""
+"""How far back each step looks, in periods. `benchmarks/set_accuracy.py windows` tries other lengths."""
 
 from dataclasses import dataclass
 

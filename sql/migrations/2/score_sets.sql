@@ -28,7 +28,7 @@ update _liftdb.settings set name = replace(name, 'month', 'period') where name i
 {% for column in ["expected", "variance", "season_odds", "season_volume", "shop_shock", "category_shock", "amount_spread"] -%}
 alter table _liftdb.segments add {{ column }} double;
 {% endfor %}
-update _liftdb.segments set season_odds = 1, season_volume = 1, shop_shock = 0.05, category_shock = 0.18;
+update _liftdb.segments set season_odds = 1, season_volume = 1, shop_shock = 0.064, category_shock = 0.195;
 update _liftdb.segments s set expected = sums.expected, variance = sums.variance
 from (
     select period, segment, round(sum(probability), 6) as expected, round(sum(probability * (1 - probability)), 6) as variance
