@@ -78,7 +78,6 @@ def test_expected_spend_and_the_chances_follow_the_truth(built):
     assert spend.sort_values("LiftScore").groupby("CategoryCode")["ExpectedSpend"].is_monotonic_increasing.all()
     lapse, chance = with_truth("lapse")
     assert np.corrcoef(lapse["Probability"], 1 - chance)[0, 1] > 0.6
-    assert 1.25 in set(built.sql("from lapse.LiftChecks")["MinLiftScore"])
 
 
 def test_the_udfs_know_each_set_by_name(built):
@@ -124,6 +123,7 @@ def test_one_command_refreshes_every_set_and_a_stopped_set_holds_back_no_other(s
     periods = sets.sql("select ScoreSet, Period::varchar from ScoreSets").values.tolist()
     assert dict(periods) == {"main": "2024-08-01", "weekly": "2024-07-01", "spend": "2024-08-01", "lapse": "2024-08-01"}
     assert_unchanged(sets, before, ["weekly"])
+    assert 1.25 in set(sets.sql("from lapse.LiftChecks")["MinLiftScore"])
     assert sets.sql("select Subject from Runs where Result = 'failed'")["Subject"].tolist() == ["weekly"]
 
     health = sets.check(as_of="2024-08-02")
@@ -227,6 +227,6 @@ def test_your_own_scores_and_features_may_come_by_week_or_quarter(db, every, lab
 
 
 def test_a_script_keeps_the_alert_of_each_of_its_checks(sets, cli):
-    result = cli("sql", sets.store.path, "call check(set := 'weekly'); call check(set := 'spend')")
+    result = cli("sql", sets.store.path, "call check_scores(set := 'weekly'); call check_scores(set := 'spend')")
     assert result.code in (3, 4)
     assert all(f"In the set {name}: The scores are stale" in result.err for name in ("weekly", "spend"))
