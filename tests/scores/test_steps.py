@@ -34,7 +34,7 @@ from liftdb.store.sources import Source
 from liftdb.udfs.score_model import ScoreModel
 
 JANUARY, FEBRUARY, MARCH = Period.parse("2024-01", "").through(Period.parse("2024-03", ""))
-SETUP = Setup("scores", category="CategoryCode", min_customers=1, min_conversions=0)
+SETUP = Setup("scores", date="Month", category="CategoryCode", min_customers=1, min_conversions=0)
 GIVEN = Ranker("given", ScoreModel([], {}))  # A model with no trees passes RawScore through.
 RAW_SCORES = {"a": 0.9, "b": 0.7, "c": 0.7, "d": 0.1}
 
