@@ -69,6 +69,7 @@ def test_a_month_by_the_monthly_script_equals_one_by_the_commands(db, cli, tmp_p
     assert len(pd.read_parquet(tmp_path / "leads.parquet")) == len(db.sql("from CustomerScores where LiftScore >= 5"))
 
 
+@pytest.mark.full
 def test_the_demo_answers_the_four_queries(cli, tmp_path):
     assert "are simulated" in cli("demo", tmp_path).out
     db = liftdb.connect(tmp_path / "demo.duckdb")

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 METHODS = ("sigmoid", "isotonic")
+DATA_OVER_PENALTY = 10  # It scales the weights, since scikit-learn's releases name the penalty differently.
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ class Calibration:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.simplefilter("ignore", LinAlgWarning)
-            line = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-10).fit(
+            line = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(
                 np.tile((margin - centre) / spread, 2)[:, None],
                 np.repeat([1, 0], len(margin)),
-                np.concatenate([weight * outcome, weight * (1 - outcome)]),
+                DATA_OVER_PENALTY * np.concatenate([weight * outcome, weight * (1 - outcome)]),
             )
         slope = float(line.coef_[0, 0] / spread)
         return cls(slope, float(line.intercept_[0] - slope * centre)) if slope > 0 else flat

@@ -1,6 +1,7 @@
 import contextlib
 
 import pandas as pd
+import pytest
 from shops import COLUMNS, SHOP
 
 from liftdb import InputError
@@ -10,6 +11,7 @@ from liftdb.store.schema import public_objects
 SECRET = "zq~Distinctive~9931"
 
 
+@pytest.mark.full
 def test_a_forgotten_id_is_in_no_view_and_no_byte(db, caplog):
     def renamed(rows, id="C0000001"):
         return rows.replace({"CustomerId": {id: SECRET}})

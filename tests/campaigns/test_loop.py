@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
+import pytest
 from shops import COLUMNS, month
 
 from liftdb.demo.shop import simulate_shop
 
 
+@pytest.mark.full
 def test_the_loop_from_scores_to_a_policy_that_earns_more(db, cli, tmp_path):
     def run(*command):
         result = cli(*command[:2], db.store.path, *command[2:])

@@ -21,6 +21,7 @@ MACROS = [
     "cumulative_gain('results', Recency, Arm = 'Email', Outcome)",
     "uplift_metrics('results', Recency, Arm = 'Email', Outcome)",
     "cumulative_lift('results', Recency, Outcome)",
+    "list_forecast('ScoreHistory', grp := Month, outcome := Outcome)",
     "(select sample_size(0.1, 0.02, holdout := 0.1)::double as Customers)",
 ]
 PYTHON = """

@@ -43,6 +43,7 @@ def test_raw_scores_may_come_a_month_at_a_time(db, shop):
         shop.scores.standardize(table)
 
 
+@pytest.mark.full
 def test_floors_intervals_and_alarms_hold_their_rates_over_many_steady_segments(db):
     db.scores.standardize(monthly(months=5, customers=2000, categories=[str(code) for code in range(60)]))
     checks = db.sql("from LiftChecks where MinLiftScore >= 2 and IsDistinct")
