@@ -1,6 +1,8 @@
 {# How far a model has been off, for foreseeing how far it will be. #}
 {% from "lib/scores.sql" import among, label %}
 
+{% macro log_odds(events, customers) %}ln(({{ events }} + 1) / ({{ customers }} - {{ events }} + 1)){% endmacro %}
+
 {# What the model expected of a past period and what happened, by category and quarter-step of the log-odds. #}
 {% macro steps(scores, outcomes, target) %}
 select category, round(4 * ln(greatest(probability, 1e-6) / greatest(1 - probability, 1e-6))) as step, count(*) as customers,
@@ -24,7 +26,7 @@ with checked as (
     group by period, category
 )
 select period, category, season_odds, variance,
-    round((ln((actual + 1) / (customers - actual + 1)) - ln((expected + 1) / (customers - expected + 1)))
+    round(({{ log_odds("actual", "customers") }} - {{ log_odds("expected", "customers") }})
         * (expected + 1) * (customers - expected + 1) / (customers + 2) / variance, 9) as miss
 from checked
 {% endmacro %}

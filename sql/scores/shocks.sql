@@ -2,13 +2,12 @@
     deviations of the log-odds: the part that the whole shop shares, and each category's own. They are learned from the
     checked `periods`, and lean on usual figures while there are few. -#}
 {% from "lib/scores.sql" import among, z90 %}
-{% from "scores/season.sql" import misses %}
+{% from "scores/season.sql" import log_odds, misses %}
 {% set usual_shop, usual_category, prior_periods, prior_checks = 0.05, 0.15, 2, 10 %}
 {% set per_season = 0.3 %}{# A foreseen season is itself uncertain, by this much of its shift. #}
 {# A list chosen by something that the model does not know strays further: in each category, and in all of them alike. #}
 {% set of_a_filter, of_a_filter_everywhere = 0.125, 0.04 %}
 {% set compared_periods, noise_errors = 2, 2 %}
-{% macro log_odds(events, customers) %}ln(({{ events }} + 1) / ({{ customers }} - {{ events }} + 1)){% endmacro %}
 with misses as (select *, median(miss) over (partition by period) as shop_miss from ({{ misses(tables, periods) }})),
 excess as (select *, (miss - shop_miss) ** 2 - 1 / variance as excess from misses),
 shop as (
