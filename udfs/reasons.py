@@ -48,6 +48,12 @@ def _popularity(row: Row) -> str:
     )
 
 
+def _affinity(row: Row) -> str:
+    if isnan(row["RelativeAffinity"]):
+        return "there are no other categories to go by"
+    return f"what else they buy points to it {exp(row['RelativeAffinity']):.1f} times as much as is usual"
+
+
 def _basket(row: Row) -> str:
     if isnan(row["OwnBasket"]):
         return f"would spend about {exp(row['Basket']):,.2f} at a time, going by the category and their other spending"
@@ -65,7 +71,10 @@ THEMES = [
         # One who hardly shops is given an average taste, which beats a typical row's. That is no reason to show.
         may_raise=lambda row: row["WeekRate"] > 0,
     ),
-    Theme(["ExpectedWeeks", "VisitRate", "ActivitySlow", "ActivityFast", "Spend", "Variety"], _activity),
+    Theme(
+        ["ExpectedWeeks", "VisitRate", "ActivitySlow", "ActivityFast", "Spend", "Variety", "OverallAffinity"], _activity
+    ),
+    Theme(["RelativeAffinity"], _affinity, may_raise=lambda row: row["RelativeAffinity"] > 0),
     Theme(["DaysSinceVisit", "ActivityTrend"], lambda row: f"last shopped {_count(row['DaysSinceVisit'], 'day')} ago"),
     Theme(["Tenure"], lambda row: f"has been a customer for {row['Tenure']:.0%} of the history"),
     Theme(
@@ -96,7 +105,8 @@ def explain_by_theme(
     """The same for liftdb's own features of purchases.
 
     Habit multiplies the customer's taste, their activity and the category's popularity. It is taken apart for the
-    swaps and put together for the model, so that each of the three gets its own due.
+    swaps and put together for the model, so that each of the three gets its own due. So is OverallAffinity,
+    which adds activity to RelativeAffinity.
     """
     names = [feature.name for feature in features]
     habit, weeks, rate = (names.index(name) for name in ("Habit", "ExpectedWeeks", "CategoryRate91"))
@@ -107,6 +117,10 @@ def explain_by_theme(
         changed[:, weeks] *= popularity**power
         whole_weeks = changed[:, weeks] if power > 0 else rows[:, weeks]
         changed[:, habit] += power * np.log(np.nan_to_num(whole_weeks) + 0.0001)
+        if "OverallAffinity" in names:
+            changed[:, names.index("OverallAffinity")] += power * np.nan_to_num(
+                rows[:, names.index("RelativeAffinity")]
+            )
         return changed
 
     apart = rescaled(np.array(background), -1).tolist() if background else []

@@ -9,6 +9,13 @@
 {% set prior = "(1.05::float - 1 / (1 + " ~ usual ~ "))" %}
 {% set taste = "(" ~ weeks_bought ~ " + " ~ prior ~ ") / (" ~ usual ~ " + " ~ prior ~ ")" %}
 {% set expected = "k.share * c.recent_weeks / 100 / " ~ seen %}
+{# Affinity is how strongly the customer's other purchases say that they buy the category, over the average customer's
+   strength: see udfs/affinity.py. It grows with their activity elsewhere, to about this power. #}
+{% set strength = "(10 * sqrt(coalesce(p.recent_weeks, 0)))::integer" %}
+{% set predicted = "list_dot_product(c.tastes, k.appeals) - k.own_appeal * " ~ strength %}
+{% set affinity = "case when k.own_appeal is not null then ln(greatest(" ~ predicted ~ ", 0) + 0.1::float) end" %}
+{% set activity_power = "0.7::float" %}
+{% set elsewhere = "ln((c.recent_weeks - coalesce(p.recent_weeks, 0))::float / k.other_weeks + 0.1::float)" %}
 {% set features = {
     "Purchases": ["coalesce(p.purchases, 0)", "The customer's purchases of the category so far."],
     "DaysSincePurchase": ["p.last_age", "Days since the last of them."],
@@ -35,6 +42,8 @@
     "ExpectedWeeks": [expected, "RecentWeeks for a customer this active with average tastes."],
     "Habit": ["ln(coalesce(" ~ taste ~ " * " ~ expected ~ ", 0) + 0.0001::float)",
               "The log of ExpectedWeeks times the customer's own taste. The model starts from this."],
+    "OverallAffinity": [affinity, "The log of how strongly the customer's other purchases point to the category, against the average."],
+    "RelativeAffinity": [affinity ~ " - " ~ activity_power ~ " * " ~ elsewhere, "The same against a customer as active in other categories."],
 } %}
 
 {# Every customer beside every category of their market. #}

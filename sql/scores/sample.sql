@@ -1,6 +1,11 @@
 {# Training rows, drawn by a seeded hash: buyers and others each at their own rate, and weighted back. #}
 {% from "lib/scores.sql" import label %}
 
+{# A share of the customers. A smaller share is part of a larger one. #}
+{% macro customers(customers, share, seed) %}
+select customer_id from {{ customers }} {% if share < 1 %}where {{ lib.uniform("customer_id", seed ~ ":customers") }} < {{ share | literal }}{% endif %}
+{% endmacro %}
+
 {% macro buyers(outcomes, categories) %}
 select count(outcome) as buyers from {{ outcomes }} where category in (select unnest({{ categories | literal }}::varchar[]))
 {% endmacro %}

@@ -19,7 +19,7 @@ from liftdb.scores.promises import SEASON_COLUMNS
 from liftdb.scores.published import excluded_periods, periods_before, published_periods
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, raw_scores
-from liftdb.scores.sources.source import Candidates, Trend
+from liftdb.scores.sources.source import Candidates, ScoreSource, Trend
 from liftdb.scores.tallies import cap_amounts
 from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
@@ -61,8 +61,7 @@ def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker) ->
     )
     if odds.empty:
         return run.session.take("seasons", SEASON_COLUMNS.empty_table())
-    then = _try_past(run, period.year_before, candidates, ranker)
-    just_before = _try_past(run, period.year_before.previous, candidates, ranker) if then else {}
+    then, just_before = _try_last_year(run, period, candidates, ranker)
     level = _latest_miss(run, period, ranker, periods=1 if just_before else math.ceil(LEVEL_DAYS / period.days))
     longer = of_buying * math.log(period.days / period.previous.days)
 
@@ -105,15 +104,27 @@ def _yearly_change(run: Run, period: Period, then: Misses, just_before: Misses) 
     return beyond_noise(shift - earlier_shift, variance + earlier_variance + SHOP_YEARLY_CHANGE**2 + youth**2)
 
 
-def _try_past(run: Run, past: Period, today: Candidates, ranker: Ranker) -> dict[str, Misses]:
-    """Return the model's misses in a past period, if there is one to try it on: of "odds", and of any "volume"."""
-    backend, setup = run.backend, run.setup
+def _try_last_year(
+    run: Run, period: Period, today: Candidates, ranker: Ranker
+) -> tuple[dict[str, Misses], dict[str, Misses]]:
+    """Return the model's misses in this period a year ago, and in the one before that. Either may be empty."""
+    usable = set(run.source.periods_to_learn_from()) - excluded_periods(run.score_set)
+    past = period.year_before
+    if past not in usable:
+        return {}, {}
     share = max(MOST_ROWS / sum(today.sizes.values()), FEWEST_CUSTOMERS / max(today.sizes.values()))
     with run.session.scope():
-        if past in excluded_periods(run.score_set) or not (sample := run.source.sample_of(past, share)):
-            return {}
-        candidates, outcomes = sample
-        scores, capped = raw_scores(backend, candidates, ranker), cap_amounts(backend, outcomes.rows, setup)
+        source = run.source.sample(today.customers, share, through=past)
+        then = _try_past(run, source, past, ranker)
+        return then, _try_past(run, source, past.previous, ranker) if then and past.previous in usable else {}
+
+
+def _try_past(run: Run, source: ScoreSource, past: Period, ranker: Ranker) -> dict[str, Misses]:
+    """Return the model's misses in a past period: of "odds", and of any "volume"."""
+    backend, setup = run.backend, run.setup
+    with run.session.scope():
+        scores = raw_scores(backend, source.candidates(past), ranker)
+        capped = cap_amounts(backend, source.outcomes(past).rows, setup)
         steps = backend.fetch("scores/season.steps", scores=scores, outcomes=capped, target=setup.definition)
     return misses_in(steps.to_pandas()) if steps.num_rows else {}
 

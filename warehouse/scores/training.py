@@ -8,12 +8,14 @@ from dataclasses import asdict
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from liftdb.scores.backends.backend import Parts
 from liftdb.scores.evidence import read_evidence, save_evidence, stored_evidence
 from liftdb.scores.guards import warn_if_too_good
 from liftdb.scores.promises import calibrate
 from liftdb.scores.run import Run
-from liftdb.scores.sample import draw_sample
+from liftdb.scores.sample import draw_sample, share_of_customers
 from liftdb.scores.scoring import Ranker
+from liftdb.scores.sources.source import Candidates, ScoreSource
 from liftdb.scores.tallies import Tallies, mean_auc, rehearse
 from liftdb.scores.versions import all_versions, as_ranker, load_version, usable_versions
 from liftdb.sql import InputError
@@ -32,7 +34,10 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     session, score_set, setup = run.session, run.score_set, run.setup
     trained_on, validated_on = list(history[:-1])[-run.windows.training :], history[-1]
     log.info("Training a model (%s) on %s to %s.", reason, trained_on[0], trained_on[-1])
-    sample = _sample(run, trained_on)
+    candidates, outcomes = run.source.candidates(validated_on), run.source.outcomes(validated_on).rows
+    share = share_of_customers(run.backend, candidates, outcomes, len(trained_on))
+    sampled = run.source.sample(candidates.customers, share, through=validated_on)
+    sample = _sample(run, sampled, trained_on)
     with at_most(session.threads):
         model = train_ranker(
             sample,
@@ -45,7 +50,10 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
 
     number = 1 + max((version.number for version in all_versions(score_set)), default=0)
     challenger = as_ranker(score_set, number, model)
-    tallies = _validate(run, challenger, sample, validated_on)
+    log.info("Trying version %d on %s.", number, validated_on)
+    unseen = _unseen_sample(run, sampled, validated_on)
+    tallies = _validate(run, challenger, candidates, outcomes, sample, unseen)
+    save_evidence(score_set, tallies.steps, number, validated_on)
     gains = describe(sample, model)
     auc, counting_auc = mean_auc(session, tallies.steps), mean_auc(session, tallies.by_counting)
     incumbent_auc = (
@@ -88,11 +96,11 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     return winner
 
 
-def _validate(run: Run, ranker: Ranker, sample: pa.Table, period: Period) -> Tallies:
-    """Calibrate a new model on a period that it never saw, finish it, and record how it ranks that period."""
-    log.info("Trying version %d on %s.", ranker.version, period)
+def _validate(
+    run: Run, ranker: Ranker, candidates: Candidates, outcomes: Parts, sample: pa.Table, unseen: pa.Table | None
+) -> Tallies:
+    """Calibrate a new model on a period that it never saw, finish it, and return how it ranks that period."""
     backend, setup, model = run.backend, run.setup, ranker.model
-    candidates, outcomes = run.source.candidates(period), run.source.outcomes(period).rows
     tallies = rehearse(backend, candidates, outcomes, ranker, setup)
     calibrate(
         model,
@@ -100,18 +108,14 @@ def _validate(run: Run, ranker: Ranker, sample: pa.Table, period: Period) -> Tal
         setup,
         lambda _, category: category if category in model.forests else ANY,
     )
-    if names := run.source.subgroup_features:
-        unseen = _in_order(draw_sample(backend, candidates, outcomes, period, setup, VALIDATION_SHARE))
+    if unseen:
         is_shallow = len(model.forests) == 1  # Only then do its misses on its own training rows say anything.
-        if unseen.num_rows:
-            model.subgroups = correct_subgroups(
-                pa.concat_tables([sample, unseen]) if is_shallow else unseen, model, names
-            )
+        rows = pa.concat_tables([sample, unseen]) if is_shallow else unseen
+        model.subgroups = correct_subgroups(rows, model, run.source.subgroup_features)
     if setup.definition.is_amount:  # The amount builds on the finished chance of buying, and changes the ranking.
         with at_most(run.session.threads):
             model.amount = train_amount(sample, model, setup.definition.amount_line)
         tallies = rehearse(backend, candidates, outcomes, ranker, setup)
-    save_evidence(run.score_set, tallies.steps, ranker.version, period)
     return tallies
 
 
@@ -123,14 +127,9 @@ def gather_evidence(run: Run, ranker: Ranker, period: Period) -> Tallies:
     return tallies
 
 
-def _sample(run: Run, periods: Sequence[Period]) -> pa.Table:
+def _sample(run: Run, source: ScoreSource, periods: Sequence[Period]) -> pa.Table:
     """Return the periods' labelled rows."""
-    samples = []
-    for period in periods:
-        with run.session.scope():
-            candidates, outcomes = run.source.candidates(period), run.source.outcomes(period)
-            samples.append(draw_sample(run.backend, candidates, outcomes.rows, period, run.setup, len(periods)))
-    sample = _in_order(pa.concat_tables(samples))
+    sample = _in_order(pa.concat_tables(_draw(run, source, period, len(periods)) for period in periods))
     if len(sample["label"].unique()) < 2:
         raise InputError(
             f"There is nothing to learn: from {periods[0]} to {periods[-1]}, either all or none of the audience "
@@ -141,6 +140,17 @@ def _sample(run: Run, periods: Sequence[Period]) -> pa.Table:
             f"There is no spend to learn: {run.setup.amount!r} is empty from {periods[0]} to {periods[-1]}."
         )
     return sample
+
+
+def _unseen_sample(run: Run, source: ScoreSource, period: Period) -> pa.Table | None:
+    """Return labelled rows of the validation period, if there are subgroups to correct on them."""
+    return _in_order(_draw(run, source, period, VALIDATION_SHARE)) if source.subgroup_features else None
+
+
+def _draw(run: Run, source: ScoreSource, period: Period, periods: int) -> pa.Table:
+    with run.session.scope():
+        candidates, outcomes = source.candidates(period), source.outcomes(period)
+        return draw_sample(run.backend, candidates, outcomes.rows, period, run.setup, periods)
 
 
 def _in_order(sample: pa.Table) -> pa.Table:

@@ -13,7 +13,9 @@ alter table _liftdb.lift_checks alter min_lift_score type double;
 
 {% for table, column in [("outcomes", "spend double"), ("pair_features", "year_spend double"), ("pair_features", "largest double"),
     ("pair_features", "year_purchases integer"), ("customer_features", "basket_count integer"), ("customer_features", "baskets bigint"),
-    ("category_features", "shop_basket float"), ("category_features", "basket float")] -%}
+    ("category_features", "shop_basket float"), ("category_features", "basket float"),
+    ("customer_features", "tastes float[]"), ("category_features", "other_weeks float"),
+    ("category_features", "appeals float[]"), ("category_features", "own_appeal float")] -%}
 alter table _liftdb.{{ table }} add {{ column }};
 {% endfor %}
 {% for table, column, value in [("segments", "event_size", "1"), ("evidence", "total", "conversions"),

@@ -19,6 +19,10 @@ group by customer_id having count(*) > 1
 order by customer_id limit 1
 {% endmacro %}
 
+{% macro among(people, customers) %}
+from {{ people }} semi join {{ customers }} using (customer_id)
+{% endmacro %}
+
 {% macro matched(buyers, people) %}
 select count(*) as buyers, count(*) filter (customer_id in (select customer_id from {{ people }})) as matched
 from {{ buyers }}

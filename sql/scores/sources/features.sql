@@ -121,7 +121,8 @@ select market, category, {{ cutoff | literal }} as period, {{ history_days | lit
                  "m.recent_weeks + " ~ prior_customers ~ " * shop.recent_weeks / shop.customers") }}::float as share,
     ((c.again + 1) / (c.earlier + 5))::float as repeat_rate,
     {{ lib.ratio("c.fast * shop.slow", "c.slow * shop.fast") }}::float as trend,
-    {{ lib.ratio("c.weeks * shop.buyers", "c.buyers * shop.weeks") }}::float as loyalty
+    {{ lib.ratio("c.weeks * shop.buyers", "c.buyers * shop.weeks") }}::float as loyalty,
+    nullif((shop.recent_weeks - c.recent_weeks) / shop.customers, 0)::float as other_weeks
     {%- if target.is_amount %},
     coalesce({{ lib.ratio("shop.baskets / 1000", "shop.basket_count") }}, 0)::float as shop_basket,
     ((c.baskets / 1000 + shop_basket) / (c.basket_count + 1))::float as basket

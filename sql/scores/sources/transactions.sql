@@ -26,9 +26,8 @@ select count(*) as total,
 from {{ rows }}
 {% endmacro %}
 
-{# The purchases of a random share of the customers, up to a day. #}
-{% macro sample(purchases, through, share, seed) %}
-from {{ purchases }} where day <= {{ through | literal }} and {{ lib.uniform("customer_id", seed ~ ":season") }} < {{ share | literal }}
+{% macro of_customers(purchases, customers, through) %}
+from {{ purchases }} semi join {{ customers }} using (customer_id) where day <= {{ through | literal }}
 {% endmacro %}
 
 {% macro days(purchases) %}

@@ -1,5 +1,5 @@
 -- The current period's features, as scores/sources/features.sql computes them. ScoreFeatures joins the three.
--- The columns on each last line are filled only where the outcome is an amount.
+-- The columns about a year's spend and about baskets are filled only where the outcome is an amount.
 create table {{ tables }}.pair_features (
     customer_id varchar, category varchar, purchases integer, last_age integer, first_age integer,
     weeks bigint, fast bigint, slow bigint, spend bigint, recent_weeks integer,
@@ -8,10 +8,10 @@ create table {{ tables }}.pair_features (
 create table {{ tables }}.customer_features (
     customer_id varchar, market varchar, last_age integer, first_age integer, weeks bigint,
     categories integer, category_weeks integer, fast bigint, slow bigint, spend bigint, recent_weeks integer,
-    basket_count integer, baskets bigint
+    basket_count integer, baskets bigint, tastes float[]
 );
 create table {{ tables }}.category_features (
     market varchar, category varchar, period date, history_days integer,
     rate_28 float, rate_91 float, share float, repeat_rate float, trend float, loyalty float,
-    shop_basket float, basket float
+    shop_basket float, basket float, other_weeks float, appeals float[], own_appeal float
 );

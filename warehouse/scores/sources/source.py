@@ -107,9 +107,9 @@ class ScoreSource(ABC):
     def doubt_about(self, period: Period) -> str | None:
         """Return why the data behind a period's scores looks partial or odd, if it does."""
 
-    def sample_of(self, period: Period, share: float) -> tuple[Candidates, Outcomes] | None:
-        """Return a share of a past period's customers, to learn its season from, if this source can."""
-        return None
+    def sample(self, customers: Parts, share: float, through: Period) -> "ScoreSource":
+        """Return this source for a random share of the customers, or whole if that would save it no work."""
+        return self
 
     def volumes(self) -> dict[Period, int]:
         """Return the row counts of the periods that another can be compared with."""

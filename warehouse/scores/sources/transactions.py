@@ -5,14 +5,16 @@ import datetime
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.guards import odd_volume, warn_of_gaps
 from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.published import excluded_periods
 from liftdb.scores.setup import Setup
+from liftdb.scores.sources.affinity import with_affinities
 from liftdb.scores.sources.customers import read_customers
+from liftdb.scores.sources.features import Features
 from liftdb.scores.sources.placeholders import find_placeholders
 from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource, Trend
 from liftdb.sql import InputError, listing
@@ -24,16 +26,6 @@ from liftdb.store.session import Session
 from liftdb.store.sources import Source
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Features:
-    """The sums of the purchases before a day, which sql/lib/features.sql combines."""
-
-    pairs: Parts  # By customer and category bought.
-    customers: Parts
-    totals: Relation  # By market and category.
-    cutoff: datetime.date
 
 
 class Transactions(ScoreSource):
@@ -49,6 +41,7 @@ class Transactions(ScoreSource):
         self.people = read_customers(backend, setup, setup.feature_columns, like=self.purchases)
         self.feeds = self._calendar()
         self._named: set[str] = set()  # The placeholders that have had their warning.
+        self._is_sample = False
 
     @classmethod
     def resolve(
@@ -117,7 +110,8 @@ class Transactions(ScoreSource):
             setup=setup,
         )
         if placeholders := find_placeholders(backend, customers, setup.real_ids):
-            self._name_placeholders(placeholders)
+            if not self._is_sample:  # A sample's shares are not the shop's.
+                self._name_placeholders(placeholders)
             customers = backend.view("scores/sources/features.without", rows=customers, ids=list(placeholders))
         return Features(
             pairs,
@@ -152,28 +146,12 @@ class Transactions(ScoreSource):
         features = self.features(period.first_day)
         [extent] = self.session.rows("scores/sources/features.extent", totals=features.totals, only=self.setup.only)
         require_sane_extent(self.setup, *extent)
-        return self._candidates(features)
-
-    def sample_of(self, period: Period, share: float) -> tuple[Candidates, Outcomes] | None:
-        if period not in self.periods_to_learn_from():
-            return None
-        sample = copy.copy(self)
-        if share < 1:
-            sample.purchases = self.backend.keep(
-                "scores/sources/transactions.sample",
-                purchases=self.purchases,
-                through=period.last_day,
-                share=share,
-                seed=self.setup.seed,
-            )
-        return sample._candidates(sample.features(period.first_day)), sample.outcomes(period)
-
-    def _candidates(self, features: Features) -> Candidates:
         categories = self.category_features(features, self.setup.only)
+        customers, categories = with_affinities(self.backend, features, categories, self.setup.seed)
         segments = self.session.keep("scores/sources/candidates.segments", rows=categories)
         rows = self.backend.view(
             "scores/sources/transactions.candidates",
-            customers=features.customers,
+            customers=customers,
             categories=categories,
             pairs=features.pairs,
             people=self.people,
@@ -183,13 +161,29 @@ class Transactions(ScoreSource):
         )
         stored: dict[str, Parts | Relation] = {
             "pair_features": features.pairs,
-            "customer_features": features.customers,
+            "customer_features": customers,
             "category_features": categories,
         }
         sizes = self._sizes(rows, categories, features.totals)
         found = self.session.rows("scores/sources/features.trends", totals=features.totals)
         trends = {category: Trend(latest, usual) for category, latest, usual in found if category in sizes}
         return Candidates(rows, segments, sizes, features.customers, stored, trends)
+
+    def sample(self, customers: Parts, share: float, through: Period) -> ScoreSource:
+        if share >= 1:
+            return self
+        chosen = self.backend.view("scores/sample.customers", customers=customers, share=share, seed=self.setup.seed)
+        sample = copy.copy(self)
+        sample._is_sample = True
+        sample.purchases = self.backend.keep(
+            "scores/sources/transactions.of_customers",
+            purchases=self.purchases,
+            customers=chosen,
+            through=through.last_day,
+        )
+        if self.people:
+            sample.people = self.backend.keep("scores/sources/customers.among", people=self.people, customers=chosen)
+        return sample
 
     def _sizes(self, candidates: Parts, categories: Relation, totals: Relation) -> dict[str, int]:
         """The totals give each category's most candidates at no cost, but a target's own audience is far smaller."""
