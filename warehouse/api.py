@@ -148,7 +148,7 @@ class Warehouse:
 
         Args:
             path (FILE): The file to write. By default, the warehouse's name with .html.
-            set (NAME): The score set to show. By default, the first in ScoreSets.
+            set (NAME): Show this score set alone. By default, the page has them all.
         """
         from liftdb.report.page import write_report
 

@@ -1,11 +1,40 @@
+{# What the report's queries share. `shown` is a ShownSet of warehouse/report/shown.py. #}
+
 {# A model as the report names it, from the columns of UpliftModels. #}
 {% set model_label -%}
 (if(length(Model) <= 2, upper(Model) || '-learner', Model) || if(Chosen, ' (in use)', ''))
 {%- endset %}
 
-{# A period as the page names it. `every` is the variable that report/sections.py sets. #}
-{% macro period_label(period) -%}
-case getvariable('liftdb_every') when 'week' then strftime({{ period }}, '%Y-%m-%d')
-    when 'quarter' then year({{ period }}) || '-Q' || quarter({{ period }})
-    else strftime({{ period }}, '%Y-%m') end
+{# The d3 format of an outcome, from the column IsAmount. #}
+{% set number_format = "case when IsAmount then ',.3~r' else '.2~%' end" %}
+
+{# A group of fewer customers is noise, and says too much about one of them. #}
+{% set fewest_customers = 10 %}
+
+{# A period as `Period.label` writes it. #}
+{% macro period_label(period, shown) -%}
+{% if shown.every == "quarter" %}year({{ period }}) || '-Q' || quarter({{ period }})
+{%- else %}strftime({{ period }}, '{{ "%Y-%m-%d" if shown.every == "week" else "%Y-%m" }}'){% endif %}
 {%- endmacro %}
+
+{# Whether `scores exclude` has named the row's period. #}
+{% macro is_excluded(shown) %}list_contains({{ shown.excluded | literal }}::date[], Period){% endmacro %}
+
+{# The row's Verdict. That of an excluded period is not held against the scores. #}
+{% macro verdict(shown) %}case when {{ is_excluded(shown) }} then 'excluded' else Verdict end{% endmacro %}
+
+{# A view's rows for the segments that are shown, from a period on. Month becomes the period's label. #}
+{% macro shown_rows(view, shown, since) -%}
+(select * replace ({{ period_label("Period", shown) }} as Month) from {{ view }}
+{%- if shown.segments %} semi join {{ shown.segments }} using (Market, CategoryCode){% endif %}
+{%- if since %} where Period >= {{ since | literal }}{% endif %})
+{%- endmacro %}
+
+{# What the selectors call a row's set and category. #}
+{% macro labels(shown) -%}
+{{ shown.label | literal }} as ScoreSetLabel,
+    case when CategoryCode = 'all' then 'All categories' else CategoryCode end as CategoryCodeLabel
+{%- endmacro %}
+
+{# Whether a row of ScoreHealth calls for action. #}
+{% macro needs_attention(shown) %}((Verdict = 'broken' or Retrain) and not {{ is_excluded(shown) }}){% endmacro %}

@@ -1,11 +1,10 @@
+{% from "lib/report.sql" import number_format %}
 -- One row per experiment and arm, with its findings. IsRate says that the outcome is 0 or 1.
 select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, LooksRandomized, Doubt,
     Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue, CappedRows, Cap, CappedEffect, CappedLow, CappedHigh,
-    not IsAmount as IsRate, case when IsRate then '.2~%' else ',.3~r' end as NumberFormat,
-    TopUplift, TopLow, TopHigh, TopShare, Checked, coalesce(Contacts, 0) as Contacts,
-    case when not LooksRandomized then 'These customers do not look randomly assigned, so every chart here may mislead.'
-        when not TargetingHelps then 'For this arm, the model did not clearly beat random. Its differences between customers may be noise.'
-    end as Caution
+    not IsAmount as IsRate, {{ number_format }} as NumberFormat,
+    TopUplift, TopLow, TopHigh, TopShare, Checked,
+    case when not LooksRandomized then 'These customers do not look randomly assigned, so every chart here may mislead.' end as Caution
 from UpliftVerdicts
     join (select * exclude (Doubt) from ExperimentEffects) using (Experiment, Arm)
     left join (
@@ -15,7 +14,6 @@ from UpliftVerdicts
         window arm as (partition by Experiment, Arm, Model)
         qualify Bin = min(Bin) over arm
     ) using (Experiment, Arm, Model)
-    left join (select Experiment, Arm, count(*) as Contacts from ContactList group by Experiment, Arm) using (Experiment, Arm)
     left join (
         select Experiment, Arm, {
             'Month': strftime(Month, '%B %Y'), 'Groups': count(*), 'Matched': count(*) filter (Verdict = 'as predicted'),

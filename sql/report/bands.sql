@@ -1,5 +1,5 @@
-{% from "lib/report.sql" import period_label %}
-select {{ period_label("Period") }} as Month, Market, CategoryCode, BandLow, BandHigh, Customers, MeanProbability, ActualRate
-from ProbabilityBands
-where BandWidth = 5 and Customers >= 10  -- A smaller band is noise, and says too much about one customer.
+{% from "lib/report.sql" import fewest_customers, shown_rows %}
+select Month, Market, CategoryCode, BandLow, BandHigh, Customers, MeanProbability, ActualRate
+from {{ shown_rows("ProbabilityBands", shown, shown.detail_since) }}
+where BandWidth = 5 and Customers >= {{ fewest_customers }}
 order by Period, Market, CategoryCode, BandLow

@@ -1,3 +1,5 @@
-select Experiment, Arm, Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue
-from ExperimentEffects
+{% from "lib/report.sql" import number_format %}
+select Experiment, Arm, Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue,
+    {{ number_format }} as NumberFormat
+from ExperimentEffects join (select Experiment, Arm, IsAmount from UpliftVerdicts) using (Experiment, Arm)
 order by Experiment, Arm

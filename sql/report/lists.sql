@@ -1,7 +1,15 @@
--- The lists whose outcomes are in, newest first, then those still waiting. Each drawn arm stands as a list.
-select List || coalesce(': ' || Arm, '') as List, coalesce(Days || ' days from ' || Sent, strftime(Month, '%Y-%m')) as Month,
-    Contacted, HeldOut, ExpectedConversions, ActualConversions,
-    HoldoutConversions, {{ lib.ratio("ExpectedConversions", "Contacted") }} as ExpectedRate, ContactedRate, HoldoutRate,
-    Effect, Low, High, PValue, RevenueEffect, RevenueLow, RevenueHigh, Note as Caution
-from ListResults r
-order by ActualConversions is null, coalesce(Sent, r.Month) desc, r.List, Arm
+-- One row per list and drawn arm. Lists whose outcomes are in come first, the newest at the top.
+select List, Arm, coalesce(Arm, 'Contacted') as Who, List || coalesce(': ' || Arm, '') as Name,
+    case when Sent is not null then Days || ' days from ' || Sent when Every = 'week' then 'week of ' || r.Period
+        when Every = 'quarter' then year(r.Period) || '-Q' || quarter(r.Period) else strftime(r.Month, '%Y-%m') end as Month,
+    case when Target = 'lapse' and MeasuredBy = 'purchases' then 'lapses' else 'conversions' end as Unit,
+    Contacted, HeldOut, ExpectedConversions, AtLeast, ActualConversions, HoldoutConversions,
+    ExpectedSpend, AtLeastSpend, ActualSpend,
+    {{ lib.ratio("ExpectedConversions", "Contacted") }} as ExpectedRate, ContactedRate, HoldoutRate, Effect, Low, High, PValue,
+    Effect * Contacted as Extra, Low * Contacted as ExtraLow, High * Contacted as ExtraHigh,
+    RevenueEffect, RevenueEffect * Contacted as Revenue, RevenueLow * Contacted as RevenueLow,
+    RevenueHigh * Contacted as RevenueHigh,
+    row_number() over (partition by List order by Arm desc) = 1 as IsLastArm,
+    Note, case when Note is not null then 'yes' end as HasNote
+from ListResults r left join ScoreSets using (ScoreSet)
+order by max(ActualConversions) over (partition by List) is null, coalesce(Sent, r.Period) desc, List, Arm

@@ -1,4 +1,4 @@
--- One row if scores are published: their age, and how the last promises fared. A promise is a distinct group of lift 2 and up.
+-- One row if scores are published: their age, and how the last promises fared. A promise is a distinct group of lift above 1.
 select Period, DataThrough, CheckedThrough, StaleAfter, IsStale, segments.*, promises.*,
     (select histogram(Verdict) from ScoreHealth h where h.Period = s.CheckedThrough) as Verdicts
 from Status s,

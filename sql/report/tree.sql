@@ -1,4 +1,5 @@
+{% from "lib/report.sql" import number_format %}
 select Experiment, Arm, Leaf, case when Condition = 'true' then 'Everyone' else Condition end as Condition,
-    Treated + Control as Customers, PredictedUplift, ActualUplift, Low, High
-from UpliftTree
+    Treated + Control as Customers, PredictedUplift, ActualUplift, Low, High, {{ number_format }} as NumberFormat
+from UpliftTree join UpliftVerdicts using (Experiment, Arm)
 order by Experiment, Arm, Leaf

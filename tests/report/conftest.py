@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import shops
 from scipy.special import expit
 
 import liftdb
@@ -27,16 +28,32 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def mailed(published, tmp_path_factory):
+    """A shop with a do-not-contact list, and a list of two offers whose purchases are in."""
+    db = shops.copy(published, tmp_path_factory.mktemp("mailed"))
+    db.suppress(db.sql("select distinct CustomerId from CustomerScores where Rank % 7 = 0"))
+    leads = "from CustomerScores where LiftScore >= 1.5"
+    db.list.create("july", leads, holdout=0.3, arm=["coupon", "reminder"], sent="2024-07-03", days=21)
+    db.list.results()
+    return db
+
+
+@pytest.fixture(scope="session")
 def markup():
     return "</script><img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="session")
-def awkward(tmp_path_factory, markup):
-    """Every name is markup, and the category named `markup` turns its ranking upside down in March."""
+def long_name():
+    return "Frozen desserts, novelties and toppings for the whole family " + "W" * 45
+
+
+@pytest.fixture(scope="session")
+def awkward(tmp_path_factory, markup, long_name):
+    """Every name is markup or long, and the category named `markup` turns its ranking upside down in March."""
     rng = np.random.default_rng(0)
     db = liftdb.connect(tmp_path_factory.mktemp("awkward") / "<b>shop.duckdb")
-    categories = [markup, "__proto__", 'it\'s "7" \\ {{ x }} 茶', "007"]
+    categories = [markup, "__proto__", 'it\'s "7" \\ {{ x }} 茶 & #1?', "007", long_name]
     index = [["2024-01", "2024-02", "2024-03", "2024-04"], range(3000), categories]
     scores = pd.MultiIndex.from_product(index, names=["Month", "CustomerId", "CategoryCode"]).to_frame(index=False)
     scores["RawScore"] = rng.normal(0, 1.3, len(scores))
@@ -53,7 +70,7 @@ def awkward(tmp_path_factory, markup):
     db.list.create("waiting", leads, holdout=0.25)
 
     rows = pd.DataFrame({f"feature {markup}": rng.choice([markup, "plain"], 4000), "Age": rng.integers(18, 80, 4000)})
-    rows["Arm"] = rng.choice([f"arm {markup}", "none"], len(rows))
+    rows["Arm"] = rng.choice([f"arm {markup}", long_name, "none"], len(rows))
     moved = (rows["Arm"] != "none") & (rows[f"feature {markup}"] == markup)
     rows[f"spend {markup}"] = rng.normal(20, 3, len(rows)) + 4 * moved
     db.uplift.fit(markup, rows, treatment="Arm", control="none", outcome=f"spend {markup}", learner="t", compare=[])
@@ -81,15 +98,17 @@ def visit(browser, tmp_path):
     context, faults = browser.new_context(offline=True), []
     context.set_default_timeout(120_000)
 
-    def open_report(db, width=1200):
+    def open_report(db, width=1200, fragment=""):
         db.report(path := tmp_path / "report.html")
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 900})
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
+        page.on(
+            "request", lambda request: request.url.startswith((path.as_uri(), "blob:")) or faults.append(request.url)
+        )
+        page.goto(path.as_uri() + fragment)
         page.wait_for_selector("main[aria-busy=false]")
         return page
 

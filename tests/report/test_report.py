@@ -8,21 +8,37 @@ import re
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pytest
 import shops
 
 import liftdb
 from liftdb import InputError
-from liftdb.report import page
+from liftdb.report import shown
 from liftdb.sql import templates
 from liftdb.store import files
 
 
 def written(db, folder):
-    """Return the page's text, and the columns of data packed in it."""
+    """Return the page's HTML, and the tables packed in it."""
     text = Path(db.report(folder / "report.html").Report[0]).read_text(encoding="utf-8")
     packed = re.search(r'<script id="content"[^>]*>(.*?)</script>', text)[1]
-    return text, json.loads(gzip.decompress(base64.b64decode(packed)))["data"]
+    data = json.loads(gzip.decompress(base64.b64decode(packed)))["data"]
+    return text, {query: pd.DataFrame(dict(map(unpacked, table.items()))) for query, table in data.items()}
+
+
+def unpacked(item):
+    name, column = item
+    return name, [column["values"][code] for code in column["codes"]] if "codes" in column else column["values"]
+
+
+def words(markup):
+    """Return what a reader sees of some HTML, on one line."""
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
+
+
+def section(text, name):
+    return words(re.search(f'<section id="{name}">(.*?)</section>', text, re.S)[1])
 
 
 def test_the_command_writes_beside_the_warehouse_and_leaves_it_alone(cli, shop):
@@ -75,18 +91,99 @@ def test_the_summary_names_the_broken_promise_as_text(awkward, markup, tmp_path)
 def test_the_page_reads_public_views_and_holds_no_customers(published, tmp_path):
     queries = [(Path(liftdb.sql.__file__).parent / f"{name}.sql").read_text() for name in templates("report")]
     assert queries
-    assert not [query for query in queries if "_liftdb" in query or "CustomerId" in query]
-    _, data = written(published, tmp_path)
-    assert max(len(values) for table in data.values() for values in table.values()) < len(shops.SHOP.customers)
+    assert not [query for query in queries if "_liftdb" in query]
+    text, data = written(published, tmp_path)
+    ids = set(published.sql("from CustomerScores").CustomerId)
+    assert not ids & {value for table in data.values() for value in table.to_numpy().ravel()}
+    assert not ids & set(section(text, "sizing").split())
+    assert data["ladder"].Customers.min() >= 10
+
+
+def test_every_rung_is_list_forecast_of_its_rows(mailed, tmp_path):
+    ladder = written(mailed, tmp_path)[1]["ladder"]
+    assert set(ladder.Market) == {"", *mailed.sql("from ScoreHealth").Market}
+    assert {"Score 2 or more", "Best 100", "Everyone"} <= set(ladder.Rung)
+
+    def rows_of(rung):
+        market = f"and Market = '{rung.Market}'" if rung.Market else ""
+        score = f"and LiftScore >= {rung.MinScore}" if pd.notna(rung.MinScore) else ""
+        limit = f"limit {rung.Size:.0f}" if pd.notna(rung.Size) else ""
+        return f"""(
+            select {rung.Index} as Rung, * from scores where CategoryCode = '{rung.CategoryCode}' {market} {score}
+            order by LiftScore desc, CustomerId {limit}
+        )"""
+
+    expected = mailed.sql(f"""
+        with scores as materialized (from CustomerScores where not Suppressed),
+        rungs as materialized ({" union all ".join(map(rows_of, ladder.itertuples()))})
+        from list_forecast('rungs', grp := Rung)
+    """)
+    exact = ["Customers", "AtLeast", "Low", "High"]
+    assert ladder[exact].to_numpy().tolist() == expected[exact].to_numpy().tolist()
+    assert list(ladder.Expected) == [round(value, 1 if value < 100 else 0) for value in expected.Expected]
+    assert ladder.groupby(["CategoryCode", "Market"]).Customers.is_monotonic_increasing.all()
+
+
+def test_a_list_is_told_by_arm_in_conversions_and_money(mailed, tmp_path):
+    told = section(written(mailed, tmp_path)[0], "lists").replace("−", "-")
+    results = mailed.sql("from ListResults order by Arm")
+    assert list(results.Arm) == ["coupon", "reminder"]
+    for arm in results.itertuples():
+        own = told.partition(f" {arm.Arm} ")[2]
+
+        def total(*each, arm=arm):
+            return [f"{round(value * arm.Contacted):,}" for value in each]
+
+        assert f"Of {arm.Contacted:,} customers contacted, {arm.ActualConversions:,} converted" in own
+        assert (
+            "difference of {} conversions (95% interval {} to {})".format(*total(arm.Effect, arm.Low, arm.High)) in own
+        )
+        assert (
+            "{} in all (95% interval {} to {})".format(*total(arm.RevenueEffect, arm.RevenueLow, arm.RevenueHigh))
+            in own
+        )
+
+
+def test_an_excluded_period_is_marked_and_breaks_no_promise(awkward, tmp_path):
+    db = shops.copy(awkward, tmp_path)
+    assert "fell clearly short in 1 of 5 categories" in section(written(db, tmp_path)[0], "summary")
+    db.scores.exclude("2024-03")
+    text, data = written(db, tmp_path)
+    assert "The scores for March 2024 are not judged" in section(text, "summary")
+    assert "against a floor of" not in text
+    for table in (data["checks"], data["health"]):
+        assert set(table.Verdict[table.Month == "2024-03"]) == {"excluded"}
+    assert data["segments"].Month[0] == "2024-02"
+
+
+def test_the_summary_is_in_plain_words(awkward, tmp_path):
+    summary = section(written(awkward, tmp_path)[0], "summary")
+    assert not re.findall(r"Outcome|ContactList|learner|one-sided|p-value|Autoc|AUC|0\.0000|None|nan", summary)
 
 
 def test_a_long_history_keeps_recent_detail_and_all_its_health(awkward, tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "DETAILED_SEGMENTS", 12)
+    monkeypatch.setattr(shown, "SEGMENT_PERIODS_IN_DETAIL", 15)
     text, data = written(awkward, tmp_path)
-    assert "months before 2024-02 show only their health" in text
+    assert "The periods to choose from start with February 2024." in text
     assert set(data["segments"]["Month"]) == {"2024-02", "2024-03", "2024-04"}
     assert min(data["local_lift"]["Month"]) == "2024-02"
     assert min(data["health"]["Month"]) == "2024-01"
+
+
+def test_too_many_segments_leave_those_that_need_attention(awkward, markup, tmp_path, monkeypatch):
+    monkeypatch.setattr(shown, "SEGMENT_PERIODS_IN_DETAIL", 4)
+    text, data = written(awkward, tmp_path)
+    assert "They cover 2 of the 5 categories" in section(text, "scores")
+    assert markup in set(data["checks"].CategoryCode) and data["checks"].CategoryCode.nunique() == 2
+
+
+def test_too_many_rungs_leave_out_single_markets_first(mailed, tmp_path, monkeypatch):
+    whole = written(mailed, tmp_path)[1]["ladder"]
+    all_markets = whole[whole.Market == ""]
+    monkeypatch.setattr(shown, "RUNGS", len(all_markets))
+    text, data = written(mailed, tmp_path)
+    assert list(data["ladder"].AtLeast) == list(all_markets.AtLeast)
+    assert "9 choices of category and market are left out" in section(text, "sizing")
 
 
 def test_notebook_charts_hold_the_chosen_rows_and_save_as_images(awkward, markup, tmp_path):

@@ -6,6 +6,7 @@ import altair as alt
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#777777"
+LINE_LETTERS, LINE_HEIGHT, BAR_ROOM = 42, 15, 26  # A label's line fits a phone. The other two are pixels.
 COUNT, SHARE, RATE, LIFT = ",.0f", ".0%", ".2~%", ".2f"
 STYLE: dict[str, Any] = {
     "font": "Helvetica, Arial, sans-serif",
@@ -60,3 +61,41 @@ def compared(chart: alt.Chart, series: dict[str, str]) -> alt.Chart:
 def hover(chart: alt.Chart) -> alt.Chart:
     """Return unseen targets that make a line's tooltips easy to hit."""
     return chart.mark_circle(size=160, opacity=0)
+
+
+def wrapped(text: str) -> str:
+    """Return a Vega expression for a text's lines. It breaks at spaces, and inside a word that is too long."""
+    line = rf"/(.{{1,{LINE_LETTERS}}})(?:\s+|$)|(.{{{LINE_LETTERS}}})/g"
+    return rf"split(trim(replace({text}, {line}, '$1$2\n')), '\n')"
+
+
+def labelled_rows(chart: alt.Chart, label: str, value: str, form: str | None) -> tuple[alt.Chart, alt.Chart]:
+    """Return a chart whose rows lie one under another, and a layer with each one's whole label and value above it.
+
+    A row is as tall as its label needs. So the chart has no height of its own, and its axis goes on top.
+    """
+    shown = f"format(datum.{value}, {repr(form) if form else 'datum.NumberFormat'})"
+    text = f"datum.{label} + (isValid(datum.{value}) ? ' → ' + {shown} : '')"
+    placed = (
+        chart.transform_calculate(Lines=wrapped(text))
+        .transform_calculate(Room=f"length(datum.Lines) * {LINE_HEIGHT} + {BAR_ROOM}")
+        .transform_window(Bottom="sum(Room)")
+        .transform_calculate(Top="datum.Bottom - datum.Room + 8", Bar="datum.Bottom - 8")
+    )
+    labels = placed.mark_text(align="left", baseline="top", color="black", fontSize=12, lineHeight=LINE_HEIGHT)
+    return (
+        placed.encode(y=alt.Y("Bar:Q", scale=None, axis=None)),
+        labels.encode(x=alt.value(0), y=alt.Y("Top:Q", scale=None, axis=None), text="Lines:N"),
+    )
+
+
+def intervals(label: str, value: str, low: str, high: str, title: str, form: str | None = None) -> alt.LayerChart:
+    """Return one labelled dot per row, with its interval and a mark at zero."""
+    rows, labels = labelled_rows(alt.Chart(), label, value, form)
+    rows = rows.encode(tooltip=tips(**{label: "", value: form, low: form, high: form}))
+    axis = alt.Axis(format=form or alt.Undefined, orient="top", grid=False)
+    track = rows.mark_rule(color="#ddd").encode(x=alt.value(0), x2=alt.value("width"))
+    zero = rows.mark_tick(color=GREY, size=18, thickness=2, orient="vertical").encode(x=alt.datum(0))
+    line = rows.mark_rule(strokeWidth=3, color=SKY).encode(x=f"{low}:Q", x2=f"{high}:Q")
+    dot = rows.mark_circle(size=110, opacity=1).encode(x=alt.X(f"{value}:Q", title=title, axis=axis))
+    return alt.LayerChart(layer=[track, zero, line, dot, labels], height=1)

@@ -2,40 +2,41 @@
 
 import altair as alt
 
-from liftdb.report.figure import Chart, Row, Section, records
-from liftdb.report.sections import SECTIONS, filled_sections, showing
+from liftdb.report.figure import Row, Section
+from liftdb.report.sections import NOTHING_YET, SECTIONS, published_sets, read
 from liftdb.sql import InputError, listing
-from liftdb.store.session import Session
 from liftdb.store.store import Store
 
 
 def charts(store: Store, asked: Row, set_name: str | None) -> dict[str, alt.LayerChart]:
     """Return every chart that has rows. `asked` maps key columns to values, and None takes the page's default."""
     asked = {key: str(value) for key, value in asked.items() if value is not None}
-    found = {}
-    with store.read() as session, showing(session, set_name):
-        filled = filled_sections(session)
-        for section in SECTIONS:
-            if section not in filled and not asked.keys() & section.selectors.keys():
+    found, has_results = {}, False
+    with store.read() as session:
+        first_set = next(iter(published_sets(session, set_name)), None)
+        for section in (section for section in SECTIONS if section.charts):
+            shown = first_set if section.is_per_set else None
+            choices = read(session, section.choices, shown).to_pylist() if shown or not section.is_per_set else []
+            if not (choice := _choose(section, choices, asked)):
                 continue
-            choice = _choose(session, section, asked)
-            for figure in section.figures:
-                keys = {key: choice[key] for key in figure.keys}
-                if isinstance(figure, Chart) and (rows := records(session, figure.query, keys)):
+            has_results = True
+            for figure in section.charts:
+                if rows := read(session, figure.query, shown, {key: choice[key] for key in figure.keys}).to_pylist():
                     for row in rows:
-                        row["Selected"] = all(row.get(key) == choice[key] for key in section.selectors)
-                    chart = figure.build(alt.InlineData(values=rows), " · ".join(keys.values()))
+                        row["Selected"] = all(row.get(each.key) == choice[each.key] for each in section.selectors)
+                    subtitle = " · ".join(choice.get(f"{key}Label") or choice[key] for key in figure.keys)
+                    chart = found[figure.name] = figure.build(alt.InlineData(values=rows), subtitle)
                     chart.config.numberFormat = choice.get("NumberFormat", alt.Undefined)
-                    found[figure.name] = chart
+    if not has_results:
+        raise InputError(NOTHING_YET)
     return found
 
 
-def _choose(session: Session, section: Section, asked: Row) -> Row:
-    choices = records(session, section.choices)
-    for key, label in section.selectors.items():
-        if key in asked:
-            offered = sorted({choice[key] for choice in choices})
-            if asked[key] not in offered:
-                raise InputError(f"There is no {label.lower()} {asked[key]!r}. Found: {listing(offered)}.")
-            choices = [choice for choice in choices if choice[key] == asked[key]]
-    return choices[0]
+def _choose(section: Section, choices: list[Row], asked: Row) -> Row | None:
+    for selector in section.selectors:
+        if (wanted := asked.get(selector.key)) is not None:
+            offered = sorted({choice[selector.key] for choice in choices})
+            if wanted not in offered:
+                raise InputError(f"There is no {selector.name} {wanted!r}. Found: {listing(offered)}.")
+            choices = [choice for choice in choices if choice[selector.key] == wanted]
+    return next(iter(choices), None)

@@ -1,117 +1,83 @@
-// Draws each figure from the rows that match its section's selectors.
-// Users' text is only compared, or set as text: it never enters markup or a Vega expression.
+// Keeps the selectors, the figures and the address in step. The address is the whole state:
+// #SECTION?SECTION.SELECTOR=VALUE&...
 
-async function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const collator = new Intl.Collator("en", { numeric: true });
+const elementOf = (section) => document.getElementById(section.name);
+
+function address() {
+  const [, place, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
+  return { place, parameters: new URLSearchParams(query) };
 }
 
-const { sections, data } = await unpack(document.getElementById("content").textContent);
+// Each selector offers what exists under those before it, and takes the wanted value if it can.
+function resolve(section, wanted) {
+  const table = data[section.choices];
+  const offers = [];
+  let places = placesIn(table);
+  for (const { key } of section.selectors) {
+    const labels = table[`${key}Label`] ?? table[key];
+    const offer = new Map();
+    for (const place of places) offer.set(table[key][place], labels[place]);
+    const usual = table[key][places.find((place) => table.IsDefault?.[place]) ?? places[0]];
+    const value = offer.has(wanted[key]) ? wanted[key] : usual;
+    places = places.filter((place) => table[key][place] === value);
+    offers.push(offer);
+  }
+  return { choice: rowAt(table, places[0]), offers };
+}
 
-function rowsOf(query, keys = [], choice = {}) {
-  const columns = Object.entries(data[query]);
-  const rows = [];
-  columns[0]?.[1].forEach((_, index) => {
-    if (keys.every((key) => data[query][key][index] === choice[key])) {
-      rows.push(Object.fromEntries(columns.map(([name, values]) => [name, values[index]])));
+function show(section, wanted) {
+  const { choice, offers } = resolve(section, wanted);
+  const missing = [];
+  section.selectors.forEach(({ key, label, is_sorted }, place) => {
+    const options = [...offers[place]];
+    if (is_sorted) options.sort(([one], [other]) => collator.compare(one, other));
+    const select = elementOf(section).querySelector(`select[name=${key}]`);
+    select.replaceChildren(...options.map(([value, text]) => new Option(text, value, false, value === choice[key])));
+    select.onchange = () => go(section, { [key]: select.value });
+    select.parentElement.hidden = options.length === 1;
+    if (wanted[key] !== null && wanted[key] !== choice[key]) {
+      missing.push(`The link asks for the ${label.toLowerCase()} “${wanted[key]}”, which is not here. This is “${labelOf(choice, key)}”.`);
     }
   });
-  return rows;
-}
-
-// A format such as ".2f" or ".1%".
-function formatted(value, format) {
-  const digits = Number(format.match(/\d/));
-  const style = format.endsWith("%") ? "percent" : "decimal";
-  return value.toLocaleString("en-US", { style, minimumFractionDigits: digits, maximumFractionDigits: digits });
-}
-
-function drawTable(target, figure, rows) {
-  const table = document.createElement("table");
-  const columns = Object.entries(figure.columns);
-  const add = (line, tag, text, format) =>
-    Object.assign(line.appendChild(document.createElement(tag)), { textContent: text, className: format ? "number" : "" });
-  const head = table.createTHead().insertRow();
-  for (const [, [heading, format]] of columns) add(head, "th", heading, format);
-  const body = table.createTBody();
-  for (const row of rows) {
-    const line = body.insertRow();
-    for (const [name, [, format]] of columns) {
-      const value = row[name];
-      add(line, "td", value === null ? "–" : format ? formatted(value, format) : value, format);
-    }
-  }
-  target.replaceChildren(table);
-}
-
-async function drawChart(target, section, figure, rows) {
-  const { choice, selectors } = section;
-  const spec = structuredClone(figure.spec);
-  const width = target.clientWidth;
-  for (const row of rows) row.Selected = selectors.every((key) => row[key] === choice[key]);
-  Object.assign(spec, { datasets: { rows }, width, autosize: { type: "fit-x", contains: "padding" } });
-  Object.assign(spec.title, { subtitle: figure.keys.map((key) => choice[key]).join(" · "), limit: width - 20 });
-  if (spec.height?.step) spec.height = spec.height.step * rows.length; // Vega-Lite fits no stepped chart.
-  spec.config.numberFormat = choice.NumberFormat;
-  const holder = document.createElement("div");
-  const drawn = await vegaEmbed(holder, spec, {
-    renderer: "svg",
-    actions: { export: true, source: false, compiled: false, editor: false },
-    downloadFileName: figure.name,
-    scaleFactor: { png: 2 },
-  });
-  holder.style.padding = 0;
-  drawn.view.addEventListener("click", (_, item) => {
-    if (item?.datum?.CategoryCode !== undefined) choose(section, { CategoryCode: item.datum.CategoryCode });
-  });
-  figure.drawn?.finalize();
-  figure.drawn = drawn;
-  target.replaceChildren(holder);
-}
-
-async function drawSection(section) {
-  for (const figure of section.figures) {
-    const card = document.getElementById(figure.name);
-    const target = card.querySelector(".drawing");
-    const rows = rowsOf(figure.query, figure.keys, section.choice);
-    card.classList.toggle("empty", !rows.length);
-    if (!rows.length) target.replaceChildren();
-    else if (figure.spec) await drawChart(target, section, figure, rows);
-    else drawTable(target, figure, rows);
-  }
-}
-
-// One drawing at a time, so that a slow one cannot land on top of a later choice.
-let queue = Promise.resolve();
-function redraw(section) {
-  const main = document.querySelector("main");
-  main.ariaBusy = "true";
-  const last = (queue = queue.then(() => drawSection(section)).catch(reportError));
-  last.then(() => (main.ariaBusy = String(queue !== last)));
-}
-
-// Each selector offers what exists under those before it, and keeps its value if it can.
-function choose(section, wanted) {
-  let choices = rowsOf(section.choices);
-  for (const key of section.selectors) {
-    const values = [...new Set(choices.map((choice) => choice[key]))];
-    const value = [wanted[key], section.choice?.[key]].find((each) => values.includes(each)) ?? values[0];
-    values.sort(new Intl.Collator("en", { numeric: true }).compare);
-    const select = document.querySelector(`#${section.name} select[name=${key}]`);
-    select.replaceChildren(...values.map((each) => new Option(each, each, false, each === value)));
-    select.onchange = () => choose(section, { [key]: select.value });
-    choices = choices.filter((choice) => choice[key] === value);
-  }
-  section.choice = choices[0];
-  document.querySelector(`#${section.name} .alert`).textContent = section.choice.Caution;
+  section.choice = choice;
+  elementOf(section).querySelector("[role=status]").textContent = [...missing, choice.Caution ?? ""].join(" ").trim();
   redraw(section);
 }
 
-for (const section of sections) choose(section, {});
+// Returns the sections that changed.
+function followAddress() {
+  const { parameters } = address();
+  return sections.filter((section) => {
+    const wanted = Object.fromEntries(section.selectors.map(({ key, name }) => [key, parameters.get(`${section.name}.${name}`)]));
+    if (section.wanted === JSON.stringify(wanted)) return false;
+    section.wanted = JSON.stringify(wanted);
+    show(section, wanted);
+    return true;
+  });
+}
 
-for (const link of document.querySelectorAll("a[data-choice]")) {
-  const section = sections.find(({ name }) => `#${name}` === link.hash);
-  link.onclick = () => choose(section, JSON.parse(link.dataset.choice));
+function go(section, wanted) {
+  const { parameters } = address();
+  const choice = { ...resolve(section, { ...section.choice, ...wanted }).choice, ...wanted };
+  for (const { key, name } of section.selectors) parameters.set(`${section.name}.${name}`, choice[key]);
+  location.hash = `${section.name}?${parameters}`;
+  followAddress();
+}
+
+followAddress();
+queue.then(() => document.getElementById(address().place)?.scrollIntoView());
+addEventListener("hashchange", () => followAddress().forEach((section) => elementOf(section).scrollIntoView({ block: "nearest" })));
+
+for (const section of sections) {
+  elementOf(section).querySelector(".technical")?.addEventListener("toggle", () => redraw(section));
+  for (const link of document.querySelectorAll(`a[href="#${section.name}"]`)) {
+    link.onclick = (event) => {
+      event.preventDefault();
+      go(section, JSON.parse(link.dataset.choice ?? "{}"));
+      elementOf(section).scrollIntoView();
+    };
+  }
 }
 
 let drawnWidth = document.body.clientWidth;

@@ -2,13 +2,14 @@
 
 import altair as alt
 
-from liftdb.report.figure import Chart, Section, Table
+from liftdb.report.figure import CATEGORY, MARKET, SCORE_SET, Chart, Section, Selector, Table
 from liftdb.report.marks import (
     BLUE,
     COUNT,
     GREY,
     LIFT,
     ORANGE,
+    PINK,
     RATE,
     RED,
     SHARE,
@@ -20,15 +21,17 @@ from liftdb.report.marks import (
     tips,
 )
 
-MARKET, SEGMENT, HISTORY = ("Month", "Market"), ("Month", "Market", "CategoryCode"), ("Market", "CategoryCode")
-VERDICTS = ["kept", "within noise", "broken", "too little data"]
-UNCHECKED = "This needs the month's conversions, and none are in."
+ONE_MARKET, HISTORY = ("ScoreSet", "Month", "Market"), ("ScoreSet", "Market", "CategoryCode")
+SEGMENT = (*ONE_MARKET, "CategoryCode")
+VERDICTS = ["kept", "within noise", "broken", "too little data", "excluded"]
+SHAPES = ["circle", "square", "triangle-down", "cross", "diamond"]
+UNCHECKED = "This needs the period's conversions, and none are in."
 TIMES = "Lift (times the average rate)"
 
 
 def _promises() -> alt.Chart:
     return alt.Chart().encode(
-        x=alt.X("PredictedLift:Q", title="Predicted lift"),
+        x=alt.X("PredictedLift:Q", title="Promised lift"),
         y=alt.Y("ActualLift:Q", title="Actual lift"),
         tooltip=tips(CategoryCode="", Customers=COUNT, PredictedLift=LIFT, LiftFloor=LIFT, ActualLift=LIFT, Verdict=""),
     )
@@ -36,8 +39,8 @@ def _promises() -> alt.Chart:
 
 def lift_points() -> alt.LayerChart:
     points = _promises().mark_point(filled=True, size=45, opacity=0.7).encode(
-        color=alt.Color("Verdict:N").scale(domain=VERDICTS, range=[BLUE, ORANGE, RED, GREY]).legend(columns=2),
-        shape=alt.Shape("Verdict:N").scale(domain=VERDICTS, range=["circle", "square", "triangle-down", "cross"]),
+        color=alt.Color("Verdict:N").scale(domain=VERDICTS, range=[BLUE, ORANGE, RED, GREY, PINK]).legend(columns=3),
+        shape=alt.Shape("Verdict:N").scale(domain=VERDICTS, range=SHAPES),
     )  # fmt: skip
     return points + diagonal("PredictedLift")
 
@@ -66,7 +69,7 @@ def local_lift() -> alt.LayerChart:
         x=alt.X("Percentile:Q", title="Score percentile (100 is the best)").scale(domain=[0, 100]),
         tooltip=tips(PercentileLow=COUNT, PercentileHigh=COUNT, LocalLift=LIFT, LastMonthLift=LIFT, Crossing=".1f"),
     )
-    lift = compared(base, {"This month": "LocalLift", "Month before": "LastMonthLift"})
+    lift = compared(base, {"This period": "LocalLift", "Period before": "LastMonthLift"})
     lift = lift.encode(y=alt.Y("Value:Q", title=TIMES))
     crossing = alt.Chart().transform_aggregate(At="max(Crossing)").encode(x="At:Q")
     label = crossing.mark_text(text="Crossing", align="right", dx=-4, y=8, color="black")
@@ -87,36 +90,55 @@ def probability_bands() -> alt.LayerChart:
 
 def health() -> alt.LayerChart:
     details = tips(Month="", Auc=".3f", CountingAuc=".3f", Verdict="")
-    base = alt.Chart().encode(x=alt.X("Month:O", title="Month"), tooltip=details)
+    base = alt.Chart().encode(x=alt.X("Month:O", title="Period"), tooltip=details)
     lines = compared(base, {"Model": "Auc", "Counting past purchases": "CountingAuc"}).mark_line(point=True)
-    return lines.encode(y=alt.Y("Value:Q", title="Ranking quality (AUC)").scale(zero=False)) + level(y=0.5)
+    lines = lines.encode(y=alt.Y("Value:Q", title="Ranking quality (AUC)").scale(zero=False))
+    excluded = base.transform_filter("datum.Verdict == 'excluded'")
+    return lines + level(y=0.5) + excluded.mark_text(text="excluded", color=GREY, angle=270).encode(y=alt.value(120))
 
 
 FIGURES: list[Chart | Table] = [
     Chart(
         "lift_points",
         "Promises in all categories",
-        "One mark per category and minimum score. On the dashed line, customers converted as predicted; "
+        "One mark per category and minimum score. On the dashed line, customers did as predicted; "
         "above it, better. Click a mark to choose its category.",
         "checks",
-        MARKET,
+        ONE_MARKET,
         UNCHECKED,
         draw=lift_points,
     ),
+    Table(
+        "promises",
+        "This category's promises",
+        "Each row is the customers with that score or more. They should reach the floor nine times in ten.",
+        "checks",
+        SEGMENT,
+        UNCHECKED,
+        columns={
+            "Score from": "{MinLiftScore:~f}",
+            "Promised lift": "{PredictedLift:.2f}",
+            "Floor": "{LiftFloor:.2f}",
+            "Actual lift": "{ActualLift:.2f}",
+            "Result": "{Verdict}",
+        },
+    ),
+]
+TECHNICAL: list[Chart | Table] = [
     Chart(
         "lift_lines",
         "Promises, one curve per category",
         "Curves that follow the dashed line mean that a lift score says the same thing in every category.",
         "checks",
-        MARKET,
+        ONE_MARKET,
         UNCHECKED,
         draw=lift_lines,
     ),
     Chart(
         "lift_curve",
         "Cumulative lift and its envelope",
-        "How much better than average the top customers converted before this month. The cautious envelope under that "
-        "curve sets this month's lift scores.",
+        "How much better than average the top customers did before this period. The envelope is a cautious line under "
+        "that curve, and sets this period's lift scores.",
         "lift_curves",
         SEGMENT,
         "There was too little history to draw a curve, so this category promises only the average rate.",
@@ -124,8 +146,8 @@ FIGURES: list[Chart | Table] = [
     ),
     Chart(
         "local_lift",
-        "Local lift against the month before",
-        "The lift of each band of five percentiles. Right of the crossing, customers convert better than average.",
+        "Local lift against the period before",
+        "The lift of each twentieth of the customers. Right of the crossing, they do better than average.",
         "local_lift",
         SEGMENT,
         UNCHECKED,
@@ -143,54 +165,51 @@ FIGURES: list[Chart | Table] = [
     ),
     Chart(
         "health",
-        "Health over the months",
-        "The chance that a buyer outranked a non-buyer: 0.5 is a coin toss and 1 is perfect. A falling line is decay.",
+        "Health over time",
+        "AUC is the chance that a customer who converted outranked one who did not: 0.5 is a coin toss and 1 is "
+        "perfect. A falling line is decay.",
         "auc",
         HISTORY,
-        "No month with conversions has been checked yet.",
+        "No period with conversions has been checked yet.",
         draw=health,
     ),
     Table(
-        "promises",
-        "This category's promises",
-        "Each row is the customers with that lift score or more. They should reach the floor in 9 months of 10.",
+        "promise_counts",
+        "The counts behind the promises",
+        "The actual lift of a small group is uncertain, and its 95% interval says by how much.",
         "checks",
         SEGMENT,
-        UNCHECKED,
+        None,
         columns={
-            "MinLiftScore": ("Score from", COUNT),
-            "Verdict": ("Verdict", ""),
-            "PredictedLift": ("Predicted lift", LIFT),
-            "LiftFloor": ("Floor", LIFT),
-            "ActualLift": ("Actual lift", LIFT),
-            "ActualLow": ("95% low", LIFT),
-            "ActualHigh": ("95% high", LIFT),
-            "Customers": ("Customers", COUNT),
-            "Conversions": ("Conversions", COUNT),
+            "Score from": "{MinLiftScore:~f}",
+            "Customers": "{Customers:,}",
+            "Conversions": "{Conversions:,}",
+            "Actual lift (95% interval)": "{ActualLift:.2f} ({ActualLow:.2f} to {ActualHigh:.2f})",
         },
     ),
     Table(
         "months",
-        "This category's months",
-        "Drift runs from 0 to 1, and says how far the scores moved from the month before.",
+        "This category, period by period",
+        "Calibration error is the mean gap between predicted and actual rates. Drift runs from 0 to 1, and says how "
+        "far the scores moved from the period before.",
         "health",
         HISTORY,
         columns={
-            "Month": ("Month", ""),
-            "Verdict": ("Verdict", ""),
-            "Customers": ("Customers", COUNT),
-            "Conversions": ("Conversions", COUNT),
-            "Auc": ("AUC", ".3f"),
-            "CalibrationError": ("Calibration error", ".2%"),
-            "ScoreDrift": ("Drift", ".2f"),
-            "Retrain": ("Retrain", ""),
-            "PromisesLift": ("Promises a lift", ""),
+            "Period": "{Month}",
+            "Result": "{Verdict}",
+            "Customers": "{Customers:,}",
+            "Conversions": "{Conversions:,}",
+            "AUC": "{Auc:.3f}",
+            "Calibration error": "{CalibrationError:.2%}",
+            "Drift": "{ScoreDrift:.2f}",
+            "Retrain": "{Retrain}",
+            "Promises a lift": "{PromisesLift}",
         },
     ),
 ]
-SELECTORS = {"Month": "Month", "Market": "Market", "CategoryCode": "Category"}
+SELECTORS = [SCORE_SET, Selector("Month", "month", "Period"), MARKET, CATEGORY]
 ABOUT = (
-    "Lift is a group's conversion rate over the average of its category and market. "
-    "It says who is likely to buy, not whom a contact will sway."
+    "Each period's promises are checked against what happened. A group's lift is its rate, or its spend, over the "
+    "average of its category and market. Its floor is the cautious lift that it should reach nine times in ten."
 )
-SECTION = Section("scores", "Lift scores", ABOUT, "segments", SELECTORS, FIGURES)
+SECTION = Section("scores", "Score checks", ABOUT, "segments", SELECTORS, FIGURES, TECHNICAL)

@@ -1,33 +1,28 @@
-"""The report's sections, in order."""
+"""The report's sections, in order, and how their rows are read."""
 
-import contextlib
-from collections.abc import Iterator
+import pyarrow as pa
 
-from liftdb.report import lists, scores, uplift
-from liftdb.report.figure import Section, records
+from liftdb.report import lists, scores, sizing, uplift
+from liftdb.report.figure import Row
+from liftdb.report.shown import ShownSet, whole_set
+from liftdb.scores.published import current_period
 from liftdb.scores.sets import find_set, sets_in_use
 from liftdb.sql import InputError
-from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 
-SECTIONS = [uplift.SECTION, scores.SECTION, lists.SECTION]
+SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, scores.SECTION]
 NOTHING_YET = "There is nothing to report yet. Run `liftdb uplift fit` or `liftdb scores refresh` first."
 
 
-@contextlib.contextmanager
-def showing(session: Session, name: str | None) -> Iterator[ScoreSet]:
-    """Have the report's queries read one score set: the one named, or else the first."""
+def published_sets(session: Session, name: str | None) -> list[ShownSet]:
+    """Return the set of that name, or else every set, less those that have no scores."""
     if not session.value("store/is_warehouse"):
         raise InputError(NOTHING_YET)
-    score_set = next(iter(sets_in_use(session)), ScoreSet(session)) if name is None else find_set(session, name)
-    session.con.execute("set variable liftdb_every = ?", [score_set.every])
-    with session.public_views(score_set.name):
-        yield score_set
+    sets = sets_in_use(session) if name is None else [find_set(session, name)]
+    return [whole_set(score_set) for score_set in sets if current_period(score_set)]
 
 
-def filled_sections(session: Session) -> list[Section]:
-    """Return the sections that this warehouse has results for."""
-    filled = [section for section in SECTIONS if records(session, section.choices)]
-    if not filled:
-        raise InputError(NOTHING_YET)
-    return filled
+def read(session: Session, query: str, shown: ShownSet | None = None, choice: Row | None = None) -> pa.Table:
+    """Run a query of sql/report/. With a set, it reads that set's views, and gains the column ScoreSet."""
+    with session.public_views(shown.name if shown else "main"):
+        return session.arrow("report/rows", query=query, shown=shown, choice=choice or {})

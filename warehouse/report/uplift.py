@@ -2,23 +2,30 @@
 
 import altair as alt
 
-from liftdb.report.figure import Chart, Section, Table
-from liftdb.report.marks import BLUE, COUNT, GREY, ORANGE, SHARE, compared, diagonal, hover, keyed, level, tips
+from liftdb.report.figure import Chart, Section, Selector, Table
+from liftdb.report.marks import (
+    BLUE,
+    COUNT,
+    GREY,
+    ORANGE,
+    SHARE,
+    compared,
+    diagonal,
+    hover,
+    intervals,
+    keyed,
+    labelled_rows,
+    level,
+    tips,
+    wrapped,
+)
 
-ARM = ("Experiment", "Arm")
+EXPERIMENT, ARM = ("Experiment",), ("Experiment", "Arm")
 DECILE = alt.X("Bin:O", title="Decile of predicted uplift (1 is the best)")
 REACHED = alt.X("Fraction:Q", title="Customers contacted, best first").axis(format=SHARE)
 ACTUAL, GAIN, AMOUNT = "Actual uplift (treated − control)", "Extra outcome, in total", ",.1f"
+GAIN_EACH = "Extra outcome, averaged over all customers"
 UPLIFT = {"PredictedUplift": None, "ActualUplift": None, "Low": None, "High": None}
-
-
-def effect() -> alt.LayerChart:
-    details = tips(Arm="", TreatedMean=None, ControlMean=None, Effect=None, Low=None, High=None, PValue=".2~g")
-    base = alt.Chart().encode(y=alt.Y("Arm:N", title="Arm").axis(labelLimit=110), tooltip=details)
-    point = base.encode(x=alt.X("Effect:Q", title="Effect (treated − control)"))
-    interval = base.mark_rule(strokeWidth=2).encode(x="Low:Q", x2="High:Q")
-    label = point.mark_text(dy=-14, color="black").encode(text="Effect:Q")
-    return (level(x=0) + point.mark_circle(size=110, opacity=1) + interval + label).properties(height=240)
 
 
 def histogram() -> alt.LayerChart:
@@ -81,7 +88,7 @@ def gain_curve() -> alt.LayerChart:
 def _gains(by: str, among: str) -> alt.LayerChart:
     base = alt.Chart().transform_filter(among).encode(x=REACHED)
     gain = base.encode(
-        y=alt.Y("GainPerCustomer:Q", title="Extra outcome, per customer"),
+        y=alt.Y("GainPerCustomer:Q", title=GAIN_EACH),
         color=alt.Color(f"{by}:N", sort=None).legend(columns=4),
         tooltip=tips(Model="", Split="", Fraction=SHARE, GainPerCustomer=None),
     )
@@ -100,23 +107,24 @@ def profit() -> alt.LayerChart:
     return band + level(y=0) + series + hover(curve)
 
 
+def arm_gains() -> alt.LayerChart:
+    legend = alt.Legend(direction="vertical", labelLimit=0, labelExpr=wrapped("datum.label"))
+    base = alt.Chart().transform_filter("datum.Chosen && datum.Split == 'held-out'")
+    base = base.encode(x=REACHED, color=alt.Color("Arm:N", legend=legend))
+    gain = base.encode(
+        y=alt.Y("GainPerCustomer:Q", title=GAIN_EACH), tooltip=tips(Arm="", Fraction=SHARE, GainPerCustomer=None)
+    )
+    random = base.mark_line(strokeDash=[5, 4], strokeWidth=1).encode(y="RandomGain:Q")
+    return gain.mark_line() + random + hover(gain)
+
+
 def features() -> alt.LayerChart:
-    bars = alt.Chart().mark_bar().encode(
-        x=alt.X("Share:Q", title="Share of the predicted differences").axis(format=SHARE),
-        y=alt.Y("Feature:N", title="Feature", sort=None).axis(labelLimit=120),
+    rows, labels = labelled_rows(alt.Chart(), "Feature", "Share", SHARE)
+    bars = rows.mark_bar(size=10, orient="horizontal").encode(
+        x=alt.X("Share:Q", title="Share of the predicted differences").axis(format=SHARE, orient="top", grid=False),
         tooltip=tips(Feature="", Share=".1%"),
-    )  # fmt: skip
-    return alt.LayerChart(layer=[bars], height=240)
-
-
-def tree() -> alt.LayerChart:
-    details = tips(Condition="", Customers=COUNT, **UPLIFT)
-    base = alt.Chart().encode(y=alt.Y("Leaf:O", title="Group").axis(ticks=False), tooltip=details)
-    lines = base.transform_calculate(Lines="split(replace(datum.Condition, / and /g, '\\nand '), '\\n')")
-    label = lines.mark_text(align="left", baseline="top", dy=-25, color="black", limit=alt.ExprRef("width"))
-    bars = base.mark_bar(size=10, yOffset=20).encode(x=alt.X("ActualUplift:Q", title=ACTUAL))
-    interval = base.mark_rule(color="black", yOffset=20).encode(x="Low:Q", x2="High:Q")
-    return (bars + interval + label.encode(x=alt.value(4), text="Lines:N")).properties(height=alt.Step(62))
+    )
+    return alt.LayerChart(layer=[bars, labels], height=1)
 
 
 FIGURES: list[Chart | Table] = [
@@ -125,24 +133,41 @@ FIGURES: list[Chart | Table] = [
         "Did the campaign work?",
         "The dot is the average effect, the line its 95% interval. A line clear of zero is hard to put down to luck.",
         "effects",
-        ("Experiment",),
-        draw=effect,
+        EXPERIMENT,
+        draw=lambda: intervals("Arm", "Effect", "Low", "High", "Change per customer"),
     ),
     Chart(
-        "profit",
-        "Profit by how many are contacted",
-        "Profit beyond contacting no one, with its 95% band. A dotted stretch is over budget. The cut-off was chosen "
-        "on other customers than these, so it may miss the peak.",
-        "profit",
-        ("Experiment",),
-        "Profit needs a value and a cost: run liftdb uplift policy.",
-        draw=profit,
+        "arm_gains",
+        "What each arm adds, best customers first",
+        "The dashed line is customers picked at random. The further a curve bows above it, the more it pays to choose.",
+        "split_gains",
+        EXPERIMENT,
+        draw=arm_gains,
     ),
+    Chart(
+        "tree",
+        "Who responds",
+        "Rules that sum up the model, best prediction first, each with its actual uplift and 95% interval.",
+        "tree",
+        ARM,
+        draw=lambda: intervals("Condition", "ActualUplift", "Low", "High", "Actual uplift"),
+    ),
+    Chart(
+        "features",
+        "What drives the uplift",
+        "The features, twelve at most, that best explain whom the model expects to respond. They need not be causes.",
+        "features",
+        ARM,
+        "The model predicts the same uplift for everyone.",
+        draw=features,
+    ),
+]
+TECHNICAL: list[Chart | Table] = [
     Chart(
         "decile_uplift",
         "Actual uplift by decile",
-        "Customers in ten groups, best prediction first. If targeting works, the bars fall from left to right. "
-        "Lines are 95% intervals.",
+        "A decile is a tenth of the customers, best prediction first. If targeting works, the bars fall from left to "
+        "right. Lines are 95% intervals.",
         "deciles",
         ARM,
         draw=decile_uplift,
@@ -150,7 +175,8 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "gain_curve",
         "Cumulative gain against random",
-        "What contacting the best customers first adds, with its 95% band. The further above random, the better.",
+        "What contacting the best held-out customers first adds, with its 95% band. The further above random, "
+        "the better.",
         "gain",
         ARM,
         draw=gain_curve,
@@ -204,23 +230,6 @@ FIGURES: list[Chart | Table] = [
         draw=lambda: _gains("Split", "datum.Chosen"),
     ),
     Chart(
-        "tree",
-        "Who responds: the uplift tree",
-        "Rules that sum up the model, best prediction first, each with its actual uplift and 95% interval.",
-        "tree",
-        ARM,
-        draw=tree,
-    ),
-    Chart(
-        "features",
-        "What drives the uplift",
-        "The features, twelve at most, that best explain whom the model expects to respond. They need not be causes.",
-        "features",
-        ARM,
-        "The model predicts the same uplift for everyone.",
-        draw=features,
-    ),
-    Chart(
         "later_checks",
         "Later campaigns against the prediction",
         "One dot per decile and month. While the 95% intervals cross the dashed line, the model still holds.",
@@ -232,22 +241,39 @@ FIGURES: list[Chart | Table] = [
     Table(
         "models",
         "Models in figures",
-        "Autoc is the extra effect from ranking, averaged over all cut-offs. The p-value tests it against random.",
+        "Each model is one way to predict uplift. Gain over random is how far its gain curve lies above the random "
+        "line, on average. Autoc is how much more the best customers respond than all do, averaged over every cut-off: "
+        "0 is no better than random. The p-value is how often luck alone would do as well. Calibration error is the "
+        "mean gap between predicted and actual uplift.",
         "models",
         ARM,
         columns={
-            "Model": ("Model", ""),
-            "GainOverRandom": ("Gain over random", ".4f"),
-            "Autoc": ("Autoc", ".4f"),
-            "AutocLow": ("95% low", ".4f"),
-            "AutocHigh": ("95% high", ".4f"),
-            "PValue": ("p-value", ".4f"),
-            "CalibrationError": ("Calibration error", ".4f"),
+            "Model": "{Model}",
+            "Gain over random": "{GainOverRandom}",
+            "Autoc": "{Autoc}",
+            "95% interval": "{AutocLow} to {AutocHigh}",
+            "p-value": "{PValue}",
+            "Calibration error": "{CalibrationError}",
         },
     ),
 ]
+# Its totals rest on other rows than those of the plans, and the page gives one set of totals.
+NOTEBOOK_ONLY = [
+    Chart(
+        "profit",
+        "Profit by how many are contacted",
+        "Profit beyond contacting no one, with its 95% band. A dotted stretch is over budget. The cut-off was chosen "
+        "on other customers than these, so it may miss the peak.",
+        "profit",
+        EXPERIMENT,
+        "Profit needs a value and a cost: run liftdb uplift policy.",
+        draw=profit,
+    ),
+]
 ABOUT = (
-    "Uplift is the change in a customer's outcome that the contact causes. The model is judged on held-out customers, "
-    "whom it never saw, and gains are totals for those customers. For a yes-or-no outcome, % means percentage points."
+    "An arm is one of the contacts that were tried. Uplift is the change that a contact causes in a customer's "
+    "outcome. A model predicts it, and is judged on held-out customers, whom it never saw. "
+    "For a yes-or-no outcome, an uplift in % is in percentage points."
 )
-SECTION = Section("uplift", "Experiments", ABOUT, "arms", {"Experiment": "Experiment", "Arm": "Arm"}, FIGURES)
+SELECTORS = [Selector("Experiment", "experiment", "Experiment"), Selector("Arm", "arm", "Arm")]
+SECTION = Section("uplift", "Experiments", ABOUT, "arms", SELECTORS, FIGURES, TECHNICAL, NOTEBOOK_ONLY)

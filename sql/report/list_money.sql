@@ -1,0 +1,1 @@
+select * from ({% include "report/lists.sql" %}) where Revenue is not null
