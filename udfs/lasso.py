@@ -1,13 +1,18 @@
 """A lasso on the effect: what finds a gentle trend in data too noisy for trees."""
 
+from __future__ import annotations
+
 import warnings
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
-from liftdb.udfs.trial import Trial
 from liftdb.udfs.uplift_model import Curve, Predictor
+
+if TYPE_CHECKING:
+    from liftdb.udfs.trial import Trial
 
 LEVELS = 12  # A text feature's commonest levels get a term each.
 
@@ -24,10 +29,10 @@ def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predict
         for rows in np.array_split(inside, 1 + len(inside) * len(basis) // 5_000_000):
             values = trial.values[rows]
             block = np.column_stack([*(curve(values) for curve in basis), target[rows]]) * np.sqrt(weight[rows, None])
-            products[fold] += np.einsum("ij,ik->jk", block, block)
+            products[fold] += block.T @ block
     whole = products.sum(axis=0)
     penalties = np.abs(whole[-1, :-1]).max() / len(target) * np.geomspace(1, 0.01, 25) + 1e-30
-    paths = [_path(whole - own, len(target) * (1 - 1 / trial.folds), penalties) for own in products]
+    paths = [_path(whole - own, (trial.fold != fold).sum(), penalties) for fold, own in enumerate(products)]
     losses = sum(
         np.einsum("ia,ij,ja->a", path, own[:-1, :-1], path) - 2 * own[-1, :-1] @ path
         for path, own in zip(paths, products, strict=True)

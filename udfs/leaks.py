@@ -3,7 +3,6 @@
 import enum
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from liftdb.udfs.trial import Trial
 
@@ -21,16 +20,19 @@ class Leak(enum.Enum):
     CHANGED = "it gives away the outcome, and the contact changed it"
 
 
-def leak(trial: Trial, column: int) -> Leak | None:
-    """Return why a feature must be left out, if it must."""
-    values = trial.values[:, column]
-    cell = _cells(values, is_text=trial.features[column].levels is not None)
-    weight = 1 / np.where(trial.treated, trial.propensity, 1 - trial.propensity)
+def gives_away_arm(trial: Trial, column: int) -> bool:
     leads = trial.leads  # A cluster's rows share their arm by design, so they count once.
+    assigned = _cells(trial, column)[leads], trial.treated[leads]
+    return (
+        _is_certain(*assigned, trial.propensity[leads]) or _explained(*assigned, _weight(trial)[leads]) > ARM_EXPLAINED
+    )
+
+
+def outcome_leak(trial: Trial, column: int) -> Leak | None:
+    """Return how a feature gives away the outcome, if it does."""
+    values, cell, weight, leads = trial.values[:, column], _cells(trial, column), _weight(trial), trial.leads
     assigned = cell[leads], trial.treated[leads]
-    if _is_certain(*assigned, trial.propensity[leads]) or _explained(*assigned, weight[leads]) > ARM_EXPLAINED:
-        return Leak.ARM
-    ranks = np.searchsorted(np.sort(trial.outcome), trial.outcome)
+    ranks = trial.outcome if trial.is_binary else np.searchsorted(np.sort(trial.outcome), trial.outcome)
     too_much = CONVERSION_EXPLAINED if trial.is_binary else AMOUNT_EXPLAINED
     if _explained(cell, ranks, weight) > too_much or _separates(values, trial.outcome != 0):
         return Leak.OUTCOME
@@ -43,17 +45,23 @@ def leak(trial: Trial, column: int) -> Leak | None:
 def settles_outcome(trial: Trial, column: int) -> bool:
     """Return whether some value of a feature tells for certain if the customer responded."""
     rows = trial.leads if len(trial.leads) >= MANY_CLUSTERS else slice(None)
-    cell = _cells(trial.values[rows, column], is_text=trial.features[column].levels is not None)
+    cell = _cells(trial, column)[rows]
     responded = trial.outcome[rows] != 0
     return 0 < responded.mean() < 1 and _is_certain(cell, responded, np.full(len(cell), responded.mean()))
 
 
-def _cells(values: np.ndarray, *, is_text: bool) -> np.ndarray:
+def _weight(trial: Trial) -> np.ndarray:
+    return 1 / np.where(trial.treated, trial.propensity, 1 - trial.propensity)
+
+
+def _cells(trial: Trial, column: int) -> np.ndarray:
     """Group rows by level or quantile. Cell 0 holds the missing values."""
+    values = trial.values[:, column]
     known = np.isfinite(values)
-    if not is_text and known.any():
+    if trial.features[column].levels is None and known.any():
+        ordered = np.sort(values[known])
         values = np.searchsorted(
-            np.unique(np.quantile(values[known], np.linspace(0, 0.98, 50), method="lower")), values
+            np.unique(ordered[(np.linspace(0, 0.98, 50) * (len(ordered) - 1)).astype(int)]), values
         )
     return np.where(known, values + 1, 0).astype(int)
 
@@ -68,14 +76,20 @@ def _is_certain(cell: np.ndarray, happened: np.ndarray, chance: np.ndarray) -> b
 def _separates(values: np.ndarray, responded: np.ndarray) -> bool:
     """Return whether one threshold finds the responders, however rare they are."""
     known = np.isfinite(values)
-    is_enough = np.bincount(responded[known], minlength=2).min() >= 10
-    return bool(is_enough and abs(roc_auc_score(responded[known], values[known]) - 0.5) > PERFECT_AUC - 0.5)
+    yes, no = np.sort(values[known & responded]), np.sort(values[known & ~responded])
+    if min(len(yes), len(no)) < 10:
+        return False
+    auc = (np.searchsorted(no, yes) + np.searchsorted(no, yes, side="right")).mean() / (2 * len(no))
+    return bool(abs(auc - 0.5) > PERFECT_AUC - 0.5)
 
 
 def _explained(cell: np.ndarray, target: np.ndarray, weight: np.ndarray) -> float:
     """Return the share of the target's variance that the cells explain, adjusted for their number."""
     means = np.bincount(cell, weight * target) / np.bincount(cell, weight).clip(1e-9)
-    total, spare = weight @ (target - np.average(target, weights=weight)) ** 2, len(cell) - len(np.unique(cell))
+    total, spare = (
+        weight @ (target - np.average(target, weights=weight)) ** 2,
+        len(cell) - np.count_nonzero(np.bincount(cell)),
+    )
     if np.ptp(target * 1.0) == 0 or spare < 30:
         return 0.0
     return 1 - weight @ (target - means[cell]) ** 2 / total * len(cell) / spare

@@ -68,11 +68,11 @@ def arm_outcome(trial: Trial, *, treated: bool) -> Predictor:
 
 
 def regress(
-    trial: Trial, target: np.ndarray, weight: np.ndarray | None = None, **trees: float
+    trial: Trial, target: np.ndarray, weight: np.ndarray | None = None, name: str = "effect", **trees: float
 ) -> tuple[Predictor, np.ndarray]:
     """Return a model of a noisy stand-in for the effect, and its out-of-fold predictions."""
-    folds, forest = trial.cross_fit(EFFECT_TREES | trees, trial.features, trial.values, target, weight)
-    return Predictor([Trees(forest)], [1]), trial.out_of_fold(folds, trial.values)
+    grown = trial.cross_fit(name, EFFECT_TREES | trees, trial.features, trial.values, target, weight)
+    return Predictor([Trees(grown.forest)], [1]), grown.unseen(trial.values)
 
 
 def _grow_and_stop(

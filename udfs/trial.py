@@ -1,27 +1,22 @@
-"""The training rows of one arm and its control, and the ways that learners grow forests on them.
+"""The training rows of one arm and its control, and what every learner needs of them."""
 
-Each forest grows on one thread, so that the thread count cannot change it. Folds grow side by side.
-"""
-
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import xgboost
 
 from liftdb.udfs.calibration import Calibration
+from liftdb.udfs.crossfit import CrossFit, Task, cross_fit
 from liftdb.udfs.features import Feature
-from liftdb.udfs.forest import Forest, dataset, grow
-from liftdb.udfs.uplift_model import Trees, with_arm
+from liftdb.udfs.lasso import lasso
+from liftdb.udfs.uplift_model import Predictor, Trees, with_arm
 
-FOLDS = 5
+FOLDS, FOLDS_OF_MANY, MANY_ROWS = 5, 3, 30_000  # Many rows can spare a third of themselves, which halves the work.
 ARM = Feature("arm")
 OUTCOME_TREES = {"max_depth": 3, "learning_rate": 0.1, "min_child_weight": 5, "reg_lambda": 20, "subsample": 0.7}
-STEP, PATIENCE = 10, 3  # Cross-fitting looks at the loss every STEP trees, and stops after PATIENCE looks with no gain.
+ARRAYS = ("values", "treated", "outcome", "propensity", "cluster")
 
 
 class Outcomes(NamedTuple):
@@ -48,13 +43,15 @@ class Trial:
     threads: int | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)  # The user's, which override every forest's.
     calibrate: str | None = None
+    earlier: "Trial | None" = None  # Its first rows, if models were grown on those alone before.
 
     def take(self, rows: np.ndarray) -> "Trial":
-        arrays = {name: getattr(self, name)[rows] for name in ("values", "treated", "outcome", "propensity")}
-        return replace(self, **arrays, cluster=None if self.cluster is None else self.cluster[rows])
+        arrays = {name: array[rows] for name in ARRAYS if (array := getattr(self, name)) is not None}
+        return replace(self, **arrays, earlier=None)
 
     def keep(self, columns: Sequence[int]) -> "Trial":
-        return replace(self, features=[self.features[index] for index in columns], values=self.values[:, columns])
+        features = [self.features[index] for index in columns]
+        return replace(self, features=features, values=self.values[:, columns], earlier=None)
 
     @cached_property
     def leads(self) -> np.ndarray:
@@ -64,14 +61,18 @@ class Trial:
     @cached_property
     def fold(self) -> np.ndarray:
         """Each row's fold. Clusters stay whole, with fewer folds if an arm has few, unless an arm has only one."""
+        if self.earlier:  # The rows that came since are one more fold.
+            added = len(self.outcome) - len(self.earlier.outcome)
+            return np.pad(self.earlier.fold, (0, added), constant_values=self.earlier.folds)
+        most = FOLDS if len(self.outcome) < MANY_ROWS else FOLDS_OF_MANY
         if self.cluster is not None:
             arms = self.treated[self.leads]
-            folds = min(FOLDS, *np.unique(arms, return_counts=True)[1])
+            folds = min(most, *np.unique(arms, return_counts=True)[1])
             if folds > 1:
                 of_cluster = _deal(np.lexsort((self.propensity[self.leads], arms)), folds)
                 return of_cluster[np.unique(self.cluster, return_inverse=True)[1]]
         # Every fold gets its share of each arm's responders, and of each stratum.
-        return _deal(np.lexsort((self.propensity, self.outcome != 0, self.treated)), FOLDS)
+        return _deal(np.lexsort((self.propensity, self.outcome != 0, self.treated)), most)
 
     @cached_property
     def folds(self) -> int:
@@ -95,17 +96,27 @@ class Trial:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        """Cross-fit one model of the outcome with the arm as a feature."""
+        """Cross-fit one model of the outcome: a line, and trees that add to it and have the arm as a feature."""
+        line, start = self.line()
         values = with_arm(self.values, self.treated)
-        settings = OUTCOME_TREES | self.objective()
-        folds, forest = self.cross_fit(settings, [*self.features, ARM], values, self.outcome, self.balance)
+        settings = OUTCOME_TREES | self.objective() | {"base_score": 0.5 if self.is_binary else 0}  # A margin of 0.
+        trees = self.cross_fit("outcome", settings, [*self.features, ARM], values, self.outcome, self.balance, start)
         predictions, models = [], []
         for arm in (1, 0):
-            margin = self.out_of_fold(folds, with_arm(self.values, arm))
+            margin = start + trees.unseen(with_arm(self.values, arm))
             link = self.link(margin[self.treated == arm], self.treated == arm)
             predictions.append(link(margin) if link else margin)
-            models.append(Trees(forest, link, arm))
+            models.append(Trees(trees.forest, link, arm, line))
         return Outcomes(predictions[0], predictions[1], models)
+
+    def line(self) -> tuple[Predictor, np.ndarray]:
+        """Return a lasso of the outcome, as log-odds if it is yes or no, and its out-of-fold predictions."""
+        line, unseen = lasso(self, self.outcome, np.ones(len(self.outcome)) if self.balance is None else self.balance)
+        if not self.is_binary:
+            return line, unseen
+        odds = Calibration.fit(unseen, self.outcome, self.balance)
+        slope, intercept = round(odds.slope, 6), round(odds.intercept, 6)  # The last digits depend on the threads.
+        return line * slope + Predictor(constant=intercept), unseen * slope + intercept
 
     @cached_property
     def robust_score(self) -> np.ndarray:
@@ -135,40 +146,24 @@ class Trial:
 
     def cross_fit(
         self,
+        name: str,
         defaults: Mapping[str, Any],
         features: Sequence[Feature],
         values: np.ndarray,
         target: np.ndarray,
         weight: np.ndarray | None = None,
-    ) -> tuple[list[Forest], Forest]:
-        """Return a forest without each fold and one on all rows, with the number of trees that the folds chose."""
-        settings, most = self.settings(defaults)
-        everyone = dataset(features, values, target, weight)
-        inside = [everyone.slice(np.flatnonzero(self.fold != fold)) for fold in range(self.folds)]
-        outside = [everyone.slice(np.flatnonzero(self.fold == fold)) for fold in range(self.folds)]
-        boosters = [xgboost.Booster(settings, pair) for pair in zip(inside, outside, strict=True)]
+        start: np.ndarray | None = None,
+    ) -> CrossFit:
+        """Grow a forest and its folds'. If the `earlier` rows grew one of this name, its folds serve again."""
+        settings, most_trees = self.settings(defaults)
+        task = Task(features, values, target, weight, start, settings)
+        known = self.earlier.grown.get(name) if self.earlier else None
+        self.grown[name] = known.extended(task) if known else cross_fit(task, self.fold, most_trees, self.threads)
+        return self.grown[name]
 
-        def advance(fold: int, trees: int) -> float:
-            booster, rows = boosters[fold], outside[fold]
-            for number in range(booster.num_boosted_rounds(), trees):
-                booster.update(inside[fold], number)
-            miss = (booster.predict(rows) - rows.get_label()).astype(np.float64)
-            return np.average(miss**2, weights=None if weight is None else rows.get_weight())
-
-        losses: dict[int, float] = {}
-        with ThreadPoolExecutor(self.threads or os.cpu_count()) as pool:
-            for trees in [*range(STEP, most, STEP), most]:
-                losses[trees] = sum(pool.map(advance, range(self.folds), [trees] * self.folds))
-                best = min(losses, key=losses.__getitem__)
-                if trees - best >= STEP * PATIENCE:
-                    break
-        return [Forest.verified(booster[:best]) for booster in boosters], grow(settings, best, everyone)
-
-    def out_of_fold(self, forests: Sequence[Forest], values: np.ndarray) -> np.ndarray:
-        margin = np.empty(len(values))
-        for fold, forest in enumerate(forests):
-            margin[self.fold == fold] = forest.margin(np.asfortranarray(values[self.fold == fold]))
-        return margin
+    @cached_property
+    def grown(self) -> dict[str, CrossFit]:
+        return {}
 
 
 def _deal(order: np.ndarray, folds: int) -> np.ndarray:

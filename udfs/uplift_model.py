@@ -36,9 +36,12 @@ class Trees:
     forest: Forest
     link: Calibration | None = None  # From log-odds to a probability.
     treated: int | None = None  # What to tell a forest that has the arm as a feature.
+    start: "Predictor | None" = None  # The margin that the trees add to.
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         margin = self.forest.margin(values if self.treated is None else with_arm(values, self.treated))
+        if self.start:
+            margin = margin + self.start(values)
         return self.link(margin) if self.link else margin.astype(np.float64)
 
 

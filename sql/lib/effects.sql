@@ -161,12 +161,13 @@ _levelled as (
 
 {# _intervals: the rows of `tallies`, with mean1, mean0, difference, low, high, statistic, freedom and critical.
    It needs _shapes. `means` is how many means each arm's spread was measured around.
+   `critical` is SQL for another level than 95%.
 
    Were the true effect e more than the one seen, the variance would be seen + tilt * e - bend * e * e: the arms' means
    would move, the smaller arm's most, and their variances with them. At no effect, two proportions get the pooled
    z-test from this. Welch's test holds the variance still. Sparse data must pass both, with one more conversion's
    worth of variance in each arm. #}
-{% macro intervals(tallies, clustered=false, stratified=false, means=1) -%}
+{% macro intervals(tallies, clustered=false, stratified=false, means=1, critical=none) -%}
 _arms as (
     select {{ tallies }}.*, is_binary, spread, buyer_spread, slope,
         {{ "false" if clustered or stratified else "is_binary and is_even" }} as is_proportion,
@@ -194,7 +195,7 @@ _sized as (  -- An arm's size is the number of independent, equal rows that it i
     from _arms
 ),
 _judged as (
-    select *, {{ t95("freedom") }} as critical, size0 / (size1 + size0) as move1, size1 / (size1 + size0) as move0,
+    select *, {{ critical or t95("freedom") }} as critical, size0 / (size1 + size0) as move1, size1 / (size1 + size0) as move0,
         case when is_binary then least(size1, size0) * rate * (1 - rate) < {{ FEW_CONVERSIONS }}
             else squared_skew * cohort_size > {{ CLEAR_SKEW }} and least(size1, size0) < {{ ROWS_PER_SKEW }} * squared_skew
         end as is_sparse
@@ -228,14 +229,14 @@ _intervals as (
 {%- endmacro %}
 
 {# The steps from `rows`, and the query, that give each cohort's effect. #}
-{% macro by_cohort(rows, clustered=false, stratified=false) -%}
+{% macro by_cohort(rows, clustered=false, stratified=false, critical=none) -%}
 {{ shapes(rows) }},
 {% if stratified %}{{ levelled(rows, clustered) }},{% endif %}
 _tallies as ({{ tally("_levelled" if stratified else rows, "cohort", clustered) }}),
 {{ intervals("_tallies", clustered, stratified,
-    "greatest((select count(distinct stratum) from _levels where has_spread), 1)" if stratified else 1) }},
+    "greatest((select count(distinct stratum) from _levels where has_spread), 1)" if stratified else 1, critical) }},
 _tested as (
-    select *, abs({{ deviate("statistic", "freedom", "critical") }}) as distance from _intervals
+    select *, abs({{ deviate("statistic", "freedom", t95("freedom") if critical else "critical") }}) as distance from _intervals
 )
 select cohort as Cohort, n1::bigint as Treated, n0::bigint as Control, mean1 as TreatedMean, mean0 as ControlMean,
     difference as Effect, low as Low, high as High, statistic as Z, 2 * {{ lib.normal_tail("distance") }} as PValue

@@ -9,14 +9,23 @@
 struct_pack({% for name in features %}{{ name | ident }} := {{ name | ident }}{{ ", " if not loop.last }}{% endfor %})
 {%- endmacro %}
 
-{# How many contacts a budget pays for. NULL is no limit. #}
-{% macro contacts(budget, cost) %}floor({{ lib.ratio(budget, cost) }} + 1e-9){% endmacro %}
+{# Columns as one list of numbers. A column that is none is NULL. #}
+{% macro numbers(columns) -%}
+[{% for column in columns %}try_cast({{ column | ident if column else "null" }} as double){{ ", " if not loop.last }}{% endfor %}]::double[]
+{%- endmacro %}
+
+{# A scored customer's id. Without a column, it is their row's number. #}
+{% macro customer_id(id) %}{{ lib.text(id | ident) if id else "(row_number() over ())::varchar" }}{% endmacro %}
 
 {# Which of a campaign's rows are in an arm or in control. #}
 {% macro in_pair(campaign, arm) %}__arm in ({{ arm | literal }}, {{ campaign.control | literal }}){% endmacro %}
 
-{# A query of each experiment's doubt. Its policy chooses among all the arms, so any arm's doubt is the policy's. #}
-{% set doubts = "(select experiment, arg_min(doubt, arm) as doubt from _liftdb.uplift_arms group by experiment)" %}
+{# A query of what each experiment assumes, which is NULL if it was randomized. #}
+{% set caveats = "(select experiment, caveat from _liftdb.experiments)" %}
+
+{# The same with its doubt. Its policy chooses among all the arms, so any arm's doubt is the policy's. #}
+{% set doubts = "(from (select experiment, arg_min(doubt, arm) as doubt from _liftdb.uplift_arms group by experiment)
+    join %s using (experiment))" % caveats %}
 
 {# The weight of a row of an arm or of control: 1 over its chance of that, or 1 if the chances were the same for all. #}
 {% macro mass(campaign, arm) -%}

@@ -2,7 +2,9 @@
 
 {% set arm = {"Experiment": "The experiment's name.", "Arm": "The treated arm, which is compared with control."} %}
 
-{% set doubt = "Why the arms do not look randomized, and what to do. Unless it is NULL, the figures prove nothing." %}
+{% set doubt = "Why the arms cannot be compared, and what to do. Unless it is NULL, the figures prove nothing." %}
+
+{% set caveat = "What the figures assume, because the campaign was not randomized. NULL if it was." %}
 
 {% set model = dict(arm, Model="The learner that made the predictions.") %}
 

@@ -4,6 +4,8 @@
 {% set campaign = sample.campaign -%}
 {% set clustered = campaign.assignment.cluster is not none -%}
 {% set LEVELS, FALSE_ALARMS = 12, 0.005 -%}
+{# Estimated chances never balance the arms exactly, and the model of the outcome mends a slight difference. -#}
+{% set SLIGHT = 0.1 if campaign.assignment.observational else 0 -%}
 insert into _liftdb.uplift_balance by name
 with pair as not materialized (
     select *, (__arm = {{ arm | literal }})::integer as __side, {{ uplift.mass(campaign, arm) }} as __mass
@@ -27,19 +29,20 @@ finite as not materialized (
 ),
 spreads as (
     select feature, level, {{ effects.pool() }},
-        sum(side * mass * response * response) as wyy1, sum((1 - side) * mass * response * response) as wyy0
+        sum(side * mass * response * response) as wyy1, sum((1 - side) * mass * response * response) as wyy0,
+        avg(response) filter (side = 1) - avg(response) filter (side = 0) as plain_gap
     from finite
     group by feature, level having min(response) < max(response)
 ),
 {% if clustered -%}
 pooled as (
-    select tallies.*, wyy1, wyy0
+    select tallies.*, wyy1, wyy0, plain_gap
     from ({{ effects.tally("finite", "feature, level", clustered) }}) as tallies
         join spreads on tallies.feature = spreads.feature and tallies.level is not distinct from spreads.level
 ),
 {% endif -%}
 moments as (
-    select feature, level, {{ effects.mean(1) }} as mean1, {{ effects.mean(0) }} as mean0,
+    select feature, level, plain_gap, {{ effects.mean(1) }} as mean1, {{ effects.mean(0) }} as mean0,
         (wyy1 / w1 - mean1 * mean1 + wyy0 / w0 - mean0 * mean0) / 2 as spread,
         -- The pooled variance is the floor, or a rare level that a small arm lacks would look certain.
         {% if clustered -%}
@@ -57,7 +60,8 @@ tested as (
 )
 select {{ uplift.key(name, arm) }}, feature, level, mean1 as treated_mean, mean0 as control_mean,
     {{ lib.ratio("mean1 - mean0", "sqrt(greatest(spread, 0))") }} as difference, z,
-    coalesce(2 * {{ lib.normal_tail("distance") }} * count(*) over () < {{ FALSE_ALARMS }}, false) as imbalanced
+    {{ lib.ratio("plain_gap", "sqrt(greatest(spread, 0))") }} as unweighted_difference,
+    coalesce(2 * {{ lib.normal_tail("distance") }} * count(*) over () < {{ FALSE_ALARMS }} and abs(difference) >= {{ SLIGHT }}, false) as imbalanced
 from tested order by feature, level;
 
 select distinct feature from _liftdb.uplift_balance

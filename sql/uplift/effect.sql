@@ -1,17 +1,11 @@
-{#- An arm's effect on all of a campaign's rows, as columns of uplift_arms. For an amount it is measured again with the
-    few largest capped, and that is kept if those few decide the result: they make much of the interval's width, or
-    some of it and the verdict too. -#}
+{#- The effect in an arm's and control's `rows`, as columns of uplift_arms. With `may_cap` it is measured again with the
+    few largest amounts capped, and that is kept if those few decide the result: they make much of the interval's width,
+    or some of it and the verdict too. -#}
 {% import "lib/effects.sql" as effects -%}
-{% import "lib/uplift.sql" as uplift -%}
-{% set assignment = campaign.assignment -%}
 {% set FEWEST_CAPPED, SHARE_OF_ROWS, MOST_SHARE_OF_BUYERS = 10, 0.001, 0.1 -%}
 {% set MUCH_NARROWER, NARROWER = 0.7, 0.9 -%}
-with _pair as not materialized (
-    select (__arm = {{ arm | literal }})::integer as side, __outcome as response, __cluster as unit, __stratum as stratum,
-        {{ uplift.mass(campaign, arm) }}::double as mass
-    from {{ campaign.rows }} where {{ uplift.in_pair(campaign, arm) }}
-),
-{% if campaign.outcome.is_amount -%}
+with _pair as not materialized (from {{ rows }}),
+{% if may_cap -%}
 _few as (
     select floor(least(greatest({{ FEWEST_CAPPED }}, count(*) * {{ SHARE_OF_ROWS }}),
         count(*) filter (response <> 0) * {{ MOST_SHARE_OF_BUYERS }}))::bigint as few
@@ -23,7 +17,7 @@ _cap as (
 {% endif -%}
 _versions as (
     select 'as given' as cohort, * from _pair
-    {% if campaign.outcome.is_amount -%}
+    {% if may_cap -%}
     union all by name
     select 'capped' as cohort, _pair.* replace (greatest(least(response, cap), -cap) as response) from _pair, _cap
     {%- endif %}
@@ -33,7 +27,7 @@ _measured as materialized (
 )
 select given.Treated, given.Control, given.TreatedMean as treated_mean, given.ControlMean as control_mean,
     given.Effect, given.Low, given.High, given.Z, given.PValue as p_value
-    {%- if campaign.outcome.is_amount %},
+    {%- if may_cap %},
     case when capped.Effect is not null then (select count(*) from _pair, _cap where abs(response) > cap) end as capped_rows,
     case when capped.Effect is not null then (select cap from _cap) end as cap,
     capped.Effect as capped_effect, capped.Low as capped_low, capped.High as capped_high

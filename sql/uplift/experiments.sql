@@ -6,15 +6,17 @@
 select experiment as name, source_table as "table", id_column as id, outcome_column as outcome,
     coalesce(excluded, []) as excluded,
     {'treatment': treatment_column, 'control': control, 'propensity': propensity_column,
-        'planned_share': planned_share, 'strata': strata_column, 'cluster': cluster_column} as assignment,
+        'planned_share': planned_share, 'strata': strata_column, 'cluster': cluster_column,
+        'observational': experiments.caveat is not null} as assignment,
     (select list(arm order by arm) from _liftdb.uplift_arms as arms where arms.experiment = experiments.experiment) as arms,
-    (select {'value': value, 'cost': cost, 'budget': budget} from _liftdb.uplift_policies as policies
-        where policies.experiment = experiments.experiment and chosen) as terms,
-    doubt
+    (select {'value': value, 'column': value_column, 'costs': map(list(arm), list(cost)), 'budget': budget}
+        from _liftdb.uplift_terms as terms where terms.experiment = experiments.experiment
+        group by value, value_column, budget) as terms,
+    doubt, experiments.caveat, coalesce(amount_columns, []) as amounts
 from _liftdb.experiments join {{ uplift.doubts }} using (experiment)
 {% endmacro %}
 
-{% macro save(name, campaign, excluded) %}
+{% macro save(name, campaign, excluded, amounts) %}
 {% set assignment = campaign.assignment -%}
 insert into _liftdb.experiments by name
 select {{ name | literal }} as experiment,
@@ -28,15 +30,20 @@ select {{ name | literal }} as experiment,
     {{ assignment.strata | literal }} as strata_column,
     {{ assignment.cluster | literal }} as cluster_column,
     {{ excluded | literal }}::varchar[] as excluded,
+    {{ amounts | literal }}::varchar[] as amount_columns,
     {{ campaign.outcome.is_amount | literal }} as is_amount,
     {{ campaign.outcome.name | literal }} as outcome_column,
     {{ campaign.size | literal }} as customers
 {% endmacro %}
 
+{% macro save_caveat(name, caveat) %}
+update _liftdb.experiments set caveat = {{ caveat | literal }} where experiment = {{ name | literal }}
+{% endmacro %}
+
 {% macro drop(name) %}
 delete from _liftdb.experiments where experiment = {{ name | literal }};
 {% for table in ["arms", "features", "balance", "rows", "metrics", "deciles", "gains", "comparisons", "histogram",
-    "leaves", "scores", "policies", "contacts", "checks"] -%}
+    "leaves", "scores", "policies", "contacts", "checks", "amounts", "outcomes", "pairs", "plans", "terms"] -%}
 delete from _liftdb.uplift_{{ table }} where experiment = {{ name | literal }};
 {% endfor %}
 {% endmacro %}

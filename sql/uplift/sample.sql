@@ -1,6 +1,7 @@
 {#- A bounded sample in a random order that only the data and the seed decide, with a share of each arm held out.
     A row is known by its id, or else by its content. Identical rows are numbered, so that each gets a draw of its own.
     A unit is what was assigned, a cluster or else a row, and is held out whole. -#}
+{% import "lib/uplift.sql" as uplift -%}
 {% set assignment, FEWEST_HELD_OUT = campaign.assignment, 2 if holdout else 0 -%}
 {% set content -%}
 concat_ws('|', __arm, __outcome, __propensity, __cluster, nullif(__stratum, '')
@@ -11,22 +12,23 @@ concat_ws('|', __arm, __outcome, __propensity, __cluster, nullif(__stratum, '')
 with keyed as not materialized (
     select __id, __arm, __outcome, __propensity, __shares, __cluster, __stratum,
         {% for name in columns %}{{ name | ident }}, {% endfor %}
+        [{% for outcome in campaign.also %}{{ lib.outcome(outcome.sql) }}{{ ", " if not loop.last }}{% endfor %}]::double[] as __also,
+        {{ uplift.numbers(amounts) }} as __amounts,
         md5_number_lower({{ "__id" if campaign.has_own_ids else content }}) as __key
     from {{ campaign.rows }}
 ),
 copies as (
-    {% if campaign.has_own_ids -%}
-    select __key, 0 as __copy from keyed
-    {%- else -%}
-    select __key, unnest(range(count(*))) as __copy from keyed group by __key
-    {%- endif %}
+    select __key, __also, __amounts,
+        {{ "0" if campaign.has_own_ids else "row_number() over (partition by __key order by __also, __amounts) - 1" }} as __copy
+    from keyed
 ),
 drawn as materialized (
-    select __key, __copy, {{ lib.digest("__key || ':' || __copy", seed) }} as __draw
+    select *, {{ lib.digest("__key || ':' || __copy", seed) }} as __draw
     from copies order by __draw, __key, __copy limit {{ most }}
 ),
 kept as (
-    select {{ "distinct on (__key)" if not campaign.has_own_ids }} * from keyed where __key in (select __key from drawn)
+    select {{ "distinct on (__key)" if not campaign.has_own_ids }} * exclude (__also, __amounts)
+    from keyed where __key in (select __key from drawn)
 ),
 placed as (
     select * exclude (__key, __copy, __draw, __cluster),

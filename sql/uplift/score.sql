@@ -9,7 +9,7 @@ delete from _liftdb.uplift_scores where {{ uplift.has_key(name, arm) }};
 
 insert into _liftdb.uplift_scores by name
 with customers as (
-    select {{ lib.text(id | ident) if id else "(row_number() over ())::varchar" }} as customer_id,
+    select {{ uplift.customer_id(id) }} as customer_id,
         {{ uplift.row(features) }} as features
     from {{ rows }}
 ),
@@ -32,7 +32,12 @@ order by rank
 {% endmacro %}
 
 {% macro summary(name) %}
-select arm as Arm, customer_type as CustomerType, count(*) as Customers, avg(uplift) as MeanUplift
+select arm as Arm, customer_type as CustomerType, count(*) as Customers, avg(uplift) as MeanUplift,
+    avg(baseline) as MeanBaseline, case customer_type
+        when 'persuadable' then 'The contact raises the outcome.'
+        when 'sleeping dog' then 'The contact lowers it.'
+        when 'sure thing' then 'No clear change. Above average without it, which need not be likely.'
+        else 'No clear change. Average or below without it.' end as Meaning
 from _liftdb.uplift_scores where experiment = {{ name | literal }}
 group by arm, customer_type order by arm, MeanUplift desc
 {% endmacro %}

@@ -16,7 +16,7 @@
 {% else %}true{% endfor %}
 {%- endmacro %}
 
-{# The effect in each leaf, among held-out rows that meet its condition. #}
+{# The effect in each leaf, among held-out rows that meet its condition. `conditions` give each in words. #}
 {% macro save(judged, sample, conditions) %}
 insert into _liftdb.uplift_leaves by name
 with placed as (
@@ -36,7 +36,8 @@ measured as (
     with {{ effects.by_cohort("_observed", judged.is_clustered) }}
 )
 select {{ uplift.key(judged.experiment, judged.arm) }}, row_number() over (order by predicted desc, cohort) as leaf,
-    cohort as condition, Treated, Control, predicted, Effect as actual, Low, High
+    cohort as condition, Treated, Control, predicted, Effect as actual, Low, High,
+    {{ conditions.values() | list | literal }}[list_position({{ conditions | list | literal }}, cohort)] as description
 from measured join predictions using (cohort)
 order by leaf;
 {% endmacro %}

@@ -1,10 +1,12 @@
+{% import "lib/uplift.sql" as uplift -%}
 {% import "lib/uplift_comments.sql" as shared -%}
 create or replace view ExperimentEffects as
 select experiment as Experiment, arm as Arm, treated as Treated, control as Control, treated_mean as TreatedMean,
     control_mean as ControlMean, effect as Effect, low as Low, high as High, z as Z, p_value as PValue,
     doubt as Doubt, capped_rows as CappedRows, cap as Cap, capped_effect as CappedEffect, capped_low as CappedLow,
-    capped_high as CappedHigh
-from _liftdb.uplift_arms;
+    capped_high as CappedHigh,
+    caveat as Caveat
+from _liftdb.uplift_arms left join {{ uplift.caveats }} using (experiment);
 
 {{ lib.comments("ExperimentEffects", "One row per experiment and arm: its average effect, on all rows.", dict(shared.arm,
     Treated="How many customers got the arm.",
@@ -22,4 +24,5 @@ from _liftdb.uplift_arms;
     CappedEffect="The effect with them capped.",
     CappedLow="The lower end of CappedEffect's 95% interval.",
     CappedHigh="Its upper end.",
+    Caveat=shared.caveat,
 )) }}

@@ -1,8 +1,10 @@
+{% import "lib/uplift.sql" as uplift -%}
 {% import "lib/uplift_comments.sql" as shared -%}
 create or replace view UpliftScores as
 select experiment as Experiment, arm as Arm, customer_id as CustomerId, uplift as Uplift, baseline as Baseline,
-    rank as Rank, percentile as Percentile, customer_type as CustomerType
-from _liftdb.uplift_scores;
+    rank as Rank, percentile as Percentile, customer_type as CustomerType,
+    caveat as Caveat
+from _liftdb.uplift_scores left join {{ uplift.caveats }} using (experiment);
 
 {{ lib.comments("UpliftScores", "One row per experiment, arm and scored customer.", dict(shared.arm,
     CustomerId="The customer's id, or their row's number if the source had no id.",
@@ -10,5 +12,7 @@ from _liftdb.uplift_scores;
     Baseline="The predicted outcome with no contact.",
     Rank="1 is the highest Uplift. Ties break by CustomerId.",
     Percentile="100 is the highest Uplift. Ties share the lowest.",
-    CustomerType="A prediction: persuadable, sleeping dog, sure thing or lost cause. UpliftVerdicts has the cut-offs.",
+    CustomerType="A prediction. The contact raises a persuadable's outcome and lowers a sleeping dog's. It moves the rest "
+        ~ "little: a sure thing's Baseline is above control's average, which can still be tiny, and a lost cause's is not.",
+    Caveat=shared.caveat,
 )) }}

@@ -1,4 +1,10 @@
 {% import "lib/uplift_comments.sql" as shared -%}
+{# Two groups differ at the one-sided 5% level if they are this share of their intervals' joint width apart. -#}
+{% set CLEARLY = 0.42 -%}
+{% macro change(leaf) -%}
+case when is_amount then printf('%+.4g each (95%% interval %.4g to %.4g)', {{ leaf }}.actual, {{ leaf }}.low, {{ leaf }}.high)
+    else printf('%+.3g per 100 customers (95%% interval %.3g to %.3g)', 100 * {{ leaf }}.actual, 100 * {{ leaf }}.low, 100 * {{ leaf }}.high) end
+{%- endmacro -%}
 create or replace view UpliftVerdicts as
 with judged as (
     select arms.*, metrics.model, metrics.autoc, metrics.autoc_low, metrics.autoc_high,
@@ -9,8 +15,15 @@ with judged as (
     from _liftdb.uplift_arms as arms
     join _liftdb.uplift_metrics as metrics on metrics.experiment = arms.experiment and metrics.arm = arms.arm and chosen
 ),
+extremes as (  -- The tree's two ends, as the training rows ordered them. The end that is moved more leads.
+    select experiment, arm,
+        case when max(predicted) + min(predicted) >= 0 then 1 else -1 end as direction,
+        case direction when 1 then arg_min(leaves, leaf) else arg_max(leaves, leaf) end as moved,
+        case direction when 1 then arg_max(leaves, leaf) else arg_min(leaves, leaf) end as unmoved
+    from _liftdb.uplift_leaves as leaves group by experiment, arm
+),
 worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it out.
-    select judged.*, experiments.control as control_arm, outcome_column, is_amount,
+    select judged.*, experiments.control as control_arm, outcome_column, is_amount, caveat,
         concat(
             case when has_effect
                 then printf('Arm %s %s %s by %.4g per customer',
@@ -26,15 +39,22 @@ worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it 
                 when autoc_low > 0 then printf('With %d arms tried, there is too little evidence that targeting beats random', arms_tried)
                 else 'There is no evidence that targeting beats random' end,
             printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g)', autoc, autoc_low, autoc_high), '.'
-        ) as of_targeting
-    from judged join _liftdb.experiments using (experiment)
+        ) as of_targeting,
+        case when not helps or moved.description is null then null
+            when direction * (moved.actual - unmoved.actual)
+                > {{ CLEARLY }} * sqrt(pow(moved.high - moved.low, 2) + pow(unmoved.high - unmoved.low, 2))
+            then printf('Customers with %s respond most to %s: it changes their %s by %s. For those with %s, it is %s.',
+                moved.description, arm, outcome_column, {{ change("moved") }}, unmoved.description, {{ change("unmoved") }})
+            else 'The model finds who responds, but no simple description of them holds up on the held-out rows.'
+        end as who_responds
+    from judged join _liftdb.experiments using (experiment) left join extremes using (experiment, arm)
 )
 select experiment as Experiment, arm as Arm, control_arm as ControlArm, outcome_column as Outcome,
     model as Model, stored_model as StoredModel, has_effect as HasEffect, helps as TargetingHelps,
-    doubt is null as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
-    case when doubt is null then of_effect || of_targeting
+    doubt is null and caveat is null as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
+    case when doubt is null then concat_ws(' ', of_effect || of_targeting, caveat)
         else printf('No effect of arm %s on %s can be claimed. %s', arm, outcome_column, doubt) end as Verdict,
-    doubt as Doubt, is_amount as IsAmount
+    doubt as Doubt, is_amount as IsAmount, who_responds as WhoResponds, caveat as Caveat
 from worded;
 
 {{ lib.comments("UpliftVerdicts", "One row per experiment and arm: did it work, and does targeting help?", dict(shared.model,
@@ -43,10 +63,12 @@ from worded;
     StoredModel="The model's name in Models and FeatureImportance.",
     HasEffect="Whether the average effect differs from 0, at the 5% level, with no Doubt.",
     TargetingHelps="Whether the held-out Autoc is above 0, at a one-sided 2.5% level shared among the arms, with no Doubt.",
-    LooksRandomized="Whether there is no Doubt.",
+    LooksRandomized="Whether there is no Doubt and no Caveat.",
     UpliftCutoff="An Uplift above this is persuadable, and one below its negative is a sleeping dog.",
     BaselineCutoff="Of the rest, a Baseline above this is a sure thing, and any other a lost cause.",
     Verdict="The findings in plain words.",
     Doubt=shared.doubt,
     IsAmount="Whether the outcome is an amount, rather than yes or no.",
+    WhoResponds="The groups that the arm moves most and least, on held-out rows. NULL unless TargetingHelps.",
+    Caveat=shared.caveat,
 )) }}

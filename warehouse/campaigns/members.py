@@ -144,6 +144,8 @@ def _vet_origin(experiments: Sequence[Experiment]) -> str | None:
                 f"The CustomerIds of {experiment.name!r} are row numbers, since the table last scored lacked the id "
                 "column of the fit. Run `liftdb uplift score` again with --id, and then make the list."
             )
+        if experiment.caveat:
+            log.warning("The list's members were chosen by the experiment %s. %s", experiment.name, experiment.caveat)
     doubt = " ".join(
         f"The list's members were chosen by the experiment {each.name}, which is in doubt. {each.doubt}"
         for each in experiments

@@ -40,6 +40,7 @@ class Experiment:
     is_amount: bool
     ids_are_row_numbers: bool
     doubt: str | None
+    caveat: str | None
 
 
 def experiments_read_by(session: Session, query: str, rows: Source) -> list[Experiment]:

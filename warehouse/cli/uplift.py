@@ -8,7 +8,7 @@ from liftdb.cli.output import show
 from liftdb.sql import render
 from liftdb.uplift import Uplift
 
-uplift = group("uplift", "Learn from a randomized campaign whom a contact persuades.")
+uplift = group("uplift", "Learn from a campaign whom a contact persuades.")
 
 
 @command(uplift, Uplift.fit, "name")
@@ -22,9 +22,15 @@ def fit(db: Warehouse, **given: Any) -> None:
     effects = db.sql(render("uplift/result", view="ExperimentEffects", name=name, order="Arm"))
     models = db.sql(render("uplift/result", view="UpliftModels", name=name, order="Arm, Chosen desc, Model"))
     show(effects.loc[:, "Arm":"PValue"], "The average effect")
+    outcomes = db.sql(render("uplift/result", view="OutcomeEffects", name=name, order="Outcome, Arm"))
+    if given["also"]:
+        show(outcomes.loc[:, "Arm":"AdjustedHigh"], "Each outcome, plain and adjusted for the features")
+    if len(effects) > 1:
+        pairs = db.sql(render("uplift/result", view="ArmComparisons", name=name, order="Outcome, Arm, OtherArm"))
+        show(pairs.loc[:, "Outcome":"PValue"], "Arm against arm, allowing for the number of pairs")
     columns = ["Arm", "Model", "Chosen", "GainOverRandom", "Autoc", "AutocLow", "AutocHigh", "PValue"]
     show(models[columns], "The models, on held-out rows")
-    print("", *verdicts["Verdict"], sep="\n")
+    print("", *verdicts["Verdict"], *verdicts["WhoResponds"].dropna(), sep="\n")
 
 
 @command(uplift, Uplift.score, "name")
@@ -38,14 +44,16 @@ def score(db: Warehouse, **given: Any) -> None:
 
 @command(uplift, Uplift.policy, "name")
 def policy(db: Warehouse, **given: Any) -> None:
-    """Choose whom to contact, into TargetingPolicy and ContactList.
+    """Recommend a plan, into PolicyComparison and ContactList.
 
-    Example: liftdb uplift policy shop.duckdb spring --value 10 --cost 0.15 --budget 5000
+    Example: liftdb uplift policy shop.duckdb spring --value 10 --cost Email=0.02 --cost Catalog=0.90 --budget 5000
     """
-    policies = db.uplift.policy(**given)
-    show(policies.drop(columns="Doubt"), "Expected profit, from held-out rows")
-    for doubt in policies["Doubt"].dropna().unique():
-        print("", doubt, sep="\n")
+    db.uplift.policy(**given)
+    plans = db.sql(
+        render("uplift/result", view="PolicyComparison", name=given["name"], order="Recommended desc, Profit desc")
+    )
+    show(plans[["Plan", "Contacts", "Cost", "Profit", "Low", "High", "Recommended"]], "The plans")
+    print("", plans["Advice"][0], plans["Basis"][0], sep="\n")
 
 
 @command(uplift, Uplift.check, "name")

@@ -72,6 +72,6 @@ def _convert(value: Any, argument: Argument) -> Any:
             return argument.kind(str(value))
     except (KeyError, ValueError):
         raise InputError(f"{argument.name} must be of type {argument.kind.__name__}, not {value!r}.") from None
-    if argument.kind is list:
+    if argument.kind is list and not isinstance(value, dict):  # A MAP or STRUCT names its items.
         return [str(item) for item in several(value)]
     return str(value) if isinstance(value, datetime.date | decimal.Decimal | int) else value

@@ -14,6 +14,14 @@ class Assignment:
     planned_share: float | None = None  # Or that chance, if it was one for all and is known.
     strata: str | None = None  # The column of groups that each had a split of their own.
     cluster: str | None = None  # The column of groups that were assigned whole.
+    observational: bool = False  # Whether nobody randomized, so that the chances must be estimated.
+
+    def __post_init__(self) -> None:
+        if self.observational and (self.propensity or self.planned_share or self.strata):
+            raise InputError(
+                "--observational estimates the chances of contact, and --propensity and --strata say that they were "
+                "set by design. Give one or the other."
+            )
 
     def with_chance(self, source: Source, given: str | float | None) -> "Assignment":
         """Return the assignment with --propensity, which is a column or else the planned share."""
@@ -45,4 +53,4 @@ class Assignment:
 
     @property
     def has_uneven_chances(self) -> bool:
-        return bool(self.propensity or self.strata)
+        return bool(self.propensity or self.strata or self.observational)

@@ -23,23 +23,23 @@ class Outcome:
     is_amount: bool  # Otherwise it is yes or no.
 
     @classmethod
-    def read(cls, session: Session, source: Source, given: str) -> "Outcome":
+    def read(cls, session: Session, source: Source, given: str, option: str = "--outcome") -> "Outcome":
         """Find the outcome in a source and tell its type from all its rows. Refuse values whose meaning is unclear."""
         column = source.find(given)
         if column:
             source.require_numbers(session, [column])
             name, sql, columns = column, ident(column), [column]
         else:
-            expression = Expression.parse(session, source, given, "--outcome")
+            expression = Expression.parse(session, source, given, option)
             name, sql, columns = given.strip(), expression.sql, expression.columns
         with users_sql(f"The outcome {name!r} cannot be worked out."):
             [found] = session.rows("store/outcome", rows=source.sql, outcome=sql, most_codes=MOST_CODES)
         cells = _Cells(*found)
         written = as_typed(session, column) if column else f"({name})"
-        _refuse_text(name, written, cells)
-        _refuse_blanks_for_zeros(name, written, cells, source.columns.get(name))
+        _refuse_text(name, option, written, cells)
+        _refuse_blanks_for_zeros(name, option, written, cells, source.columns.get(name))
         if column:  # Whoever writes an expression has said what the values mean.
-            _refuse_codes(name, written, cells)
+            _refuse_codes(name, option, written, cells)
         return cls(name, sql, columns, cells.is_amount)
 
 
@@ -53,16 +53,16 @@ class _Cells:
     example: str | None
 
 
-def _refuse_text(name: str, written: str, cells: _Cells) -> None:
+def _refuse_text(name: str, option: str, written: str, cells: _Cells) -> None:
     if cells.unreadable is not None:
         example = shell_word(f"{written} = {literal(cells.unreadable)}")
         raise InputError(
             f"The outcome {name!r} holds {cells.unreadable!r}. It must be 0/1, true/false, yes/no or an amount, or an "
-            f"expression that names the yes, such as --outcome {example}."
+            f"expression that names the yes, such as {option} {example}."
         )
 
 
-def _refuse_blanks_for_zeros(name: str, written: str, cells: _Cells, kind: str | None) -> None:
+def _refuse_blanks_for_zeros(name: str, option: str, written: str, cells: _Cells, kind: str | None) -> None:
     """Leaving out blanks that mean "did not buy" would compare only the buyers."""
     only_says_yes = len(cells.codes) == 1 and cells.blank_share > 0
     if cells.has_zeros or not cells.codes or not (cells.blank_share > MOSTLY or only_says_yes):
@@ -75,11 +75,11 @@ def _refuse_blanks_for_zeros(name: str, written: str, cells: _Cells, kind: str |
         filled = f"coalesce({written} <> '', false)"
     raise InputError(
         f"The outcome {name!r} is blank in {cells.blank_share:.0%} of the rows, and is never 0. If a blank means no "
-        f"sale, give --outcome {shell_word(filled)}. If it means unknown, leave those rows out of the source."
+        f"sale, give {option} {shell_word(filled)}. If it means unknown, leave those rows out of the source."
     )
 
 
-def _refuse_codes(name: str, written: str, cells: _Cells) -> None:
+def _refuse_codes(name: str, option: str, written: str, cells: _Cells) -> None:
     """Refuse a yes and a no that are not 1 and 0, or that come with a code for "unknown"."""
     answers = [code for code in cells.codes if code not in UNKNOWN_CODES]
     is_other_pair = len(cells.codes) == 2 and not cells.has_zeros
@@ -90,6 +90,6 @@ def _refuse_codes(name: str, written: str, cells: _Cells) -> None:
     known = written if is_other_pair else f"case when {written} in ({first}, {second}) then {written} end"
     raise InputError(
         f"The outcome {name!r} holds only {', '.join(f'{code:.15g}' for code in cells.codes)}, which look like codes. "
-        f"Say which is the yes: --outcome {shell_word(f'{known} = {first}')} or --outcome "
-        f"{shell_word(f'{known} = {second}')}. If it is an amount, give --outcome {shell_word(f'{written} + 0')}."
+        f"Say which is the yes: {option} {shell_word(f'{known} = {first}')} or {option} "
+        f"{shell_word(f'{known} = {second}')}. If it is an amount, give {option} {shell_word(f'{written} + 0')}."
     )

@@ -29,6 +29,11 @@ class Campaign:
     arms: dict[str, int]  # Each treated arm's number of rows.
     controls: int
     blanks: dict[str, int]  # Each arm's rows that were left out for having no outcome.
+    also: Sequence[Outcome] = ()  # Further outcomes, which are measured and not modelled.
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [self.outcome, *self.also]
 
     @property
     def control(self) -> str:
@@ -49,14 +54,23 @@ class Campaign:
 
 
 def read_campaign(
-    session: Session, source: Source, id: str | None, assignment: Assignment, outcome: str, date: str | None = None
+    session: Session,
+    source: Source,
+    id: str | None,
+    assignment: Assignment,
+    outcome: str,
+    date: str | None = None,
+    also: Sequence[str] = (),
 ) -> Campaign:
     """With a `date` column, each month's rows are a campaign of their own, with their own split."""
     id, assignment = source.column(id) if id else None, assignment.within(source)
     _require_own_columns(id, assignment, [source.find(outcome)])
     measured = Outcome.read(session, source, outcome)
-    _require_own_columns(id, assignment, measured.columns)
-    roles = {id, *assignment.columns, *measured.columns}
+    further = {each.name: each for each in (Outcome.read(session, source, given, "--also") for given in also)}
+    further.pop(measured.name, None)
+    results = {column for each in (measured, *further.values()) for column in each.columns}
+    _require_own_columns(id, assignment, list(results))
+    roles = {id, *assignment.columns, *results}
     others = {column: kind for column, kind in source.columns.items() if column not in roles}
     date = source.column(date) if date else None
     groups = {"stratum": _stratum(session, source, assignment.strata), "date": date}
@@ -73,7 +87,7 @@ def read_campaign(
         controls, sizes = _count_in_whole_strata(session, strata, assignment.strata, list(sizes))
     shares = [size / sum(sizes.values()) for size in sizes.values()]
     rows = session.view("uplift/campaign.assigned", rows=given, strata=strata, shares=shares)
-    return Campaign(source, rows, id, assignment, measured, others, sizes, controls, blanks)
+    return Campaign(source, rows, id, assignment, measured, others, sizes, controls, blanks, list(further.values()))
 
 
 def find_label(session: Session, wanted: object, labels: Collection[str]) -> str | None:

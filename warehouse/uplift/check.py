@@ -80,8 +80,7 @@ def _warn_of_differences(experiment: Experiment, later: Campaign) -> None:
     if source.table and source.table == experiment.table:
         log.warning("The model was fitted on %s. Rows that it trained on will flatter it.", source.name)
     fitted, now = experiment.assignment, later.assignment
-    if fitted.has_uneven_chances and not now.has_uneven_chances:
-        lacking = fitted.propensity or fitted.strata
+    if (lacking := fitted.propensity or fitted.strata) and not now.has_uneven_chances:
         log.warning("%s has no %r, so everyone is taken to have had the same chance.", source.name, lacking)
     if fitted.cluster and not now.cluster:
         log.warning("%s has no %r, so each row is taken to have been assigned alone.", source.name, fitted.cluster)

@@ -39,7 +39,7 @@ class Column:
         if pa.types.is_dictionary(values.type):
             values = values.cast(values.type.value_type)
         try:
-            return cls(name, values, pc.rank(values, tiebreaker="dense").to_numpy().astype(np.int64) - 1)
+            return cls(name, values, pc.rank(values, tiebreaker="dense").to_numpy().astype(np.int32) - 1)
         except (pa.ArrowNotImplementedError, pa.ArrowTypeError):
             return None
 

@@ -18,6 +18,7 @@ from liftdb.uplift.sample import Sample
 from liftdb.uplift.vetting import Vetted
 
 OPENING = "The arms do not look randomized:"
+NOT_ALIKE = "The features cannot make the arms alike:"
 ODDS_PER_TEST = 3  # The likelihood ratio that raises a doubt, times the number of columns and arms that were tried.
 NEARLY_ALL = 0.9
 UNLIKELY = 0.001  # The p-value under which a count raises one.
@@ -34,6 +35,8 @@ class Finding:
 
 def doubt_of(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str] = ()) -> str | None:
     """Return why an arm and control cannot be compared, or None. `imbalanced` names features whose means differ."""
+    if sample.campaign.assignment.observational:
+        return _unexplained_choice(sample, vetted, arm, imbalanced)
     doubts = [
         _against_plan(sample),
         _uneven_blanks(sample.campaign, arm),
@@ -73,11 +76,35 @@ def _uneven_blanks(campaign: Campaign, arm: str) -> str | None:
 
 
 def _uneven_split(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
+    findings = _findings(sample, vetted, arm, list(sample.columns), imbalanced)
+    return _in_words(findings, _assigned_units(sample, arm)[0]) if findings else None
+
+
+def _unexplained_choice(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
+    """Where nobody randomized, the estimated chances must balance the features, and account for the other columns."""
+    if imbalanced:
+        return (
+            f"{NOT_ALIKE} even weighted by their estimated chances, they differ in {listing(imbalanced)}. Fit on the "
+            "customers who might have been in either arm, or hold out a random share of the next campaign."
+        )
+    if not (findings := _findings(sample, vetted, arm, list(vetted.left_out))):
+        return None
+    name = findings[0].column.name
+    return (
+        f"{NOT_ALIKE} the contact follows {name!r}, which is no feature ({vetted.left_out[name]}). Make it one, or "
+        f"give --cluster {shell_word(name)} if its groups were chosen whole. If it was recorded after the contact, "
+        f"give --exclude {shell_word(name)}."
+    )
+
+
+def _findings(
+    sample: Sample, vetted: Vetted, arm: str, columns: Sequence[str], imbalanced: Sequence[str] = ()
+) -> list[Finding]:
     rows, chance = _assigned_units(sample, arm)
     enough = np.log(ODDS_PER_TEST * max(len(sample.columns), 1) * len(sample.campaign.arms))
     findings = []
-    for name in sample.columns:
-        column = None if name in vetted.results else Column.of(sample.table, name)
+    for name in columns:
+        column = None if name in vetted.results else sample.column(name)
         if column is None or _only_records_contact(column, sample):
             continue
         rank, treated = column.rank[rows], sample.treated[rows]
@@ -89,7 +116,7 @@ def _uneven_split(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence
             findings.append(Finding(column, max(by_value, by_band), fixes_arm))
     # A store or a customer explains why its traits differ too, so it is the one to name.
     findings.sort(key=lambda found: (not found.fixes_arm, found.column.is_fractional, -found.evidence))
-    return _in_words(findings, rows) if findings else None
+    return findings
 
 
 def _only_records_contact(column: Column, sample: Sample) -> bool:
@@ -100,7 +127,7 @@ def _only_records_contact(column: Column, sample: Sample) -> bool:
 def _assigned_units(sample: Sample, arm: str) -> tuple[np.ndarray, np.ndarray]:
     """Return one row for each unit assigned to the arm or to control, and its chance of the arm."""
     rows = np.flatnonzero(sample.pair(arm) & sample.leads)
-    if sample.campaign.assignment.propensity:
+    if sample.campaign.assignment.propensity or sample.campaign.assignment.observational:
         return rows, sample.pair_propensity(arm)[rows]
     stratum = sample.stratum[rows]
     chance = np.bincount(stratum, sample.treated[rows])[stratum] / np.bincount(stratum)[stratum]
@@ -119,5 +146,6 @@ def _in_words(findings: Sequence[Finding], rows: np.ndarray) -> str:
         )
     return (
         f"they differ in {listing(found.column.name for found in findings)}. If the split differs by {name!r} by "
-        f"design, give --strata {option}, or the known chances as --propensity. {otherwise}"
+        f"design, give --strata {option}, or the known chances as --propensity. If nobody randomized, give "
+        f"--observational. {otherwise}"
     )

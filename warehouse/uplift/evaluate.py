@@ -1,6 +1,6 @@
 """Hand an arm's predictions to the SQL that judges them and stores the results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,8 @@ from liftdb.udfs.features import Feature
 from liftdb.udfs.segments import segments
 from liftdb.udfs.trial import Trial
 from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.learn import Learned
+from liftdb.uplift.leaves import describe
 from liftdb.uplift.sample import Sample
 
 
@@ -40,42 +42,37 @@ def balance(session: Session, name: str, arm: str, sample: Sample, features: Seq
 
 
 def record_arm(
-    session: Session,
-    experiment: Experiment,
-    arm: str,
-    sample: Sample,
-    unseen: np.ndarray,
-    reasons: Mapping[str, str | None],
-    doubt: str | None,
+    session: Session, experiment: Experiment, arm: str, sample: Sample, learned: Learned, **about: object
 ) -> None:
-    """Store the arm's effect, why any feature was left out, and the rows from which a policy is made."""
+    """Store the arm's `effect` and `doubt`, the `reasons` for leaving features out, and the rows for a policy."""
     columns = {
-        "position": np.arange(len(unseen)),
-        "uplift": unseen,
+        "position": np.arange(len(sample.arm)),
+        "uplift": learned.unseen,
         "chance": sample.chance(),
         "propensity": sample.pair_propensity(arm),
+        **learned.expected._asdict(),
     }
     rows = session.take("unseen", pa.table(columns))
-    effect = session.keep("uplift/effect", campaign=sample.campaign, arm=arm)
-    about = {"effect": effect, "doubt": doubt, "reasons": reasons}
     session.run("uplift/save_arm", experiment=experiment, arm=arm, sample=sample, unseen=rows, **about)
 
 
-def predicted_rows(session: Session, sample: Sample, arm: str, predictions: Mapping[str, np.ndarray]) -> Relation:
+def predicted_rows(session: Session, sample: Sample, arm: str, learned: Learned) -> Relation:
     """Return each model's prediction for each sampled row of the arm and of control, named as the macros name them."""
-    rows = np.flatnonzero(sample.pair(arm))
-    is_weighted = sample.campaign.assignment.has_uneven_chances
+    rows, assignment = np.flatnonzero(sample.pair(arm)), sample.campaign.assignment
+    propensity, outcome = sample.pair_propensity(arm), sample.outcome
+    if assignment.observational:  # Weighting this remainder is doubly robust.
+        outcome = outcome - (1 - propensity) * learned.expected.treated - propensity * learned.expected.control
     shared = {
         "position": rows,
         "unit": sample.table["__unit"].to_numpy()[rows],
         "held_out": sample.held_out[rows],
         "treated": sample.treated[rows],
-        "outcome": sample.outcome[rows],
-        "propensity": sample.pair_propensity(arm)[rows] if is_weighted else pa.nulls(len(rows), pa.float64()),
+        "outcome": outcome[rows],
+        "propensity": propensity[rows] if assignment.has_uneven_chances else pa.nulls(len(rows), pa.float64()),
     }
     tables = [
         pa.table({"grp": pa.repeat(model, len(rows)), "score": uplift[rows], **shared})
-        for model, uplift in predictions.items()
+        for model, uplift in learned.predictions.items()
     ]
     return session.take("predicted", pa.concat_tables(tables))
 
@@ -89,8 +86,8 @@ def judge(session: Session, judged: Judged) -> dict[str, float | None]:
 def tree(session: Session, judged: Judged, sample: Sample, trial: Trial, uplift: np.ndarray) -> None:
     """Grow the tree on the training rows' predictions, and store its leaves' held-out effects."""
     incomplete = {feature.name for feature in trial.features if sample.table[feature.name].null_count}
-    conditions = [
-        render("uplift/tree.condition", rules=rules, incomplete=incomplete)
+    conditions = {
+        render("uplift/tree.condition", rules=rules, incomplete=incomplete): describe(rules, sample.table)
         for rules in segments(trial.features, trial.values, uplift)
-    ]
+    }
     session.run("uplift/tree.save", judged=judged, sample=sample, conditions=conditions)

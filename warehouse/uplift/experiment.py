@@ -1,31 +1,15 @@
 """The stored record of an experiment."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from liftdb.sql import InputError, listing
 from liftdb.store.assignment import Assignment
 from liftdb.store.models import drop_models
 from liftdb.store.session import Session
+from liftdb.uplift.amounts import amount_columns
 from liftdb.uplift.campaign import Campaign
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What a policy was asked for."""
-
-    value: float
-    cost: float
-    budget: float | None
-
-    def __post_init__(self) -> None:
-        if not math.isfinite(self.value) or self.value == 0:
-            raise InputError(
-                f"--value is the worth of one unit of the outcome (below 0 if it is a loss), not {self.value}."
-            )
-        for option, amount in (("--cost", self.cost), ("--budget", self.budget)):
-            if amount is not None and not 0 <= amount < math.inf:
-                raise InputError(f"{option} must be a number, 0 or more, not {amount}.")
+from liftdb.uplift.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -39,6 +23,8 @@ class Experiment:
     arms: list[str]
     terms: Terms | None = None  # Its policy's, if it has one.
     doubt: str | None = None  # Of any of its arms.
+    caveat: str | None = None  # What it assumes, if nobody randomized.
+    amounts: Sequence[str] = ()  # The columns that a policy may take as each customer's value.
 
     def model_name(self, arm: str) -> str:
         """Return the name of an arm's stored model. The escapes keep any two experiments' names apart."""
@@ -52,9 +38,12 @@ class Experiment:
 def replace(session: Session, name: str, campaign: Campaign, excluded: list[str]) -> Experiment:
     """Record a campaign as an experiment, in place of any of that name."""
     drop(session, name)
-    session.run("uplift/experiments.save", name=name, campaign=campaign, excluded=excluded)
-    table, outcome = campaign.source.table, campaign.outcome.name
-    return Experiment(name, table, campaign.id, campaign.assignment, outcome, excluded, list(campaign.arms))
+    table, outcome, amounts = campaign.source.table, campaign.outcome.name, amount_columns(campaign, excluded)
+    excluded = sorted({*excluded, *(column for further in campaign.also for column in further.columns)})
+    session.run("uplift/experiments.save", name=name, campaign=campaign, excluded=excluded, amounts=amounts)
+    return Experiment(
+        name, table, campaign.id, campaign.assignment, outcome, excluded, list(campaign.arms), amounts=amounts
+    )
 
 
 def load(session: Session, name: str) -> Experiment:
@@ -73,6 +62,7 @@ def drop(session: Session, name: str) -> None:
 def _stored(session: Session) -> dict[str, Experiment]:
     stored = {}
     for row in session.arrow("uplift/experiments.stored").to_pylist():
-        parts = {"assignment": Assignment(**row["assignment"]), "terms": row["terms"] and Terms(**row["terms"])}
+        terms = row["terms"] and Terms(**row["terms"] | {"costs": dict(row["terms"]["costs"])})
+        parts = {"assignment": Assignment(**row["assignment"]), "terms": terms}
         stored[row["name"]] = Experiment(**row | parts)
     return stored

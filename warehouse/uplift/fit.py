@@ -1,24 +1,22 @@
-"""Fit an experiment: one model for each arm, judged on rows that had no part in it."""
+"""Fit an experiment: judge each arm's model on rows that had no part in it, and keep one of all the rows."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError
 from liftdb.store.models import save_model
+from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.udfs.contributions import background_of, importance
-from liftdb.udfs.features import matrix
-from liftdb.udfs.learners import arm_outcome
-from liftdb.udfs.training import LEARNERS, eliminate_features, train
-from liftdb.udfs.trial import Trial
-from liftdb.udfs.uplift_model import UpliftModel
-from liftdb.uplift import evaluate, experiment
+from liftdb.udfs.uplift_model import Predictor, UpliftModel
+from liftdb.uplift import evaluate, experiment, observational, outcomes
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.learn import Learned, learn
 from liftdb.uplift.options import Options
 from liftdb.uplift.sample import Sample, draw, require_enough
 from liftdb.uplift.vetting import Vetted, vet
@@ -26,6 +24,8 @@ from liftdb.uplift.vetting import Vetted, vet
 log = logging.getLogger(__name__)
 
 
+# The last digits of a matrix product depend on its threads, and trees would make much of them.
+@threadpool_limits.wrap(1, "blas")
 def fit(session: Session, name: str, campaign: Campaign, exclude: Sequence[str], options: Options) -> None:
     if not name.strip():
         raise InputError("The experiment needs a name.")
@@ -37,11 +37,24 @@ def fit(session: Session, name: str, campaign: Campaign, exclude: Sequence[str],
     record = experiment.replace(session, name, campaign, excluded)
     sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed)
     vetted.report(next(filter(None, doubts.values()), None))
+    session.run("uplift/amounts.tried", experiment=record, sample=sample)
+    how = {
+        "seed": options.seed,
+        "threads": session.threads,
+        "parameters": options.param,
+        "calibrate": options.calibrate,
+    }
+    measured = {}
     for arm, doubt in doubts.items():
         if doubt:
             log.warning("No effect of %r can be claimed. %s", arm, doubt)
+        everyone = sample.trial(vetted.features, arm, **how)
+        learned = learn(everyone, sample, arm, options)
+        expected = [learned.expected, *outcomes.expect_also(sample, arm, everyone)]
+        measured[arm] = outcomes.record(session, name, sample, arm, expected)
         with session.scope():
-            _fit_arm(session, record, arm, sample, vetted, options, doubt)
+            _store_arm(session, record, arm, sample, vetted, options, learned, measured[arm][0].effect, doubt)
+    outcomes.compare_arms(session, name, sample, measured)
 
 
 def examine(
@@ -49,11 +62,13 @@ def examine(
 ) -> tuple[Sample, Vetted, dict[str, str | None]]:
     """Return the rows to work on, which of their columns may be features, and any doubt of each arm."""
     columns = _offered_columns(session, campaign, record.excluded)
-    sample = draw(session, campaign, columns, holdout=holdout, seed=seed)
+    sample = draw(session, campaign, columns, holdout=holdout, seed=seed, amounts=record.amounts)
     require_enough(sample)
     if len(sample.arm) < campaign.size:
         log.info("Working on a random %s of the %s rows.", f"{len(sample.arm):,}", f"{campaign.size:,}")
     vetted, doubts = vet(session, sample), {}
+    if campaign.assignment.observational and vetted.features:
+        sample = observational.reweigh(session, record.name, sample, vetted)
     for arm in record.arms:
         imbalanced = evaluate.balance(session, record.name, arm, sample, vetted.features)
         doubts[arm] = doubt_of(sample, vetted, arm, imbalanced)
@@ -69,66 +84,35 @@ def _offered_columns(session: Session, campaign: Campaign, excluded: Sequence[st
     return columns
 
 
-def _fit_arm(
-    session: Session, record: Experiment, arm: str, sample: Sample, vetted: Vetted, options: Options, doubt: str | None
+def _store_arm(
+    session: Session,
+    record: Experiment,
+    arm: str,
+    sample: Sample,
+    vetted: Vetted,
+    options: Options,
+    learned: Learned,
+    effect: Relation,
+    doubt: str | None,
 ) -> None:
-    everyone = Trial(
-        vetted.features,
-        matrix(vetted.features, sample.table),
-        sample.treated,
-        sample.outcome,
-        sample.pair_propensity(arm),
-        is_binary=not sample.campaign.outcome.is_amount,
-        cluster=sample.cluster,
-        seed=options.seed,
-        threads=session.threads,
-        parameters=options.param,
-        calibrate=options.calibrate,
-    )
-    is_training = sample.pair(arm) & ~sample.held_out
-    log.info("Fitting %r on %s rows and %d features.", arm, f"{is_training.sum():,}", len(everyone.features))
-    if options.select_features:
-        everyone = everyone.keep(eliminate_features(options.learner, everyone.take(is_training)))
-        log.info("Feature selection kept %s.", listing((feature.name for feature in everyone.features), 20))
-    trial = everyone.take(is_training)
-    names = [feature.name for feature in trial.features]
-
-    uplift, out_of_fold = train(options.learner, trial)
-    predictions = {options.learner: uplift(everyone.values)}
-    for learner in options.compare:
-        if learner not in predictions:
-            predictions[learner] = LEARNERS[learner](trial)(everyone.values)
-    unseen = np.copy(predictions[options.learner])
-    unseen[is_training] = out_of_fold
-
+    """Judge the training rows' models on the held-out rows, and keep the model of all rows."""
     log.info("Judging %r on %s held-out rows.", arm, f"{(sample.pair(arm) & sample.held_out).sum():,}")
-    evaluate.record_arm(session, record, arm, sample, unseen, _reasons(vetted, kept=names), doubt)
-    predicted = evaluate.predicted_rows(session, sample, arm, predictions)
+    reasons = dict.fromkeys(feature.name for feature in vetted.features) | learned.left_out | vetted.left_out
+    evaluate.record_arm(session, record, arm, sample, learned, effect=effect, reasons=reasons, doubt=doubt)
+    predicted = evaluate.predicted_rows(session, sample, arm, learned)
     judged = evaluate.Judged(record.name, arm, options.learner, predicted, is_clustered=sample.cluster is not None)
     metrics = evaluate.judge(session, judged)
-    evaluate.tree(session, judged, sample, trial, predictions[options.learner][is_training])
+    evaluate.tree(session, judged, sample, learned.training, learned.predictions[options.learner][learned.is_training])
+
+    whole, uplift = learned.whole, learned.uplift
+    baseline, names = Predictor([whole.outcomes.models[1]], [1]), [feature.name for feature in whole.features]
     save_model(
         session,
         record.model_name(arm),
-        UpliftModel(
-            record.name,
-            arm,
-            trial.features,
-            uplift,
-            arm_outcome(trial, treated=False),
-            background_of(uplift, trial.values),
-        ),
+        UpliftModel(record.name, arm, whole.features, uplift, baseline, background_of(uplift, whole.values)),
         source=sample.campaign.source.name,
-        rows=len(trial.outcome),
+        rows=len(whole.outcome),
         parameters=asdict(options),
         metrics=metrics,
-        importance=dict(zip(names, importance(uplift, trial.values).tolist(), strict=True)),
+        importance=dict(zip(names, importance(uplift, whole.values).tolist(), strict=True)),
     )
-
-
-def _reasons(vetted: Vetted, kept: Sequence[str]) -> dict[str, str | None]:
-    """Return why each offered column was left out of a model, which is None for those that it reads."""
-    reasons: dict[str, str | None] = {}
-    for feature in vetted.features:
-        reasons[feature.name] = None if feature.name in kept else "feature selection dropped it"
-    return reasons | vetted.left_out

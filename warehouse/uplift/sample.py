@@ -1,8 +1,9 @@
 """Draw the bounded sample that a fit works on, and hold part of it out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,10 @@ from liftdb.sql import InputError
 from liftdb.store.features import is_number
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
+from liftdb.udfs.features import Feature, matrix
+from liftdb.udfs.trial import Trial
 from liftdb.uplift.campaign import Campaign
+from liftdb.uplift.columns import Column
 
 MOST_ROWS = 1_000_000
 MOST_CELLS = 30_000_000  # A wide table gets fewer rows.
@@ -32,6 +36,29 @@ class Sample:
     outcome: np.ndarray
     held_out: np.ndarray
     propensity: np.ndarray  # The chance of any treatment.
+
+    @classmethod
+    def read(cls, session: Session, campaign: Campaign, columns: Mapping[str, str], rows: Relation) -> "Sample":
+        table = session.con.sql(f"select * exclude (__id, __amounts) from {rows} order by __position").to_arrow_table()
+        arm, is_even = table["__arm_number"].to_numpy(), table["__propensity"].null_count > 0
+        propensity = np.full(len(arm), np.mean(arm != CONTROL)) if is_even else table["__propensity"].to_numpy()
+        outcome, held_out = table["__outcome"].to_numpy(), table["__held_out"].to_numpy()
+        return cls(campaign, columns, rows, table, arm, outcome, held_out, propensity)
+
+    def trial(self, features: Sequence[Feature], arm: str | None = None, **how: Any) -> Trial:
+        """Return every row for a learner, with its chance of one arm against control, or else of any arm."""
+        propensity = self.propensity if arm is None else self.pair_propensity(arm)
+        arrays = matrix(features, self.table), self.treated, self.outcome, propensity
+        return Trial(features, *arrays, is_binary=not self.campaign.outcome.is_amount, cluster=self.cluster, **how)
+
+    def also(self, number: int) -> np.ndarray:
+        """Return one of the further outcomes. NaN is blank."""
+        return pc.list_element(self.table["__also"], number).to_numpy()
+
+    @cached_property
+    def column(self) -> Callable[[str], Column | None]:
+        """Return a column by its name, ranked only once."""
+        return cache(partial(Column.of, self.table))
 
     @property
     def treated(self) -> np.ndarray:
@@ -73,23 +100,26 @@ class Sample:
         return chance
 
 
-def draw(session: Session, campaign: Campaign, columns: Mapping[str, str], *, holdout: float, seed: int) -> Sample:
+def draw(
+    session: Session,
+    campaign: Campaign,
+    columns: Mapping[str, str],
+    *,
+    holdout: float,
+    seed: int,
+    amounts: Sequence[str] = (),
+) -> Sample:
+    """The `amounts` and the further outcomes come along, and have no say in the draw."""
     rows = session.keep(
         "uplift/sample",
         campaign=campaign,
         columns={name: is_number(kind) for name, kind in columns.items()},
+        amounts=amounts,
         most=min(MOST_ROWS, MOST_CELLS // max(len(columns), 1)),
         holdout=holdout,
         seed=seed,
     )
-    table = session.con.sql(f"select * exclude (__id) from {rows} order by __position").to_arrow_table()
-    arm = table["__arm_number"].to_numpy()
-    if campaign.assignment.has_uneven_chances:
-        propensity = table["__propensity"].to_numpy()
-    else:
-        propensity = np.full(len(arm), np.mean(arm != CONTROL))
-    outcome, held_out = table["__outcome"].to_numpy(), table["__held_out"].to_numpy()
-    return Sample(campaign, columns, rows, table, arm, outcome, held_out, propensity)
+    return Sample.read(session, campaign, columns, rows)
 
 
 def require_enough(sample: Sample) -> None:

@@ -41,8 +41,12 @@ def score(session: Session, experiment: Experiment, source: Source, id: str | No
     for model in models:
         log.info("Scoring %s customers for %r.", f"{customers:,}", model.arm)
         _score_arm(session, model, rows=source.sql, id=id, customers=customers, lacks_ids=lacks_ids)
+    amounts = [source.find(column) for column in experiment.amounts]
+    session.run("uplift/amounts.scored", name=experiment.name, columns=amounts, rows=source.sql, id=id)
     if experiment.doubt:
         log.warning("These scores cannot be trusted. %s", experiment.doubt)
+    if experiment.caveat:
+        log.warning("%s", experiment.caveat)
 
 
 def open_models(session: Session, experiment: Experiment) -> list[UpliftModel]:

@@ -66,8 +66,10 @@ class Uplift:
         select_features: bool = False,
         holdout: float = 0.3,
         seed: int = 0,
+        also: str | Sequence[str] = (),
+        observational: bool = False,
     ) -> "pd.DataFrame":
-        """Model each arm's effect, judge the model on held-out rows, and return the rows of UpliftVerdicts.
+        """Model each arm's effect, judge that on held-out rows, refit on all, and return the rows of UpliftVerdicts.
 
         The campaign is `source`, to which `as_of` joins the warehouse's features from before that day, or a `list`.
         This replaces any experiment of the same name, with its scores, policy and checks.
@@ -75,7 +77,7 @@ class Uplift:
         Args:
             name (NAME): The experiment's name.
             source (SOURCE): A table, a view or a file, with one row per customer.
-            treatment (COL): The arm that each customer was randomized to.
+            treatment (COL): The arm that each customer got.
             control (VALUE): The arm that got no contact.
             outcome (COL): 0/1, true/false, yes/no or an amount. Or an expression, such as "bought = 1".
             list (LIST): In place of those four: a list with a holdout.
@@ -92,6 +94,8 @@ class Uplift:
             select_features: Drop features that do not help.
             holdout (SHARE): The share of rows kept for judging the model.
             seed (N): Decides the split and the trees.
+            also (COL): A further outcome to measure, such as spend, which is then no feature. Repeatable.
+            observational: Nobody randomized: estimate each customer's chance of contact from the features.
         """
         from liftdb.store.assignment import Assignment
         from liftdb.store.sources import open_source
@@ -105,6 +109,8 @@ class Uplift:
         is_whole_campaign = all(given) and not list
         if not is_list_alone and not is_whole_campaign:
             raise InputError("Give --from, --treatment, --control and --outcome, or else --list alone.")
+        if list and observational:
+            raise InputError("A list's holdout was drawn at random, so leave out --observational.")
         session = self.store.session
         self.history.forget_features(session, name)
         if list:
@@ -113,8 +119,11 @@ class Uplift:
             rows, assignment = open_source(session, source), Assignment(str(treatment), str(control))
             if as_of:
                 rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
-        assignment = replace(assignment, strata=strata, cluster=cluster).with_chance(rows, propensity)
-        fit(session, name, read_campaign(session, rows, id, assignment, str(outcome)), several(exclude), options)
+        assignment = replace(assignment, strata=strata, cluster=cluster, observational=observational)
+        campaign = read_campaign(
+            session, rows, id, assignment.with_chance(rows, propensity), str(outcome), also=several(also)
+        )
+        fit(session, name, campaign, several(exclude), options)
         with session.public_views():
             return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
@@ -148,20 +157,28 @@ class Uplift:
         return session.frame("uplift/score.summary", name=name)
 
     @workflow("uplift policy", call="uplift_policy", subject="{name}")
-    def policy(self, name: str, *, value: float, cost: float, budget: float | None = None) -> "pd.DataFrame":
-        """Fill TargetingPolicy and ContactList, and return the profit beside contacting everyone and no one.
+    def policy(
+        self,
+        name: str,
+        *,
+        value: float | str,
+        cost: float | str | Sequence[float | str] | Mapping[str, float],
+        budget: float | None = None,
+    ) -> "pd.DataFrame":
+        """Fill PolicyComparison, TargetingPolicy and ContactList, and return targeting beside everyone and no one.
 
         Args:
             name (NAME): The experiment's name.
-            value (NUMBER): The worth of one conversion, or of one unit of an amount.
-            cost (NUMBER): The cost of one contact.
+            value (NUMBER|COL): The worth of one conversion, or of one unit of an amount. Or a column that gives it.
+            cost ([ARM=]NUMBER): The cost of one contact, in every arm or in the one named. Repeatable.
             budget (NUMBER): The most to spend on contacts.
         """
         from liftdb.uplift import experiment, policy
+        from liftdb.uplift.terms import read_terms
 
         session = self.store.session
-        terms = experiment.Terms(float(value), float(cost), None if budget is None else float(budget))
-        policy.decide(session, experiment.load(session, name), terms)
+        fitted = experiment.load(session, name)
+        policy.decide(session, fitted, read_terms(session, fitted.arms, fitted.amounts, value, cost, budget))
         with session.public_views():
             return session.frame("uplift/contacts.summary", name=name)
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from liftdb.sql import InputError
+from liftdb.store.expressions import shell_word
 from liftdb.store.features import Profile, is_number, is_text
 from liftdb.store.session import Session
 from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.leaks import Leak, leak, settles_outcome
+from liftdb.udfs.leaks import Leak, gives_away_arm, outcome_leak, settles_outcome
 from liftdb.udfs.trial import Trial
-from liftdb.uplift.columns import Column
+from liftdb.uplift.columns import CONTACT_NAME, RESPONSE_NAME, Column
 from liftdb.uplift.sample import Sample
 
 log = logging.getLogger(__name__)
@@ -64,14 +65,16 @@ def _set_aside(vetted: Vetted, sample: Sample, name: str, reason: str) -> None:
     vetted.left_out[name] = reason
     if sample.table[name].null_count:
         is_filled = sample.table[name].is_valid().to_numpy().astype(np.float32)
-        if leak(_trial_of(sample, Feature(name), is_filled[:, None]), 0) in (Leak.OUTCOME, Leak.CHANGED):
+        trial = _trial_of(sample, Feature(name), is_filled[:, None])
+        if not gives_away_arm(trial, 0) and outcome_leak(trial, 0):
             vetted.results.add(name)
 
 
 def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature) -> None:
     trial = _trial_of(sample, feature, matrix([feature], sample.table))
-    column = Column.of(sample.table, feature.name)
-    found = leak(trial, 0) or (Leak.ARM if column and _is_clear_record(column, sample) else None)
+    column = sample.column(feature.name)
+    find = _leak_where_chosen if sample.campaign.assignment.observational else _leak_where_randomized
+    found = find(trial, column, sample)
     if not found:
         vetted.features.append(feature)
         if settles_outcome(trial, 0):
@@ -83,6 +86,32 @@ def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature) -> None:
     is_mostly_empty = bool(column and others.any() and column.commonest(others)[1])
     if found is Leak.OUTCOME or (found is Leak.CHANGED and is_mostly_empty):
         vetted.results.add(feature.name)
+
+
+def _leak_where_randomized(trial: Trial, column: Column | None, sample: Sample) -> Leak | None:
+    if gives_away_arm(trial, 0):
+        return Leak.ARM
+    return outcome_leak(trial, 0) or (Leak.ARM if column and _is_clear_record(column, sample) else None)
+
+
+def _leak_where_chosen(trial: Trial, column: Column | None, sample: Sample) -> Leak | None:
+    """Where nobody randomized, what differs between the arms may be why they were chosen, and must not be dropped."""
+    found = outcome_leak(trial, 0)
+    if found is Leak.OUTCOME or not column:
+        return found
+    if found and (trial.outcome == 0).any():
+        as_others, is_empty = column.commonest(sample.outcome == 0)
+        if is_empty and (sample.outcome[~as_others] != 0).all():  # Only responders have it.
+            return found
+    if _is_clear_record(column, sample):
+        question = f"Almost no one in control has a value in {column.name!r}."
+        if CONTACT_NAME.search(column.name) or RESPONSE_NAME.search(column.name):
+            raise InputError(
+                f"{question} If it records the contact, give --exclude {shell_word(column.name)}. If it was known "
+                "before, leave out the rows that have a value: there is no one to compare them with."
+            )
+        log.warning("%s Exclude it unless it was known before the contact.", question)
+    return None
 
 
 def _is_clear_record(column: Column, sample: Sample) -> bool:

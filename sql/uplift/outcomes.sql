@@ -1,0 +1,68 @@
+{# Each arm's effect on each outcome. `plain` and `adjusted` give an arm's and control's rows as lib/effects.sql reads them. #}
+{% import "lib/effects.sql" as effects %}
+{% import "lib/uplift.sql" as uplift %}
+
+{% macro design(campaign, arm, unit) -%}
+case when {{ uplift.in_pair(campaign, arm) }} then (__arm = {{ arm | literal }})::integer end as side,
+    {{ unit }} as unit, __stratum as stratum, {{ uplift.mass(campaign, arm) }}::double as mass
+{%- endmacro %}
+
+{% macro plain(campaign, arm, outcome) %}
+select {{ design(campaign, arm, "__cluster") }}, {{ lib.outcome(outcome.sql) }} as response
+from {{ campaign.rows }} where side is not null and response is not null
+{% endmacro %}
+
+{# The sampled rows, less what the features foretell of each and plus what they foretell of all. Few responses teach a
+   model nothing and need the plain interval's care, so a randomized campaign's are then left as they are. #}
+{% macro adjusted(sample, arm, number, expected) %}
+{% set assignment = sample.campaign.assignment -%}
+with _given as materialized (
+    select {{ design(sample.campaign, arm, "__unit") }}, expected.treated, expected.control,
+        {{ "__also[%d]" % number if number else "__outcome" }} as outcome
+    from {{ sample.rows }} join {{ expected }} as expected on expected.position = __position
+    where outcome is not null {{ "and side is not null" if assignment.strata }}
+),
+_overall as (
+    select avg(treated) as all_treated, avg(control) as all_control, not {{ assignment.observational | literal }} and coalesce(
+        {{ effects.is_sparse("least(sum(side), sum(1 - side))", "avg(outcome)", "avg(outcome * outcome)") }}, true) as stays_plain
+    from _given
+)
+select side, unit, stratum, mass,
+    outcome + case when stays_plain then 0 when side = 1 then all_treated - treated else all_control - control end as response
+from _given, _overall where side is not null
+{% endmacro %}
+
+{% macro save(name, arm, outcome, plain, adjusted) %}
+insert into _liftdb.uplift_outcomes by name
+select {{ uplift.key(name, arm) }}, {{ outcome.name | literal }} as outcome, plain.treated_mean, plain.control_mean,
+    plain.effect, plain.low, plain.high, plain.p_value,
+    adjusted.effect as adjusted_effect, adjusted.low as adjusted_low, adjusted.high as adjusted_high
+from {{ plain }} as plain left join {{ adjusted }} as adjusted on true
+{% endmacro %}
+
+{# `rows` are each arm's. `criticals` are the values of t that so many `pairs` need, by degrees of freedom. #}
+{% macro save_pairs(name, outcome, assignment, rows, pairs, criticals) %}
+{% set critical = "%s[least(floor(freedom), %d)::integer]" % (criticals | literal, criticals | length) -%}
+insert into _liftdb.uplift_pairs by name
+with _treated as (
+    {%- for arm, of_arm in rows.items() %}
+    select {{ arm | literal }} as own_arm, * exclude (side) from {{ of_arm }} where side = 1 {{ "union all" if not loop.last }}
+    {%- endfor %}
+),
+_pairs as (
+    select row_number() over (order by arm, other_arm) as cohort, arm, other_arm
+    from unnest({{ rows | list | literal }}) as one(arm), unnest({{ rows | list | literal }}) as other(other_arm)
+    where arm < other_arm
+),
+_sides as materialized (
+    select cohort, (own_arm = arm)::integer as side, unit, stratum, mass, response
+    from _treated join _pairs on own_arm in (arm, other_arm)
+),
+_measured as (
+    with {{ effects.by_cohort("_sides", assignment.cluster is not none, assignment.strata is not none, critical) }}
+)
+select {{ name | literal }} as experiment, {{ outcome.name | literal }} as outcome, arm, other_arm,
+    Effect as difference, Low, High, case when PValue is not null then least(PValue * {{ pairs }}, 1) end as p_value
+from _measured join _pairs using (cohort)
+order by cohort
+{% endmacro %}
