@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from liftdb.udfs.trial import OUTCOME_TREES, Trial
+from liftdb.udfs.trial import Trial
 
+FINER = {"objective": "binary:logistic", "base_score": 0.5, "reg_lambda": 5, "max_bin": 256}  # A rule has sharp edges.
 RARE = 0.1  # An arm is rare for a customer whose chance of it is under this share of the average chance.
 
 
@@ -20,8 +21,7 @@ def estimate(trial: Trial, arm: np.ndarray) -> np.ndarray:
 def _chance(trial: Trial, got_it: np.ndarray) -> np.ndarray:
     trial = replace(trial, treated=got_it, outcome=got_it.astype(np.float64), is_binary=True)
     _, start = trial.line()
-    settings = OUTCOME_TREES | {"objective": "binary:logistic", "base_score": 0.5, "reg_lambda": 5, "max_bin": 256}
-    trees = trial.cross_fit("chance", settings, trial.features, trial.values, trial.outcome, start=start)
+    trees = trial.cross_fit("chance", trial.outcome_trees | FINER, trial.outcome, start=start)
     return expit(start + trees.unseen(trial.values))
 
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -21,34 +21,58 @@ BINNED_ROWS = 5_000  # Finding the bins in all rows would take longer than growi
 
 
 @dataclass(frozen=True)
-class Task:
-    """What a forest is to learn. Rows must come in a random order."""
+class Binned:
+    """Rows in a random order, as XGBoost reads them. Binning is slow, so one forest after another uses the same."""
 
     features: Sequence[Feature]
     values: np.ndarray
-    target: np.ndarray
-    weight: np.ndarray | None
-    start: np.ndarray | None  # The margin that the trees add to.
-    settings: Mapping[str, Any]
+    fold: np.ndarray
+    bins: int
 
     @cached_property
-    def _bins(self) -> xgboost.QuantileDMatrix:
+    def whole(self) -> xgboost.QuantileDMatrix:
+        return self._matrix(self.values, self._edges)
+
+    @cached_property
+    def splits(self) -> list[tuple[xgboost.QuantileDMatrix, xgboost.QuantileDMatrix]]:
+        """For each fold, the other rows and its own."""
+        owns = [self.fold == fold for fold in range(self.fold.max() + 1)]
+        matrix = partial(self._matrix, edges=self._edges)
+        return [(matrix(self.values[~own]), matrix(self.values[own])) for own in owns]
+
+    @cached_property
+    def _edges(self) -> xgboost.QuantileDMatrix:
         some = self.values[:BINNED_ROWS].copy()
         for column, feature in enumerate(self.features):
             if feature.levels:  # Every level needs a bin, however rare it is.
                 some[:, column] = np.arange(len(some))[::-1] % len(feature.levels)
                 some[0, column] = len(feature.levels) - 1
-        return self._binned(some)
+        return self._matrix(some, None)
 
-    def rows(self, chosen: np.ndarray | slice = slice(None)) -> xgboost.QuantileDMatrix:
-        given = {"label": self.target, "weight": self.weight, "base_margin": self.start}
-        columns = {name: column[chosen] for name, column in given.items() if column is not None}
-        return self._binned(self.values[chosen], ref=self._bins, **columns)
-
-    def _binned(self, values: np.ndarray, **more: Any) -> xgboost.QuantileDMatrix:
+    def _matrix(self, values: np.ndarray, edges: xgboost.QuantileDMatrix | None) -> xgboost.QuantileDMatrix:
         kinds = ["q" if feature.levels is None else "c" for feature in self.features]
-        options = {"max_bin": int(self.settings["max_bin"]), "enable_categorical": True, "nthread": 1}
-        return xgboost.QuantileDMatrix(values.clip(-LARGEST, LARGEST), feature_types=kinds, **options, **more)
+        options: dict[str, Any] = {"max_bin": self.bins, "enable_categorical": True, "nthread": 1}
+        return xgboost.QuantileDMatrix(values.clip(-LARGEST, LARGEST), feature_types=kinds, ref=edges, **options)
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a forest is to learn."""
+
+    rows: Binned
+    target: np.ndarray
+    weight: np.ndarray | None
+    start: np.ndarray | None  # The margin that the trees add to.
+    settings: Mapping[str, Any]
+
+    def labelled(self, matrix: xgboost.DMatrix, rows: np.ndarray | slice) -> xgboost.DMatrix:
+        """Return the matrix of those rows, with this task's columns in place of any other's."""
+        given = {"label": self.target, "weight": self.weight, "base_margin": self.start}
+        matrix.set_info(**{name: np.empty(0) if column is None else column[rows] for name, column in given.items()})
+        return matrix
+
+    def grow(self, trees: int) -> xgboost.Booster:
+        return xgboost.train(dict(self.settings), self.labelled(self.rows.whole, slice(None)), trees)
 
 
 @dataclass(frozen=True)
@@ -71,14 +95,13 @@ class CrossFit:
 
     def extended(self, task: Task) -> "CrossFit":
         """Regrow on these rows and more that follow them. Those are one more fold, which the old forest never saw."""
-        fold = np.pad(self.fold, (0, len(task.target) - len(self.fold)), constant_values=len(self.blind))
-        booster = xgboost.train(dict(task.settings), task.rows(), self.booster.num_boosted_rounds())
-        return CrossFit(booster, [*self.blind, self.booster], fold)
+        return CrossFit(task.grow(self.booster.num_boosted_rounds()), [*self.blind, self.booster], task.rows.fold)
 
 
-def cross_fit(task: Task, fold: np.ndarray, most_trees: int, threads: int | None) -> CrossFit:
-    folds = range(fold.max() + 1)
-    inside, outside = [task.rows(fold != each) for each in folds], [task.rows(fold == each) for each in folds]
+def cross_fit(task: Task, most_trees: int, threads: int | None) -> CrossFit:
+    fold, folds = task.rows.fold, range(len(task.rows.splits))
+    inside = [task.labelled(others, fold != each) for each, (others, _) in enumerate(task.rows.splits)]
+    outside = [task.labelled(own, fold == each) for each, (_, own) in enumerate(task.rows.splits)]
     boosters = [xgboost.Booster(dict(task.settings), pair) for pair in zip(inside, outside, strict=True)]
 
     def advance(each: int, trees: int) -> float:
@@ -95,5 +118,4 @@ def cross_fit(task: Task, fold: np.ndarray, most_trees: int, threads: int | None
             best = min(losses, key=losses.__getitem__)
             if trees - best >= STEP * PATIENCE:
                 break
-    everyone = xgboost.train(dict(task.settings), task.rows(), best)
-    return CrossFit(everyone, [booster[:best] for booster in boosters], fold)
+    return CrossFit(task.grow(best), [booster[:best] for booster in boosters], fold)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path
 
+from liftdb.udfs.features import Feature
 from liftdb.udfs.uplift_model import Curve, Predictor
 
 if TYPE_CHECKING:
@@ -17,10 +20,44 @@ if TYPE_CHECKING:
 LEVELS = 12  # A text feature's commonest levels get a term each.
 
 
+@dataclass(frozen=True)
+class Terms:
+    """A lasso's terms, each with variance 1. Numbers are capped, to tame outliers."""
+
+    curves: list[Curve]
+
+    @classmethod
+    def of(cls, features: Sequence[Feature], values: np.ndarray) -> Terms:
+        curves = []
+        for index, feature in enumerate(features):
+            known = values[np.isfinite(values[:, index]), index].astype(np.float64)
+            if len(known) == 0:
+                continue
+            if feature.levels is None:
+                ends = np.quantile(known, [0.005, 0.995]).tolist()
+                shapes = [(ends, [0.0, 1.0])] if ends[0] < ends[1] else []
+            else:
+                levels = range(min(len(feature.levels), LEVELS))
+                shapes = [([level - 1.0, level + 0.0, level + 1.0], [0.0, 1.0, 0.0]) for level in levels]
+            for knots, heights in shapes:
+                seen = np.interp(known, knots, heights)
+                if np.ptp(seen) > 0:
+                    curves.append(Curve(index, knots, (heights / seen.std()).tolist()))
+        return cls(curves)
+
+    def centred(self, values: np.ndarray, weight: np.ndarray) -> list[Curve]:
+        """Return the curves, moved so that each has a weighted mean of 0."""
+        centres = [curve(values) @ weight / (~np.isnan(values[:, curve.column]) @ weight or 1) for curve in self.curves]
+        return [
+            replace(curve, heights=(curve.heights - centre).tolist())
+            for curve, centre in zip(self.curves, centres, strict=True)
+        ]
+
+
 def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predictor, np.ndarray]:
     """Return a sparse linear model of the target, with the penalty that the folds chose, and their predictions."""
     mean = float(np.average(target, weights=weight))
-    basis, target = _basis(trial, weight), target - mean
+    basis, target = trial.terms.centred(trial.values, weight), target - mean
     if not basis or not target.any():
         return Predictor(constant=mean), np.full(len(target), mean)
     products = np.zeros((trial.folds, len(basis) + 1, len(basis) + 1))  # Each fold's X'X, X'y and y'y.
@@ -43,34 +80,12 @@ def lasso(trial: Trial, target: np.ndarray, weight: np.ndarray) -> tuple[Predict
     return _combine(basis, _path(whole, len(target), penalties)[:, best], mean), predictions
 
 
-def _basis(trial: Trial, weight: np.ndarray) -> list[Curve]:
-    """Return the model's terms, each with mean 0 and variance 1. Numbers are capped, to tame outliers."""
-    basis = []
-    for index, feature in enumerate(trial.features):
-        column = trial.values[:, index]
-        known = column[np.isfinite(column)].astype(np.float64)
-        if len(known) == 0:
-            continue
-        if feature.levels is None:
-            ends = np.quantile(known, [0.005, 0.995]).tolist()
-            shapes = [(ends, [0.0, 1.0])] if ends[0] < ends[1] else []
-        else:
-            levels = range(min(len(feature.levels), LEVELS))
-            shapes = [([level - 1.0, level + 0.0, level + 1.0], [0.0, 1.0, 0.0]) for level in levels]
-        for knots, heights in shapes:
-            seen = np.interp(known, knots, heights)
-            if np.ptp(seen) > 0:
-                centre = np.average(seen, weights=weight[np.isfinite(column)])
-                basis.append(Curve(index, knots, ((heights - centre) / seen.std()).tolist()))
-    return basis
-
-
 def _path(products: np.ndarray, rows: float, penalties: np.ndarray) -> np.ndarray:
     """Return the coefficients for each penalty, from a small square system that has the same sums of products."""
     sizes, directions = np.linalg.eigh(products * len(products) / rows)
-    root = np.sqrt(sizes.clip(0))[:, None] * directions.T
+    root = np.asfortranarray(np.sqrt(sizes.clip(0))[:, None] * directions.T)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return lasso_path(root[:, :-1], root[:, -1], alphas=penalties)[1]
+        return lasso_path(root[:, :-1], root[:, -1], alphas=penalties, precompute=False, check_input=False)[1]
 
 
 def _combine(basis: list[Curve], coefficients: np.ndarray, mean: float) -> Predictor:

@@ -7,7 +7,7 @@ import numpy as np
 
 from liftdb.udfs.features import Feature
 from liftdb.udfs.forest import Forest, dataset, grow
-from liftdb.udfs.trial import ARM, OUTCOME_TREES, Trial
+from liftdb.udfs.trial import ARM, Trial
 from liftdb.udfs.uplift_model import Predictor, Trees, with_arm
 
 KLOSTERMAN = {"learning_rate": 0.1, "max_depth": 6, "min_child_weight": 100, "gamma": 0.1, "n_estimators": 100}
@@ -63,7 +63,7 @@ def transformed_outcome(trial: Trial) -> Predictor:
 def arm_outcome(trial: Trial, *, treated: bool) -> Predictor:
     """Return a model of the outcome in one arm."""
     arm = trial.take(trial.treated == treated)
-    forest, unseen = _grow_and_stop(arm, OUTCOME_TREES, arm.features, arm.values), arm.fold == 0
+    forest, unseen = _grow_and_stop(arm, trial.outcome_trees, arm.features, arm.values), arm.fold == 0
     return Predictor([Trees(forest, arm.link(forest.margin(arm.values[unseen]), unseen))], [1])
 
 
@@ -71,7 +71,7 @@ def regress(
     trial: Trial, target: np.ndarray, weight: np.ndarray | None = None, name: str = "effect", **trees: float
 ) -> tuple[Predictor, np.ndarray]:
     """Return a model of a noisy stand-in for the effect, and its out-of-fold predictions."""
-    grown = trial.cross_fit(name, EFFECT_TREES | trees, trial.features, trial.values, target, weight)
+    grown = trial.cross_fit(name, EFFECT_TREES | trees, target, weight)
     return Predictor([Trees(grown.forest)], [1]), grown.unseen(trial.values)
 
 

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from liftdb.udfs.calibration import Calibration
-from liftdb.udfs.crossfit import CrossFit, Task, cross_fit
+from liftdb.udfs.crossfit import Binned, CrossFit, Task, cross_fit
 from liftdb.udfs.features import Feature
-from liftdb.udfs.lasso import lasso
+from liftdb.udfs.lasso import Terms, lasso
 from liftdb.udfs.uplift_model import Predictor, Trees, with_arm
 
 FOLDS, FOLDS_OF_MANY, MANY_ROWS = 5, 3, 30_000  # Many rows can spare a third of themselves, which halves the work.
 ARM = Feature("arm")
 OUTCOME_TREES = {"max_depth": 3, "learning_rate": 0.1, "min_child_weight": 5, "reg_lambda": 20, "subsample": 0.7}
+BOLDER = {"learning_rate": 0.25}  # With many rows a tree is sure enough for longer steps, and so for far fewer.
 ARRAYS = ("values", "treated", "outcome", "propensity", "cluster")
 
 
@@ -94,13 +95,23 @@ class Trial:
         spread = self.propensity * (1 - self.propensity)
         return spread / spread.mean()
 
+    @property
+    def outcome_trees(self) -> dict[str, Any]:
+        """XGBoost's parameters for a model of the outcome. A refit keeps those that its trees were counted for."""
+        return OUTCOME_TREES | (BOLDER if len((self.earlier or self).outcome) >= MANY_ROWS else {})
+
+    @cached_property
+    def terms(self) -> Terms:
+        """What a lasso may be made of. A refit keeps them."""
+        return self.earlier.terms if self.earlier else Terms.of(self.features, self.values)
+
     @cached_property
     def outcomes(self) -> Outcomes:
         """Cross-fit one model of the outcome: a line, and trees that add to it and have the arm as a feature."""
         line, start = self.line()
-        values = with_arm(self.values, self.treated)
-        settings = OUTCOME_TREES | self.objective() | {"base_score": 0.5 if self.is_binary else 0}  # A margin of 0.
-        trees = self.cross_fit("outcome", settings, [*self.features, ARM], values, self.outcome, self.balance, start)
+        no_margin = {"base_score": 0.5 if self.is_binary else 0}
+        settings = self.outcome_trees | self.objective() | no_margin
+        trees = self.cross_fit("outcome", settings, self.outcome, self.balance, start, knows_arm=True)
         predictions, models = [], []
         for arm in (1, 0):
             margin = start + trees.unseen(with_arm(self.values, arm))
@@ -148,21 +159,30 @@ class Trial:
         self,
         name: str,
         defaults: Mapping[str, Any],
-        features: Sequence[Feature],
-        values: np.ndarray,
         target: np.ndarray,
         weight: np.ndarray | None = None,
         start: np.ndarray | None = None,
+        *,
+        knows_arm: bool = False,
     ) -> CrossFit:
         """Grow a forest and its folds'. If the `earlier` rows grew one of this name, its folds serve again."""
         settings, most_trees = self.settings(defaults)
-        task = Task(features, values, target, weight, start, settings)
+        bins = int(settings["max_bin"])
+        if knows_arm:
+            rows = Binned([*self.features, ARM], with_arm(self.values, self.treated), self.fold, bins)
+        else:
+            rows = self._binned.setdefault(bins, Binned(self.features, self.values, self.fold, bins))
+        task = Task(rows, target, weight, start, settings)
         known = self.earlier.grown.get(name) if self.earlier else None
-        self.grown[name] = known.extended(task) if known else cross_fit(task, self.fold, most_trees, self.threads)
+        self.grown[name] = known.extended(task) if known else cross_fit(task, most_trees, self.threads)
         return self.grown[name]
 
     @cached_property
     def grown(self) -> dict[str, CrossFit]:
+        return {}
+
+    @cached_property
+    def _binned(self) -> dict[int, Binned]:
         return {}
 
 

@@ -11,7 +11,7 @@ select *, row_number() over () as _row from ({{ query }}
 
 {# The experiments that the rows name in `column` or, without one, that scored any of their customers. #}
 {% macro experiments(rows, column, id) %}
-select experiment, coalesce(is_amount, false), coalesce(ids_are_row_numbers, false), doubt, caveat
+select experiment, coalesce(is_amount, false), coalesce(ids_are_row_numbers, false), doubt, experiments.caveat
 from _liftdb.experiments left join {{ uplift.doubts }} using (experiment)
 where experiment in (
     {% if column %}select {{ column | ident }}::varchar from {{ rows }}

@@ -36,8 +36,14 @@ order by cohort, place
 {% macro gains(rows, clustered=false, points=none) -%}
 {% set sums = effects.sums | list + (["www"] if clustered else []) -%}
 with {{ observed(rows, kept=["unit"] if clustered else []) }},
+{% if points -%}
+_steps as (  -- The rows between two points count as tied.
+    select * replace (-ceil(count(*) over (partition by cohort order by cutoff desc) / count(*) over (partition by cohort) * {{ points }}) as cutoff)
+    from _observed
+),
+{% endif -%}
 _ties as (
-    {{ effects.tally("_observed", "cohort", clustered, down=true) }}
+    {{ effects.tally("_steps" if points else "_observed", "cohort", clustered, down=true) }}
 ),
 _running as (
     select cohort, lowest, {{ effects.add_up("over above", "", sums) }},
@@ -48,7 +54,6 @@ _running as (
 _points as (
     select *, n1 + n0 as reached, all_n1 + all_n0 as everyone, {{ effects.effect("all_") }} as all_effect
     from _running
-    {% if points %}qualify reached = max(reached) over (partition by cohort, ceil(reached / everyone * {{ points }})){% endif %}
 ),
 {{ effects.shapes("_observed") }},
 {{ effects.intervals("_points", clustered) }}

@@ -34,12 +34,12 @@ totals as (
         (earnings + margin) * {{ population }} as high,
         case policy when 'Everyone' then arm || ' to everyone' when 'Random' then arm || ' as far as the budget goes'
             else policy end as plan,
-        plan || case when policy = 'No contact' then '' else ' (' || {{ money("profit") }} || ')' end as valued_plan
+        case when policy = 'No contact' then 'contacting no one' else plan || ' (' || {{ money("profit") }} || ')' end as valued_plan
     from {{ plans }} as plans left join sized using (policy, plan_arm)
 ),
 rivals as (
-    select string_agg(valued_plan, ', ' order by profit desc, plan) filter (is_near_best) as near,
-        string_agg(valued_plan, ', ' order by profit desc, plan) filter (not is_near_best) as beaten,
+    select string_agg(valued_plan, ' and ' order by profit desc, plan) filter (is_near_best) as near,
+        string_agg(valued_plan, ' and ' order by profit desc, plan) filter (not is_near_best) as beaten,
         any_value(valued_plan) filter (is_best_simple) as best_simple
     from totals where policy <> 'Targeted' and not recommended
 ),

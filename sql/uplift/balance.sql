@@ -18,9 +18,11 @@ terms as not materialized (
         {%- for level in (feature.levels or [])[:LEVELS] %}
         {'level': {{ level | literal }}, 'response': ({{ column }}::varchar is not distinct from {{ level | literal }})::double},
         {%- else %}
-        {'level': null, 'response': {{ column }}::double},
+        {'level': null::varchar, 'response': {{ column }}::double},
         {%- endfor %}
-        {'level': '(missing)', 'response': ({{ column }} is null)::double}], recursive := true)
+        {%- if sample.table[feature.name].null_count %}
+        {'level': '(missing)', 'response': ({{ column }} is null)::double},
+        {%- endif %}], recursive := true)
     from pair {{ "union all" if not loop.last }}
     {%- endfor %}
 ),

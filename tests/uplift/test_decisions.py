@@ -119,5 +119,5 @@ def test_dropping_gives_the_space_back(fitted, cli):
 def test_the_commands_print_their_results(fitted, cli, tmp_path):
     NEW[:500].to_csv(file := tmp_path / "june.csv", index=False)
     assert "persuadable" in cli("uplift", "score", fitted.store.path, "mail", "--from", file).out
-    assert "contact no one" in cli("uplift", "policy", fitted.store.path, "mail", "--value", 10, "--cost", 0.5).out
+    assert "No contact" in cli("uplift", "policy", fitted.store.path, "mail", "--value", 10, "--cost", 0.5).out
     assert "2025-06-01" in cli("uplift", "check", fitted.store.path, "mail", "--from", file, "--month", "2025-06").out

@@ -22,7 +22,7 @@ def test_the_verdict_and_the_effect_are_right(fitted):
 def test_the_views_hold_exactly_the_held_out_rows(fitted):
     held_out = fitted.sql("from UpliftHoldout")
     assert len(held_out) == pytest.approx(0.3 * 24_000, abs=2)
-    assert fitted.sql("from Models").TrainingRows[0] == 24_000 - len(held_out)
+    assert fitted.sql("from Models").TrainingRows[0] == 24_000  # The model that scores is refitted.
     for view, macro in [("DecileUplift", "decile_uplift"), ("UpliftModels", "uplift_metrics")]:
         direct = fitted.sql(f"from {macro}('UpliftHoldout', Uplift, Treated, Outcome)").drop(columns="Cohort")
         pd.testing.assert_frame_equal(fitted.sql(f"from {view} where Model = 'auto'")[direct.columns], direct)
@@ -136,7 +136,7 @@ def test_hillstrom(cli, data, db):
     run = cli("uplift", "fit", db.store.path, "mail", "--from", data / "hillstrom.csv.gz", *roles)
     assert "Left out 'conversion'" in run.err and "Left out 'spend'" in run.err
     assert db.sql("from UpliftVerdicts").Doubt.isna().all()
-    assert run.out.splitlines()[-1].startswith("Arm Womens E-Mail raised visit")
+    assert "\nArm Womens E-Mail raised visit" in run.out and "respond most to Womens E-Mail" in run.out
     assert db.sql("from ExperimentEffects order by Arm").Effect.round(4).tolist() == [0.0766, 0.0452]
     sizes = db.sql("select sum(Treated + Control) as n from DecileUplift group by Arm, Model").n
     assert sorted(sizes) == [12_783, 12_807]
@@ -153,3 +153,15 @@ def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):
     assert "lowered Y by 0.346" in verdict.Verdict[0]
     used = db.sql("from UpliftFeatures where Used").Feature
     assert set(used) == {"age", "polviews", "income", "educ", "marital", "sex"}
+
+
+def test_a_wide_table_keeps_the_few_columns_that_matter(db, fit):
+    rng = np.random.default_rng(0)
+    rows = (
+        pd.DataFrame(rng.normal(size=(3_000, 120))).add_prefix("f")
+    rows["Arm"] = rng.choice(["Email", "Control"], 3_000)
+    )
+    rows["Outcome"] = 10 + rows.f7 + 2 * (rows.Arm == "Email") * rows.f90 + rng.normal(size=3_000)
+    assert fit(db, rows, id=None).TargetingHelps[0]
+    used = set(db.sql("from UpliftFeatures where Used").Feature)
+    assert {"f7", "f90"} <= used and len(used) < 10

@@ -1,0 +1,73 @@
+"""Campaigns whose contacts were chosen, with a known true effect."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from liftdb import InputError
+
+ROLES = {"treatment": "arm", "control": "none", "outcome": "bought", "id": "id", "compare": ()}
+TRUTH = 0.1
+
+
+def chosen(chance, size=8_000):
+    """The loyal buy more anyway. `chance` gives the chance of contact from loyalty."""
+    rng = np.random.default_rng(0)
+    loyalty = rng.normal(size=size)
+    mailed = rng.random(size) < chance(loyalty)
+    bought = rng.binomial(1, 0.8 * expit(1.5 * loyalty - 1) + TRUTH * mailed)
+    columns = {"loyalty": loyalty, "age": rng.integers(20, 80, size), "bought": bought}
+    return pd.DataFrame({"id": range(size), "arm": np.where(mailed, "mail", "none"), **columns})
+
+
+@pytest.fixture(scope="module")
+def past(open_db):
+    open_db.uplift.fit("past", chosen(expit), **ROLES, observational=True)
+    open_db.uplift.score("past", chosen(expit))
+    open_db.uplift.policy("past", value=10, cost=0.1)
+    return open_db
+
+
+def test_without_the_option_nothing_is_claimed_and_the_option_is_named(db):
+    verdict = db.uplift.fit("past", chosen(expit), **ROLES, learner="s").iloc[0]
+    assert not verdict.HasEffect and "--observational" in verdict.Doubt
+
+
+def test_the_true_effect_and_profit_are_covered(past):
+    effect = past.sql("from ExperimentEffects").iloc[0]
+    assert TRUTH - 0.05 < effect.Low < TRUTH < effect.High < TRUTH + 0.05
+    advised = past.sql("from PolicyComparison where Recommended").iloc[0]
+    assert advised.Low < advised.Contacts * (10 * TRUTH - 0.1) < advised.High
+
+
+def test_weighting_balances_what_decided_the_contact(past):
+    loyalty = past.sql("from CovariateBalance where Feature = 'loyalty'").iloc[0]
+    assert abs(loyalty.StandardizedDifference) < 0.1 < 0.5 < loyalty.UnweightedDifference
+
+
+@pytest.mark.parametrize(
+    "view",
+    ["UpliftVerdicts", "ExperimentEffects", "OutcomeEffects", "DecileUplift", "PolicyComparison", "ContactList"],
+)
+def test_every_result_says_what_it_assumes(past, view):
+    assert past.sql(f"select distinct Caveat from {view}").Caveat.str.contains("not randomized").tolist() == [True]
+
+
+def test_a_list_made_from_it_says_so_too(past, caplog):
+    past.list.create("next", "from ContactList where Contact", dry_run=True)
+    assert "not randomized" in caplog.text
+
+
+def test_groups_that_barely_overlap_are_refused(db):
+    with pytest.raises(InputError, match=r"barely overlap.*'loyalty' tells most"):
+        db.uplift.fit("past", chosen(lambda loyalty: expit(30 * loyalty)), **ROLES, observational=True)
+
+
+def test_customers_who_were_always_contacted_are_left_out_and_counted(db):
+    rows = chosen(lambda loyalty: np.where(loyalty > 1, 1, 0.4))
+    db.uplift.fit("past", rows, **ROLES, observational=True)
+    effect = db.sql("from ExperimentEffects").iloc[0]
+    assert effect.Treated + effect.Control == pytest.approx((rows.loyalty <= 1).sum(), rel=0.02)
+    assert f"leave out {len(rows) - effect.Treated - effect.Control:,} of 8,000" in effect.Caveat
+    assert effect.Low < TRUTH < effect.High

@@ -1,0 +1,129 @@
+"""PolicyComparison and its recommendation, against arithmetic on the rows and against known truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.optimize import linprog
+
+from liftdb import InputError
+
+ROLES = {"treatment": "arm", "control": "none", "outcome": "bought", "id": "id", "compare": ()}
+SIZE = 12_000
+
+
+def campaign(effects, size=SIZE, seed=0):
+    """`effects` gives each treated arm's effect as a function of the rows."""
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame({"id": range(size), "age": rng.integers(20, 80, size), "worth": rng.integers(5, 30, size)})
+    rows["arm"] = rng.choice(["none", *effects], size)
+    rows["bought"] = rng.binomial(1, 0.2 + sum((rows.arm == arm) * effect(rows) for arm, effect in effects.items()))
+    return rows
+
+
+FLAT = campaign({"Email": lambda rows: 0.05, "Catalog": lambda rows: 0.15})
+EFFECTS = {"Email": lambda rows: 0.3 * (rows.age < 45), "Catalog": lambda rows: 0.5 * (rows.age > 60)}
+VARIED = campaign(EFFECTS, seed=1)
+
+
+@pytest.fixture(scope="module")
+def trials(open_db):
+    for name, rows in {"flat": FLAT, "varied": VARIED}.items():
+        open_db.uplift.fit(name, rows, **ROLES)
+        open_db.uplift.score(name, rows)
+    return open_db
+
+
+def decide(db, name, **terms):
+    db.uplift.policy(name, **terms)
+    plans = db.sql(f"from PolicyComparison where Experiment = '{name}'")
+    assert plans.Recommended.sum() == 1
+    listed = db.sql(f"from ContactList where Experiment = '{name}' order by CustomerId::int")
+    advised = plans[plans.Recommended].iloc[0]
+    assert listed.Contact.sum() == advised.Contacts
+    return plans, advised, listed
+
+
+def test_where_no_one_differs_one_arm_goes_to_all_at_its_average_effect(trials):
+    plans, advised, listed = decide(trials, "flat", value=10, cost=0.2)
+    rates = FLAT.groupby("arm").bought.mean()
+    simple = plans[plans.Policy == "Everyone"].set_index("Arm").Profit
+    for arm, profit in simple.items():
+        assert profit == pytest.approx(SIZE * (10 * (rates[arm] - rates["none"]) - 0.2))
+    assert (advised.Policy, advised.Arm) == ("Everyone", "Catalog")
+    assert set(listed.Arm) == {"Catalog"}
+    assert advised.Advice.startswith(
+        f"Send Catalog to all 12,000 customers, for a profit of about {advised.Profit:,.0f}"
+    )
+    assert f"That beats Email to everyone ({simple['Email']:,.0f}) and contacting no one." in advised.Advice
+
+
+@pytest.mark.parametrize("cost", [{"Email": 0.02, "Catalog": 1.9}, ["email=0.02", "Catalog=1.9"], [1.9, "Email=0.02"]])
+def test_each_arm_has_its_own_cost(trials, cost):
+    _, advised, _ = decide(trials, "flat", value=10, cost=cost)
+    assert (advised.Arm, advised.Cost) == ("Email", pytest.approx(SIZE * 0.02))
+
+
+def test_when_nothing_pays_no_one_is_contacted(trials):
+    _, advised, _ = decide(trials, "flat", value=10, cost=3)
+    assert (advised.Policy, advised.Contacts, advised.Profit) == ("No contact", 0, 0)
+
+
+def test_the_best_of_near_equals_is_not_credited_with_its_luck(trials):
+    rates = FLAT.groupby("arm").bought.mean()
+    cost = {"Email": 0, "Catalog": 10 * (rates["Catalog"] - rates["Email"]) - 0.02}
+    plans, advised, _ = decide(trials, "flat", value=10, cost=cost)
+    assert (advised.Arm, advised.Allowance) == ("Catalog", pytest.approx(SIZE * 0.01))
+    assert advised.Profit >= plans[plans.Policy == "Everyone"].Profit.max()
+    assert "too close to call against Email" in advised.Advice
+
+
+@pytest.mark.parametrize("value", [10, "worth"])
+def test_where_customers_differ_the_targeted_plan_is_nearly_the_ideal(trials, value):
+    _, advised, listed = decide(trials, "varied", value=value, cost=1)
+    gains = pd.DataFrame({arm: VARIED.get(value, value) * effect(VARIED) - 1 for arm, effect in EFFECTS.items()})
+    earned = sum(gains[arm][listed.Arm == arm].sum() for arm in EFFECTS)
+    assert advised.Policy == "Targeted"
+    assert advised.Low < earned < advised.High
+    assert earned > 0.9 * gains.max(axis=1).clip(lower=0).sum()
+
+
+def test_a_budget_is_spent_as_a_linear_programme_would(trials):
+    costs, budget = {"Catalog": 0.9, "Email": 0.1}, 1_500
+    _, advised, listed = decide(trials, "varied", value="worth", cost=costs, budget=budget)
+    uplift = trials.sql("select CustomerId::int as id, Arm, Uplift from UpliftScores where Experiment = 'varied'")
+    gains = uplift.pivot(index="id", columns="Arm", values="Uplift").mul(VARIED.worth, axis=0) - pd.Series(costs)
+    limits = sparse.vstack([sparse.kron(sparse.eye(SIZE), [[1, 1]]), np.tile([*costs.values()], SIZE)])
+    best = -linprog(-gains.to_numpy().ravel(), limits, [*[1] * SIZE, budget]).fun
+    assert advised.Cost == pytest.approx(listed.Arm.map(costs).sum()) and advised.Cost <= budget
+    assert listed.ExpectedProfit[listed.Contact].sum() == pytest.approx(best, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("terms", "cause"),
+    [
+        ({"value": 10, "cost": "Email=0.1"}, "'Catalog' has no cost"),
+        ({"value": 10, "cost": ["Emial=0.1", 1]}, "'Emial', which is no treated arm"),
+        ({"value": 10, "cost": "Email=cheap"}, "must be a number"),
+        ({"value": "wroth", "cost": 1}, "'wroth' is neither"),
+        ({"value": 10, "cost": 1, "budget": -1}, "--budget must be a number, 0 or more"),
+    ],
+)
+def test_bad_terms_name_their_cause(trials, terms, cause):
+    with pytest.raises(InputError, match=cause):
+        trials.uplift.policy("flat", **terms)
+
+
+def test_who_responds_is_said_only_where_targeting_beats_random(trials):
+    said = trials.sql("from UpliftVerdicts").set_index(["Experiment", "Arm"]).WhoResponds
+    assert said["flat"].isna().all()
+    assert said["varied"].str.contains("age").all()
+
+
+def test_hillstroms_spend_sends_the_mens_email_to_all(db, data):
+    roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "spend", "compare": ()}
+    db.uplift.fit("spend", data / "hillstrom.csv.gz", **roles, exclude=["visit", "conversion"])
+    db.uplift.policy("spend", value=0.4, cost=0.1)
+    advised = db.sql("from PolicyComparison where Recommended").iloc[0]
+    assert (advised.Plan, round(advised.Profit)) == ("Mens E-Mail to everyone", 13_308)
+    assert "64,000 rows" in advised.Basis
