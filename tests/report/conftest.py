@@ -45,7 +45,7 @@ def markup():
 
 @pytest.fixture(scope="session")
 def long_name():
-    return "Frozen desserts, novelties and toppings for the whole family " + "W" * 45
+    return "Frozen desserts, novelties and toppings for the whole family " + "W" * 45 + "茶" * 45
 
 
 @pytest.fixture(scope="session")
@@ -73,9 +73,27 @@ def awkward(tmp_path_factory, markup, long_name):
     rows["Arm"] = rng.choice([f"arm {markup}", long_name, "none"], len(rows))
     moved = (rows["Arm"] != "none") & (rows[f"feature {markup}"] == markup)
     rows[f"spend {markup}"] = rng.normal(20, 3, len(rows)) + 4 * moved
-    db.uplift.fit(markup, rows, treatment="Arm", control="none", outcome=f"spend {markup}", learner="t", compare=[])
+    rows[long_name] = rng.random(len(rows)) < 0.2
+    roles = {"treatment": "Arm", "control": "none", "outcome": f"spend {markup}", "also": [long_name]}
+    db.uplift.fit(markup, rows, **roles, learner="t", compare=[])
     db.uplift.policy(markup, value=1, cost=1, budget=1000)
     db.uplift.check(markup, rows, month="2024-05")
+    return db
+
+
+@pytest.fixture(scope="session")
+def unrandomized(tmp_path_factory):
+    """Older customers were mailed more often. The fit `admitted` is told so, and `hidden` is not."""
+    rng = np.random.default_rng(0)
+    db = liftdb.connect(tmp_path_factory.mktemp("unrandomized") / "shop.duckdb")
+    rows = pd.DataFrame({"Age": rng.integers(18, 80, 4000)})
+    is_mailed = rng.random(len(rows)) < rows.Age / 100
+    rows["Arm"] = np.where(is_mailed, "letter", "none")
+    rows["bought"] = rng.random(len(rows)) < rows.Age / 300 + 0.2 * is_mailed
+    roles = {"treatment": "Arm", "control": "none", "outcome": "bought", "learner": "t", "compare": []}
+    for name, observational in [("admitted", True), ("hidden", False)]:
+        db.uplift.fit(name, rows, **roles, observational=observational)
+        db.uplift.policy(name, value=10, cost=0.5)
     return db
 
 

@@ -218,6 +218,29 @@ def test_nothing_is_cut_off_on_a_phone_or_on_paper(visit, warehouse, medium, lon
     assert page.evaluate(CUT_OFF) == []
 
 
+def test_the_plans_stand_side_by_side_and_the_arms_share_a_chart(visit, awkward):
+    page = visit(awkward)
+    plans = awkward.sql("from PolicyComparison order by Recommended desc, Profit desc, Plan")
+    shown = cells(page, "plan_figures")
+    assert [row[0] for row in shown] == [f"{plans.Plan[0]} (recommended)", *plans.Plan[1:]]
+    figures = plans[["Contacts", "Cost", "Profit"]].round().to_numpy().tolist()
+    assert [list(map(number, row[1:])) for row in shown] == figures
+    assert plotted(page, "plans", "symbol", "Low") == pytest.approx(list(plans.Low), 1e-5)
+    assert set(plotted(page, "arm_gains", "symbol", "Arm")) == set(awkward.sql("from UpliftVerdicts").Arm)
+    assert len(cells(page, "outcomes")) == len(awkward.sql("from OutcomeEffects")) == 4
+    assert len(cells(page, "arm_pairs")) == len(awkward.sql("from ArmComparisons")) == 2
+
+
+def test_every_figure_of_an_unrandomized_campaign_says_so(visit, unrandomized):
+    page = visit(unrandomized)
+    unfold(page)
+    for experiment, proviso in [("admitted", "Not randomized"), ("hidden", "May mislead")]:
+        choose(page, "uplift", Experiment=experiment)
+        figures = page.locator("#uplift :is(svg.marks, .table):visible").all_text_contents()
+        assert len(figures) > 10 and all(proviso in figure for figure in figures)
+        assert ("plans" in drawn(page)) == (experiment == "admitted")
+
+
 def test_lists_show_each_arm_in_conversions_and_money(visit, mailed):
     page = visit(mailed)
     arms = mailed.sql("from ListResults order by Arm")

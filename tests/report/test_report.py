@@ -4,6 +4,7 @@ import base64
 import gzip
 import html
 import json
+import lzma
 import re
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import shops
 
 import liftdb
 from liftdb import InputError
+from liftdb.demo.experiment import simulate
 from liftdb.report import shown
 from liftdb.sql import templates
 from liftdb.store import files
@@ -142,6 +144,58 @@ def test_a_list_is_told_by_arm_in_conversions_and_money(mailed, tmp_path):
             "{} in all (95% interval {} to {})".format(*total(arm.RevenueEffect, arm.RevenueLow, arm.RevenueHigh))
             in own
         )
+
+
+def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path):
+    text, data = written(awkward, tmp_path)
+    plans = awkward.sql("from PolicyComparison order by Recommended desc, Profit desc, Plan")
+    assert set(plans.Policy) == {"No contact", "Random", "Targeted"}
+    assert plans.Advice[0] in section(text, "summary") and plans.Advice[0] in section(text, "uplift")
+    assert f"worth 1, and a contact to cost 1. The budget is 1,000. {plans.Basis[0]}" in section(text, "uplift")
+    assert list(data["plans"].Plan) == list(plans.Plan)
+    assert list(data["plans"].Profit) == pytest.approx(list(plans.Profit), 1e-5)
+    assert [query for query, table in data.items() if any("Profit" in column for column in table)] == ["plans"]
+    who_responds = awkward.sql("from UpliftVerdicts").WhoResponds
+    assert len(who_responds) == 2 and all(sentence in section(text, "uplift") for sentence in who_responds)
+
+
+def test_a_doubt_is_in_the_headline_and_no_profit_is_quoted(unrandomized, tmp_path):
+    text, data = written(unrandomized, tmp_path)
+    [doubt] = unrandomized.sql("from UpliftVerdicts where Experiment = 'hidden'").Doubt
+    headline = section(text, "summary").partition("The experiment “hidden”. ")[2]
+    assert headline.startswith("Do not act on it yet. Its groups do not look randomly chosen")
+    assert "profit" not in headline
+    assert doubt in section(text, "uplift")
+    assert set(data["plans"].Experiment) == {"admitted"}
+
+
+def test_a_caveat_goes_with_the_findings_and_with_each_saved_chart(unrandomized, tmp_path):
+    text, _ = written(unrandomized, tmp_path)
+    [caveat] = unrandomized.sql("from UpliftVerdicts where Experiment = 'admitted'").Caveat
+    assert [section(text, name).count(caveat) for name in ("summary", "uplift")] == [1, 1]
+    assert "It seems to have raised “bought”" in section(text, "uplift")
+    charts = unrandomized.charts(experiment="admitted")
+    assert {"plans", "effect", "profit"} <= set(charts)
+    assert all(chart.title.subtitle[-1].startswith("Not randomized") for chart in charts.values())
+
+
+def test_an_experiment_without_a_policy_says_what_it_did(db, tmp_path):
+    rows = simulate(4000).rows.rename(columns={"Outcome": "renewed"})
+    roles = {"treatment": "Arm", "control": "Control", "outcome": "renewed", "id": "CustomerId"}
+    db.uplift.fit("spring", rows, **roles, learner="t", compare=[])
+    text, _ = written(db, tmp_path)
+    assert section(text, "summary") == "The experiment “spring”. It raised “renewed”."
+    assert "Not worked out yet." in section(text, "uplift")
+
+
+def test_a_policy_of_format_1_asks_to_be_run_again(tmp_path):
+    sample = Path(__file__).parents[1] / "formats" / "1.duckdb.xz"
+    (path := tmp_path / "old.duckdb").write_bytes(lzma.decompress(sample.read_bytes()))
+    db = liftdb.connect(path)
+    assert "Run liftdb uplift policy again." in section(written(db, tmp_path)[0], "uplift")
+    db.uplift.policy("sample", value=20, cost=1)
+    [advice] = db.sql("from PolicyComparison where Recommended").Advice
+    assert advice in section(written(db, tmp_path)[0], "summary")
 
 
 def test_an_excluded_period_is_marked_and_breaks_no_promise(awkward, tmp_path):

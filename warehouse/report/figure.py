@@ -30,7 +30,7 @@ class Figure:
 class Chart(Figure):
     draw: Callable[[], alt.LayerChart]
 
-    def build(self, data: alt.Data, subtitle: str = "") -> alt.LayerChart:
+    def build(self, data: alt.Data, subtitle: str | list[str] = "") -> alt.LayerChart:
         title = alt.Title(self.title, subtitle=subtitle)
         return self.draw().properties(data=data, title=title, description=self.reading, config=alt.Config(**STYLE))
 
@@ -63,8 +63,9 @@ CATEGORY = Selector("CategoryCode", "category", "Category")
 
 @dataclass(frozen=True)
 class Section:
-    """`choices` queries what can be chosen, with any Caution. The default is the first row, or the first IsDefault.
+    """`choices` queries what can be chosen. The default is the first row, or the first IsDefault.
 
+    A choice's Caution stands above the figures, and its Proviso in each one's subtitle, so that a saved chart keeps it.
     The section's findings in words are in the template of its name.
     """
 

@@ -6,7 +6,9 @@ import altair as alt
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#777777"
-LINE_LETTERS, LINE_HEIGHT, BAR_ROOM = 42, 15, 26  # A label's line fits a phone. The other two are pixels.
+LINE_HEIGHT, BAR_ROOM = 15, 26  # Pixels.
+LINE_PLACES = 20  # A label's line fits a phone. Each place holds two narrow letters, or one wide one.
+NARROW = r"[^\p{Lu}\p{Lo}\p{So}mw@%]"  # Not capitals, ideographs, emoji or the widest of the rest.
 COUNT, SHARE, RATE, LIFT = ",.0f", ".0%", ".2~%", ".2f"
 STYLE: dict[str, Any] = {
     "font": "Helvetica, Arial, sans-serif",
@@ -65,7 +67,8 @@ def hover(chart: alt.Chart) -> alt.Chart:
 
 def wrapped(text: str) -> str:
     """Return a Vega expression for a text's lines. It breaks at spaces, and inside a word that is too long."""
-    line = rf"/(.{{1,{LINE_LETTERS}}})(?:\s+|$)|(.{{{LINE_LETTERS}}})/g"
+    place = f"(?:{NARROW}{{2}}|(?!{NARROW}{{2}}).)"
+    line = rf"/({place}{{1,{LINE_PLACES}}}.?)(?:\s+|$)|({place}{{{LINE_PLACES}}})/gu"
     return rf"split(trim(replace({text}, {line}, '$1$2\n')), '\n')"
 
 

@@ -24,7 +24,8 @@ def charts(store: Store, asked: Row, set_name: str | None) -> dict[str, alt.Laye
                 if rows := read(session, figure.query, shown, {key: choice[key] for key in figure.keys}).to_pylist():
                     for row in rows:
                         row["Selected"] = all(row.get(each.key) == choice[each.key] for each in section.selectors)
-                    subtitle = " · ".join(choice.get(f"{key}Label") or choice[key] for key in figure.keys)
+                    selection = " · ".join(choice.get(f"{key}Label") or choice[key] for key in figure.keys)
+                    subtitle = [selection, choice["Proviso"]] if choice.get("Proviso") else selection
                     chart = found[figure.name] = figure.build(alt.InlineData(values=rows), subtitle)
                     chart.config.numberFormat = choice.get("NumberFormat", alt.Undefined)
     if not has_results:

@@ -128,6 +128,25 @@ def features() -> alt.LayerChart:
 
 
 FIGURES: list[Chart | Table] = [
+    Table(
+        "plan_figures",
+        "The plans side by side",
+        "Profit is what a plan earns beyond contacting no one, after its cost. “Targeted” contacts only those whom the "
+        "model picks. A simple plan is recommended unless the evidence favours targeting.",
+        "plans",
+        EXPERIMENT,
+        None,
+        columns={"Plan": "{Label}", "Contacts": "{Contacts:,}", "Cost": "{Cost:,.0f}", "Profit": "{Profit:,.0f}"},
+    ),
+    Chart(
+        "plans",
+        "What each plan earns",
+        "The dot is the plan's profit, and the line its 95% interval.",
+        "plans",
+        EXPERIMENT,
+        None,
+        draw=lambda: intervals("Label", "Profit", "Low", "High", "Profit beyond contacting no one", COUNT),
+    ),
     Chart(
         "effect",
         "Did the campaign work?",
@@ -139,7 +158,8 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "arm_gains",
         "What each arm adds, best customers first",
-        "The dashed line is customers picked at random. The further a curve bows above it, the more it pays to choose.",
+        "The dashed line is customers picked at random. The further a curve bows above it, the more it pays to choose. "
+        "These are the held-out customers alone, so a curve need not end at its arm's effect.",
         "split_gains",
         EXPERIMENT,
         draw=arm_gains,
@@ -147,10 +167,11 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "tree",
         "Who responds",
-        "Rules that sum up the model, best prediction first, each with its actual uplift and 95% interval.",
+        "Groups that sum up the model, best prediction first. Each has its held-out customers' actual uplift, "
+        "and its 95% interval.",
         "tree",
         ARM,
-        draw=lambda: intervals("Condition", "ActualUplift", "Low", "High", "Actual uplift"),
+        draw=lambda: intervals("Who", "ActualUplift", "Low", "High", "Actual uplift"),
     ),
     Chart(
         "features",
@@ -160,6 +181,40 @@ FIGURES: list[Chart | Table] = [
         ARM,
         "The model predicts the same uplift for everyone.",
         draw=features,
+    ),
+    Table(
+        "outcomes",
+        "Every outcome",
+        "Averages per customer. For a yes-or-no outcome, 0.1 is 10%. The adjusted change allows for what was known of "
+        "each customer, which can narrow its interval.",
+        "outcomes",
+        EXPERIMENT,
+        None,
+        columns={
+            "Measure": "{Outcome}",
+            "Arm": "{Arm}",
+            "With it": "{TreatedMean:,.3~r}",
+            "Without": "{ControlMean:,.3~r}",
+            "Change (95% interval)": "{Effect:+,.3~r} ({Low:,.3~r} to {High:,.3~r})",
+            "Adjusted change": "{AdjustedEffect:+,.3~r} ({AdjustedLow:,.3~r} to {AdjustedHigh:,.3~r})",
+        },
+    ),
+    Table(
+        "arm_pairs",
+        "Arm against arm",
+        "The first arm's average less the second's. For a yes-or-no outcome, 0.01 is one percentage point. "
+        "The intervals are widened so that all those of a measure hold together 95 times in 100.",
+        "arm_pairs",
+        EXPERIMENT,
+        None,
+        columns={
+            "Measure": "{Outcome}",
+            "Arm": "{OneArm}",
+            "Against": "{OtherArm}",
+            "Difference": "{Difference:+,.3~r}",
+            "Interval": "{Low:,.3~r} to {High:,.3~r}",
+            "Which is higher": "{Higher}",
+        },
     ),
 ]
 TECHNICAL: list[Chart | Table] = [
@@ -216,7 +271,8 @@ TECHNICAL: list[Chart | Table] = [
     Chart(
         "model_gains",
         "Models compared",
-        "Each model's cumulative gain. Higher is better, and the dashed line is random.",
+        "Each model, or learner, is one way to predict uplift. The higher its cumulative gain, the better. "
+        "The dashed line is random.",
         "split_gains",
         ARM,
         draw=lambda: _gains("Model", "datum.Split == 'held-out'"),
@@ -241,8 +297,8 @@ TECHNICAL: list[Chart | Table] = [
     Table(
         "models",
         "Models in figures",
-        "Each model is one way to predict uplift. Gain over random is how far its gain curve lies above the random "
-        "line, on average. Autoc is how much more the best customers respond than all do, averaged over every cut-off: "
+        "Gain over random is how far a model's gain curve lies above the random line, on average. "
+        "Autoc is how much more the best customers respond than all do, averaged over every cut-off: "
         "0 is no better than random. The p-value is how often luck alone would do as well. Calibration error is the "
         "mean gap between predicted and actual uplift.",
         "models",
