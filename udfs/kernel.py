@@ -1,9 +1,9 @@
-"""Evaluate trees on blocks of rows, with no branch that depends on a row, so that the loops become vector code.
+"""Evaluate trees on strips of rows, with no branch that depends on a row, so that the loops become vector code.
 
 A value matters only through its bin among the model's own split points, and tables turn that bin into bytes.
 Each row then starts in leaf 0 of a tree, and the splits are replayed in order: split k moves the rows of one leaf
 whose byte passes its test to the new leaf k. A byte holds the leaf, so one instruction serves dozens of rows.
-plan.py lays a model out this way.
+plan.py lays a model out this way, and replay.py holds the inner loop.
 """
 
 from collections.abc import Callable
@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-BLOCK = 2048  # Rows at a time, so that their bytes stay in the processor's cache.
-GROUP = 4  # Splits replayed in one pass over a block. `_margins` spells them out.
+from liftdb.udfs.replay import STRIP, replay
 
 
 class Plan(NamedTuple):
@@ -28,9 +27,8 @@ class Plan(NamedTuple):
     column_starts: np.ndarray  # Each feature's columns of bytes.
     tables: np.ndarray  # For each column, the byte of each bin and then that of a missing value.
     table_starts: np.ndarray
-    columns: np.ndarray  # For each split, the column that it reads.
-    tests: np.ndarray  # For each split, four bytes: a mask, a limit, and the leaves from and to which it moves rows.
-    split_starts: np.ndarray  # Each tree's splits, padded to a whole number of groups.
+    splits: np.ndarray  # One row for each split, as `replay` reads it.
+    split_starts: np.ndarray  # Each tree's splits.
     leaves: np.ndarray  # For each tree, 256 values.
 
     def margin(self, values: np.ndarray) -> np.ndarray:
@@ -71,25 +69,27 @@ def _bin(values: np.ndarray, cuts: np.ndarray, grid: np.ndarray, shape: np.ndarr
 
 
 @_compiled
-def _moved(leaf: np.uint8, byte: np.uint8, test: tuple[np.uint8, ...]) -> np.uint8:
-    mask, limit, source, target = test
-    return target if (leaf == source) & (np.uint8(byte & mask) > limit) else leaf
-
-
-@_compiled
-def _test(packed: np.uint32) -> tuple[np.uint8, ...]:
-    return np.uint8(packed), np.uint8(packed >> 8), np.uint8(packed >> 16), np.uint8(packed >> 24)
+def _add_leaves(base: np.float32, leaves: np.ndarray, leaf: np.ndarray, totals: np.ndarray) -> None:
+    """Four rows go together, since each of one row's additions must wait for the last."""
+    for row in range(0, STRIP, 4):
+        a = b = c = d = base
+        for tree in range(len(leaves)):
+            a += leaves[tree, leaf[tree, np.uint32(row)]]
+            b += leaves[tree, leaf[tree, np.uint32(row + 1)]]
+            c += leaves[tree, leaf[tree, np.uint32(row + 2)]]
+            d += leaves[tree, leaf[tree, np.uint32(row + 3)]]
+        totals[row], totals[row + 1], totals[row + 2], totals[row + 3] = a, b, c, d
 
 
 @_compiled
 def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...]) -> None:
     base, cuts, cut_starts, grids, grid_starts, shapes, column_starts, tables, table_starts = plan[:9]
-    columns, tests, split_starts, leaves = plan[9:]
-    coded = np.empty((len(table_starts) - 1, BLOCK + 64), np.uint8)  # The slack spreads columns over the cache.
-    bins, leaf = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint8)
-    for start in range(0, len(margins), BLOCK):
-        totals = margins[start : start + BLOCK]
-        rows = len(totals)
+    splits, split_starts, leaves = plan[9:]
+    coded = np.zeros((len(table_starts) - 1, STRIP), np.uint8)
+    bins, leaf = np.empty(STRIP, np.uint32), np.empty((len(leaves), STRIP), np.uint8)
+    totals = np.empty(STRIP, np.float32)
+    for start in range(0, len(margins), STRIP):
+        rows = min(STRIP, len(margins) - start)
         for feature in range(len(cut_starts) - 1):
             values, grid = (
                 by_feature[feature][start : start + rows],
@@ -100,17 +100,18 @@ def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...])
                 table = tables[table_starts[column] :]
                 for row in range(rows):
                     coded[column, row] = table[bins[row]]
-        for row in range(rows):
-            totals[row] = base
         for tree in range(len(leaves)):
-            for row in range(rows):
-                leaf[row] = 0
-            for split in range(split_starts[tree], split_starts[tree + 1], GROUP):
-                a, b, c, d = columns[split], columns[split + 1], columns[split + 2], columns[split + 3]
-                first, second = _test(tests[split]), _test(tests[split + 1])
-                third, fourth = _test(tests[split + 2]), _test(tests[split + 3])
-                for row in range(rows):
-                    halfway = _moved(_moved(leaf[row], coded[a, row], first), coded[b, row], second)
-                    leaf[row] = _moved(_moved(halfway, coded[c, row], third), coded[d, row], fourth)
-            for row in range(rows):
-                totals[row] += leaves[tree, leaf[row]]
+            replay(coded, splits[split_starts[tree] : split_starts[tree + 1]], leaf[tree])
+        _add_leaves(base, leaves, leaf, totals)
+        for row in range(rows):
+            margins[start + row] = totals[row]
+
+
+@_compiled
+def count_passed(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Return how many cuts lie below each value. NaN passes them all. For a few cuts, this beats a search."""
+    passed = np.zeros(len(values), np.intp)
+    for cut in cuts:
+        for row in range(len(values)):
+            passed[row] += not values[row] <= cut
+    return passed

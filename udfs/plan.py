@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from liftdb.udfs import ubjson
-from liftdb.udfs.kernel import GROUP, Plan, cell
+from liftdb.udfs.kernel import Plan, cell
 
 MOST_LEAVES = 256
-MOST_COLUMNS = 4096  # Each takes two kilobytes per thread, and a table as long as its feature's bins.
+MOST_COLUMNS = 4096  # Each takes a strip of bytes per thread, and a table as long as its feature's bins.
 MOST_CELLS = 2048
-IDLE = (0, 0, 0, 0)  # A test that no row passes.
+FOUR_TIMES = 0x01010101  # Times a byte, it gives a word of four such bytes.
 PROBES = 256
 DISAGREES = "kernel_disagrees"  # An attribute of a model that the kernel got wrong when it was grown.
 BOOSTER_PARTS = {"name", "model"}
@@ -72,9 +72,8 @@ def lay_out(model: bytes) -> Plan | None:
     for tree, (splits, values) in enumerate(walks):
         leaves[tree, : len(values)] = values
         steps += [(*reads[split.feature, split.question], split.leaf, new) for new, split in enumerate(splits, 1)]
-        steps += [(0, *IDLE)] * (-len(splits) % GROUP)
         split_starts.append(len(steps))
-    packed = np.array(steps, np.int64).reshape(-1, 5)
+    packed = np.array(steps, np.int64).reshape(-1, 5) * [1, *[FOUR_TIMES] * 4]
     cuts, grids, shapes = zip(*searches, strict=True)
     return Plan(
         base,
@@ -83,8 +82,7 @@ def lay_out(model: bytes) -> Plan | None:
         np.array(shapes, np.float32),
         np.array(column_starts),
         *_joined(tables, np.uint8),
-        packed[:, 0].astype(np.uint32),
-        (packed[:, 1:] << [0, 8, 16, 24]).sum(axis=1).astype(np.uint32),
+        packed.astype(np.uint32),
         np.array(split_starts),
         leaves,
     )

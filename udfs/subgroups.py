@@ -26,7 +26,7 @@ class Subgroups:
 
     def __call__(self, values: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
         steps = _steps(values, self.columns, self.edges, log_odds)
-        return sum((np.take(offsets, step) for offsets, step in zip(self.offsets, steps, strict=True)), log_odds)
+        return sum((np.array(offsets).take(step) for offsets, step in zip(self.offsets, steps, strict=True)), log_odds)
 
     @classmethod
     def fit(
@@ -65,10 +65,12 @@ def _edges(column: np.ndarray) -> list[float]:
 def _steps(
     values: np.ndarray, columns: Sequence[int], edges: Sequence[Sequence[float]], log_odds: np.ndarray
 ) -> list[np.ndarray]:
-    """NaN sorts after infinity, so it gets a step of its own."""
+    """NaN passes even infinity, so it gets a step of its own."""
+    from liftdb.udfs.kernel import count_passed  # Slow to import.
+
     cuts = [np.array([*own, np.inf], np.float32) for own in edges]
-    steps = [np.searchsorted(own, values[:, column]) for column, own in zip(columns, cuts, strict=True)]
-    return [*steps, np.searchsorted(LOG_ODDS, log_odds) + CHANCE_STEPS * np.isnan(values[:, columns[0]])]
+    steps = [count_passed(values[:, column], own) for column, own in zip(columns, cuts, strict=True)]
+    return [*steps, count_passed(log_odds, np.array(LOG_ODDS)) + CHANCE_STEPS * np.isnan(values[:, columns[0]])]
 
 
 def _backfit(
