@@ -27,6 +27,7 @@ from {{ rows }}
 {% macro standardize(ranked, segments, promises, seasons, ranker, drift, target) %}
 {% set drift_per_season = 0.25 %}{# A season brings other buyers, and so moves the lift: by this much of its own shift. #}
 {% set tie_breaker = "0.000009::double" %}{# Adds under 0.001, and makes LiftScore order as RawScore does. #}
+{% set decimals = 12 %}{# Enough to part 400 million ranks, and a rounded number is stored in half the space. #}
 with promised as (
     select segment, market || chr(31) || category as calibration, coalesce(curve, 0) as curve, coalesce(head, 1) as head,
         base_rate, event_size, curve_events, coalesce(odds, 1) as odds,
@@ -49,7 +50,7 @@ select segment, customer_id, raw_score,
     {% if ranker.model.forests -%}
     case when odds = 1 then probability else round(probability * odds / (1 - probability + probability * odds), 6) end
     {%- else %}_liftdb_calibrate({{ ranker.name | literal }}, calibration, raw_score){% endif %} as probability,
-    rank, reached, lift + {{ tie_breaker }} * percentile as lift_score,
+    rank, reached, round(lift + {{ tie_breaker }} * percentile, {{ decimals }}) as lift_score,
     coalesce(floor(1000 * share / fraction * exp(-{{ z90 }} * sqrt(variance))) / 1000, 1) as lift_floor,
     past_purchases, last_purchase
 from spread
