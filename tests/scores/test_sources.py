@@ -29,6 +29,13 @@ def test_raw_scores_are_calibrated_to_the_truth_and_checked(db):
     assert db.sql("from ScoreHistory where Month = '2024-01-01'")["Probability"].isna().all()
 
 
+def test_each_month_of_raw_scores_is_checked_once_however_many_follow_it(db, caplog):
+    caplog.set_level("INFO", "liftdb")
+    db.scores.standardize(monthly(months=6, customers=500))
+    checks = [message for message in caplog.messages if message.startswith("Checking")]
+    assert checks == [f"Checking 2024-0{month} against what happened." for month in range(1, 6)]
+
+
 def test_raw_scores_may_come_a_month_at_a_time(db, shop):
     table = monthly()
     db.scores.standardize(table)

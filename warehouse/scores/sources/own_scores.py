@@ -2,16 +2,23 @@
 
 from collections import Counter
 
+from liftdb.scores.backends.backend import Backend
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_rows import OwnRows
+from liftdb.scores.sources.source import Outcomes
 from liftdb.store.features import require_number_column
 from liftdb.store.periods import Period
+from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.store.sources import Source
 
 
 class OwnScores(OwnRows):
     brings_raw_scores = True
+
+    def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
+        super().__init__(backend, score_set, setup, table)
+        self._read: set[Period] = set()  # The periods whose outcomes this run has taken.
 
     @classmethod
     def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
@@ -26,6 +33,10 @@ class OwnScores(OwnRows):
         newest = max(self.feeds)
         return {**published, newest: self.feeds[newest].volume}
 
+    def outcomes(self, period: Period) -> Outcomes:
+        self._read.add(period)
+        return super().outcomes(period)
+
     def has_news_of(self, period: Period, checked_volume: int) -> bool:
-        """Whatever outcomes the user gives are news."""
-        return True
+        """Whatever outcomes the user gives are news, once."""
+        return period not in self._read
