@@ -4,6 +4,7 @@ python benchmarks/report_size.py [DB]
 
 Nothing is trained. One small segment is scored and checked, and its rows are copied into 500 categories, 50 markets and
 36 months, each figure moved at random so that the copies do not compress. A DB that exists is reported as it is.
+The peer is the report of that one segment.
 """
 
 import shutil
@@ -15,7 +16,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pandas as pd
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 from scipy.special import expit
 
 import liftdb
@@ -23,6 +24,7 @@ import liftdb
 CATEGORIES, MARKETS, MONTHS = 500, 50, 36
 CUSTOMERS_PER_MARKET, CUSTOMERS_IN_THE_PATTERN = 250, 5000
 MONTHS_WITH_CURVES = 3  # The page reads only the last two, and all 36 would take 100 million rows.
+VISITS = 3
 CHECKED, CURRENT = "date '2025-11-01'", "date '2025-12-01'"
 
 
@@ -69,31 +71,36 @@ def copy_the_segment(path: Path) -> None:
     con.close()
 
 
-def time_the_page(page_path: Path) -> None:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_context(offline=True).new_page()
-        steps = {
-            "open the page": lambda: page.goto(page_path.as_uri()),
-            "choose another list": lambda: page.select_option("#sizing select[name=CategoryCode]", index=1),
-            "choose another check": lambda: page.select_option("#scores select[name=Market]", index=1),
-        }
-        for name, step in steps.items():
-            start = time.perf_counter()
-            step()
-            page.wait_for_selector("main[aria-busy=false]")
-            print(f"{time.perf_counter() - start:.2f} s to {name}")
-        print(*page.locator(".left-out").all_inner_texts(), sep="\n")
-
-
-with tempfile.TemporaryDirectory() as scratch:
-    path = Path(sys.argv[1] if sys.argv[1:] else f"{scratch}/large.duckdb").absolute()
-    if not path.exists():
-        score_one_segment(path)
-        copy_the_segment(path)
-    start, cpu = time.perf_counter(), time.process_time()
+def measure(path: Path, browser: Browser) -> pd.Series:
+    """Return the size of a warehouse's report, and the least time that each step took."""
+    start = time.perf_counter()
     [(report, size)] = liftdb.connect(path).report().values
-    print(
-        f"{size / 1e6:.1f} MB, written in {time.perf_counter() - start:.0f} s ({time.process_time() - cpu:.0f} of CPU)"
-    )
-    time_the_page(Path(report))
+    figures = {"MB": size / 1e6, "seconds to write": time.perf_counter() - start}
+    steps = {
+        "seconds to open": lambda page: page.goto(Path(report).as_uri()),
+        "seconds to choose another list": lambda page: page.select_option("#sizing select[name=Rung]", index=0),
+        "seconds to choose another check": lambda page: page.select_option("#scores select[name=Month]", "2025-12"),
+    }
+    for _ in range(VISITS):
+        with browser.new_context(offline=True) as context:
+            page = context.new_page()
+            for name, step in steps.items():
+                start = time.perf_counter()
+                step(page)
+                page.wait_for_selector("main[aria-busy=false]")
+                figures[name] = min(time.perf_counter() - start, figures.get(name, np.inf))
+            left_out = page.locator(".left-out").all_inner_texts()
+    print(*left_out, sep="\n")
+    return pd.Series(figures)
+
+
+with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    small = Path(scratch) / "small.duckdb"
+    large = Path(sys.argv[1] if sys.argv[1:] else f"{scratch}/large.duckdb").absolute()
+    score_one_segment(small)
+    liftdb.connect(small).report()  # The first one pays for the imports.
+    if not large.exists():
+        copy_the_segment(shutil.copy(small, large))
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    table = pd.DataFrame({"one segment": measure(small, browser), "large shop": measure(large, browser)})
+    print(table.assign(ratio=table["large shop"] / table["one segment"]).round(2))

@@ -159,6 +159,14 @@ def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path
     assert len(who_responds) == 2 and all(sentence in section(text, "uplift") for sentence in who_responds)
 
 
+def test_a_targeted_plan_says_when_the_test_of_the_ranking_disagrees(awkward, tmp_path):
+    db = shops.copy(awkward, tmp_path)
+    assert "the two disagree" not in section(written(db, tmp_path)[0], "uplift")
+    with duckdb.connect(db.store.path) as con:
+        con.execute("update _liftdb.uplift_metrics set p_value = 0.5")
+    assert "the two disagree" in section(written(db, tmp_path)[0], "uplift")
+
+
 def test_a_doubt_is_in_the_headline_and_no_profit_is_quoted(unrandomized, tmp_path):
     text, data = written(unrandomized, tmp_path)
     [doubt] = unrandomized.sql("from UpliftVerdicts where Experiment = 'hidden'").Doubt
