@@ -10,21 +10,19 @@ from pathlib import Path
 
 import liftdb
 
-OUTCOMES = {"visit", "conversion", "spend"}
+ROLES = {"treatment": "segment", "control": "No E-Mail"}
 
 with tempfile.TemporaryDirectory() as scratch:
     db = liftdb.connect(Path(scratch) / "hillstrom.duckdb")
     db.load("campaign", Path(sys.argv[1]) / "hillstrom.csv.gz")
-    for outcome in ("visit", "spend"):
-        others = sorted(OUTCOMES - {outcome})  # Each outcome gives the others away.
-        roles = {"treatment": "segment", "control": "No E-Mail", "outcome": outcome}
-        print(*db.uplift.fit(outcome, "campaign", **roles, exclude=others).Verdict, sep="\n")
 
-    print("\nWhose visits does the women's e-mail raise?")
-    leaves = "select Condition, ActualUplift, Low, High from UpliftTree where Experiment = 'visit' and Arm like 'W%'"
-    print(db.sql(leaves + " order by Leaf").to_string(index=False))
+    verdicts = db.uplift.fit("visit", "campaign", **ROLES, outcome="visit", also=["conversion", "spend"])
+    print(*verdicts.Verdict, *verdicts.WhoResponds.dropna(), sep="\n")
+    print(db.sql("select Outcome, Arm, Effect, Low, High from OutcomeEffects order by all").to_string(index=False))
 
-    print("\nIf a visit is worth 2 and an e-mail costs 0.12:")
-    db.uplift.score("visit", "campaign")
-    print(db.uplift.policy("visit", value=2, cost=0.12).to_string(index=False))
-    print(db.sql("select Arm, count(*) as Customers from ContactList group by Arm order by Arm").to_string(index=False))
+    print("\nIf 40% of spend is margin and an e-mail costs 0.10:")
+    db.uplift.fit("spend", "campaign", **ROLES, outcome="spend", exclude=["visit", "conversion"])
+    db.uplift.score("spend", "campaign")
+    db.uplift.policy("spend", value=0.4, cost=0.1)
+    plans = db.sql("from PolicyComparison order by Recommended desc, Profit desc")
+    print(plans[["Plan", "Contacts", "Profit", "Low", "High"]].to_string(index=False), plans.Advice[0], sep="\n")

@@ -20,13 +20,14 @@ with tempfile.TemporaryDirectory() as scratch:
 
     db.load("test", folder / "starbucks-test.csv.gz")
     db.uplift.score("promotion", "test")
-    print("\nWhat the policy expects to earn on the test file's customers:")
-    print(db.uplift.policy("promotion", value=VALUE, cost=COST).to_string(index=False))
+    print("\nWhat each plan should earn on the test file's customers:")
+    db.uplift.policy("promotion", value=VALUE, cost=COST)
+    print(db.sql("select Plan, Contacts, Profit, Low, High, Recommended from PolicyComparison").to_string(index=False))
 
     print("\nWhat the test file's own experiment says that it earns:")
     earned = db.sql(f"""
         create temp view judged as
-        select unnest(if(Contact, ['targeted', 'contact everyone'], ['contact everyone'])) as Policy, test.*
+        select unnest(if(Contact, ['Recommended', 'Everyone'], ['Everyone'])) as Policy, test.*
         from test join ContactList on CustomerId = ID::varchar;
 
         select Cohort as Policy, Treated + Control as Customers, Customers * ({VALUE} * Effect - {COST}) as Profit,
