@@ -13,6 +13,7 @@ PARTS = {
     "refresh": "refresh_scale:against_pandas",
     "scale": "refresh_scale:scale",
     "metrics": "uplift_scale:metrics",
+    "learners": "uplift_scale:learners",
     "fit": "uplift_scale:fit",
     "load": "load_speed:from_postgres",
     "spark": "spark_scale:spark",

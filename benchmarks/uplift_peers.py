@@ -24,7 +24,7 @@ def numbers(features: pd.DataFrame, training: np.ndarray) -> np.ndarray:
     return coded.fillna(coded[training].median()).to_numpy()
 
 
-def _outcome_trees():
+def outcome_trees():
     return XGBRegressor(n_estimators=150, max_depth=3, learning_rate=0.05, min_child_weight=50, n_jobs=1)
 
 
@@ -44,7 +44,7 @@ def klosterman(x, treated, y, new):
 
 
 def causalml_x(x, treated, y, new):
-    outcome, effect = _outcome_trees, _effect_trees
+    outcome, effect = outcome_trees, _effect_trees
     model = BaseXRegressor(None, outcome(), outcome(), effect(), effect())
     model.fit(X=x, treatment=treated, y=y, p=np.full(len(y), treated.mean()))
     return model.predict(X=new, p=np.full(len(new), treated.mean())).ravel()
@@ -52,14 +52,14 @@ def causalml_x(x, treated, y, new):
 
 def causalml_r(x, treated, y, new):
     effect = _effect_trees(200 * treated.var())  # Its rows are weighted by the squared residual of the arm.
-    model = BaseRRegressor(outcome_learner=_outcome_trees(), effect_learner=effect, random_state=0)
+    model = BaseRRegressor(outcome_learner=outcome_trees(), effect_learner=effect, random_state=0)
     model.cv_n_jobs = 1
     model.fit(X=x, treatment=treated, y=y, p=np.full(len(y), treated.mean()), verbose=False)
     return model.predict(new).ravel()
 
 
 def _nuisance():
-    return {"model_y": _outcome_trees(), "model_t": DummyClassifier(), "discrete_treatment": True, "random_state": 0}
+    return {"model_y": outcome_trees(), "model_t": DummyClassifier(), "discrete_treatment": True, "random_state": 0}
 
 
 def econml_forest(x, treated, y, new):

@@ -20,12 +20,14 @@ def contest(db, name, rows, control, test=None):
     """Print every model's figures. `rows` has Id, Arm, Outcome and features. With `test` rows, they are the judge."""
     db.uplift.fit(name, rows, treatment="Arm", control=control, outcome="Outcome", id="Id", compare=())
     everyone = pd.concat([rows, test], ignore_index=True)
-    db.uplift.score(name, everyone if test is None else test)
+    predicted = "UpliftHoldout" if test is None else "UpliftScores"  # The model that scores has seen the held-out rows.
+    if test is not None:
+        db.uplift.score(name, test)
     held_out = db.sql(f"select distinct CustomerId::int as Id from UpliftHoldout where Experiment = '{name}'").Id
-    for arm, scores in db.sql(f"from UpliftScores where Experiment = '{name}'").groupby("Arm"):
+    for arm, scores in db.sql(f"from {predicted} where Experiment = '{name}'").groupby("Arm"):
         pair = everyone[everyone.Arm.isin([arm, control])]
-        training = (pair.Id.isin(rows.Id) & ~pair.Id.isin(held_out)).to_numpy()
         judging = pair.Id.isin(held_out if test is None else test.Id).to_numpy()
+        training = ~judging
         x = numbers(pair.drop(columns=["Id", "Arm", "Outcome"]), training)
         treated, y, ids = (pair.Arm == arm).to_numpy(int), pair.Outcome.to_numpy(float), pair.Id[judging].astype(str)
         uplift = {"auto": scores.set_index("CustomerId").Uplift[ids].to_numpy()}

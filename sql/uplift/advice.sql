@@ -53,7 +53,10 @@ worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it 
                 when 'Random' then 'Send ' || what || ' of the {{ everyone }} customers, as the budget allows' || for_what
                 else coalesce('Send ' || what || ' of the {{ everyone }} customers, picked by the model' || for_what,
                     'Contact no one: targeting pays, but the model picks none of the scored customers. ') end,
-            case when policy = 'Targeted' then 'That beats the best simple plan: ' || best_simple || '.' else concat(
+            case when policy = 'Targeted' and leads_clearly then 'That beats the best simple plan: ' || best_simple || '.'
+                when policy = 'Targeted' then 'That probably beats the best simple plan: ' || best_simple
+                    || '. The lead is not certain, so keep a holdout.'
+            else concat(
                 case when policy <> 'No contact' then 'That beats ' || beaten || '. ' end,
                 case when policy <> 'No contact' then 'It is too close to call against ' || near || ', so '
                     || {{ money("allowance") }} || ' is taken off its profit for luck. ' end,

@@ -1,4 +1,5 @@
-{#- Value each cut-off of the `ranked` rows. The training rows, predicted out of fold, choose how far down to go.
+{#- Value each cut-off of the `ranked` rows. The training rows, predicted out of fold, choose how far down to go:
+    as far as a profit is predicted, unless they clearly show that the last part of that loses money.
     The held-out rows say what each cut-off is worth. -#}
 {% import "lib/profit.sql" as profit -%}
 delete from _liftdb.uplift_policies where experiment = {{ name | literal }};
@@ -35,16 +36,22 @@ cutoffs as (  -- About one for each hundredth. Only the end of the budget or of 
 options as (
     select cutoffs.predicted as cutoff, cutoffs.reached / cutoffs.everyone as fraction, cutoffs.earnings,
         {{ profit.margin("cutoffs.variance", "cutoffs.pooled_variance") }} as margin,
-        cutoffs.is_affordable as within_budget, training.earnings as training_earnings
+        cutoffs.is_affordable as within_budget, training.earnings as training_earnings,
+        greatest(training.variance, training.pooled_variance) as training_variance
     from cutoffs cross join ({{ profit.allowances("(from %s where held_out)" % tried, is_clustered) }})
         join curves as training on not training.held_out
             and training.reached = ceil(cutoffs.reached * training.everyone / cutoffs.everyone)
     union all
-    select null, 0, 0, 0, true, 0
+    select null, 0, 0, 0, true, 0, 0
+),
+judged as (  -- The best of a hundred noisy cut-offs would be the luckiest, so each pays for the noise of what it drops.
+    select *, within_budget and coalesce(cutoff > 0, true) as is_open,
+        arg_max(training_variance, fraction) filter (is_open) over () - training_variance as dropped_variance,
+        training_earnings - {{ lib.z95 }} * sqrt(greatest(dropped_variance, 0)) as sure_earnings
+    from options
 )
 select {{ name | literal }} as experiment, {{ terms.value | literal }} as value, {{ terms.common_cost | literal }} as cost,
     {{ terms.budget | literal }} as budget, {{ population | literal }} as population,
     cutoff, fraction, earnings as profit, earnings - margin as low, earnings + margin as high, within_budget,
-    row_number() over (
-        order by within_budget and coalesce(cutoff > 0, true) desc, training_earnings::float desc, fraction) = 1 as chosen
-from options order by fraction;
+    row_number() over (order by is_open desc, sure_earnings::float desc, fraction) = 1 as chosen
+from judged order by fraction;

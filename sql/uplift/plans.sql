@@ -7,8 +7,11 @@
 {# One plan clearly beats another at the one-sided 5% level: this share of a 95% margin. #}
 {% set CLEARLY = 0.84 %}
 
+{# The simpler plan stands unless targeting leads it by one standard error. Its own luck in being the best is a further bar. #}
+{% set ONE_ERROR = 0.51 %}
+
 {# What each row and arm adds to a plan's profit per customer, to its noise, and to the least noise of a sparse one.
-   The gain from picking is measured on held-out rows for the figure, and again on the others for the choice. #}
+   The gain from picking is measured on held-out rows for the figure, and again on all rows for the choice. #}
 {% macro parts(name, tried, ranked, terms, population) %}
 with {{ profit.earned(tried, apart=false) }},
 picked as (
@@ -26,9 +29,9 @@ simple as (
     select *, least({{ profit.contacts(terms.budget | literal, "cost") }} / {{ [population, 1] | max }}, 1) as share from counted
 ),
 targeted as (
-    select *, avg(gets_it) filter (held_out = for_figure) over arms as share,
-        (held_out = for_figure)::integer * (gets_it - share) / count(*) filter (held_out = for_figure) over arms as lean
-    from counted, (values (true), (false)) as uses(for_figure)
+    select *, avg(gets_it) filter (counts) over arms as share,
+        counts::integer * (gets_it - share) / count(*) filter (counts) over arms as lean
+    from (select *, held_out or not for_figure as counts from counted, (values (true), (false)) as uses(for_figure))
     window arms as (partition by arm, for_figure)
 ),
 weighted as (
@@ -88,7 +91,8 @@ gaps as (  -- Each plan less the best simple one, on the same rows.
 compared as (
     select plans.*, best.earnings as best_earnings, plans.policy = best.policy and plans.plan_arm = best.plan_arm as is_best_simple,
         plans.policy = 'Targeted' and plans.earnings > best_earnings
-            and coalesce(gap > {{ CLEARLY }} * gap_margin, false) as targeting_wins,
+            and coalesce(gap > {{ ONE_ERROR }} * gap_margin, false) as targeting_wins,
+        coalesce(gap > {{ CLEARLY }} * gap_margin, false) as leads_clearly,
         plans.policy <> 'Targeted' and (is_best_simple or coalesce(-gap < {{ CLEARLY }} * gap_margin, true)) as is_near_best
     from plans left join gaps using (policy, plan_arm), best_simple as best
 ),
@@ -97,7 +101,7 @@ chosen as (
         when bool_or(targeting_wins) over () then targeting_wins else is_best_simple end as recommended
     from compared
 )
-select policy, plan_arm, earnings, margin, recommended, is_best_simple, is_near_best,
+select policy, plan_arm, earnings, margin, recommended, is_best_simple, is_near_best, leads_clearly,
     -- The best of near equals is partly the luckiest. It gets their mean, but no less than the next best.
     case when recommended and is_best_simple and policy <> 'No contact' then earnings - greatest(
         avg(earnings) filter (is_near_best) over (), max(earnings) filter (is_near_best and not is_best_simple) over ())
