@@ -157,10 +157,8 @@ def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):
 
 def test_a_wide_table_keeps_the_few_columns_that_matter(db, fit):
     rng = np.random.default_rng(0)
-    rows = (
-        pd.DataFrame(rng.normal(size=(3_000, 120))).add_prefix("f")
+    rows = pd.DataFrame(rng.normal(size=(3_000, 120))).add_prefix("f")
     rows["Arm"] = rng.choice(["Email", "Control"], 3_000)
-    )
     rows["Outcome"] = 10 + rows.f7 + 2 * (rows.Arm == "Email") * rows.f90 + rng.normal(size=3_000)
     assert fit(db, rows, id=None).TargetingHelps[0]
     used = set(db.sql("from UpliftFeatures where Used").Feature)
