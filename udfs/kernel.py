@@ -101,7 +101,8 @@ def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...])
                 for row in range(rows):
                     coded[column, row] = table[bins[row]]
         for tree in range(len(leaves)):
-            replay(coded, splits[split_starts[tree] : split_starts[tree + 1]], leaf[tree])
+            own = splits[split_starts[tree] : split_starts[tree + 1]]
+            replay(coded, own, leaf[tree])  # type: ignore[call-arg]  # Numba supplies the first argument.
         _add_leaves(base, leaves, leaf, totals)
         for row in range(rows):
             margins[start + row] = totals[row]

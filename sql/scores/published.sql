@@ -38,8 +38,9 @@ from {{ segments }} left join {{ points }} p using (market, category)
 order by market, category, fraction;
 {% endmacro %}
 
+{# Replacing a table is far quicker than deleting its rows. #}
 {% macro clear_current(tables) %}
-{% for table in feature_tables %}delete from {{ tables }}.{{ table }};
+{% for table in feature_tables %}create or replace table {{ tables }}.{{ table }} as from {{ tables }}.{{ table }} limit 0;
 {% endfor %}
 create or replace table {{ tables }}.customers (customer_id varchar);
 {% endmacro %}

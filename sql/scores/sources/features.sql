@@ -6,7 +6,8 @@
 
 {# One row per customer and category bought. `fast` and `slow` count purchases in thousandths, fading over 30 and 120
    days. `recent_weeks` counts weeks with a purchase in hundredths, older ones counting less. Where the outcome is an
-   amount, the last three columns describe the purchases of those 63 weeks. #}
+   amount, the last three columns describe the purchases of those 63 weeks. A category's rows lie together, so that
+   scoring a few categories at a time reads each row once. #}
 {% macro pairs(purchases, cutoff, target) %}
 with aged as (
     select *, ({{ cutoff | literal }} - day)::integer as age from {{ purchases }} where day < {{ cutoff | literal }}
@@ -28,6 +29,7 @@ select *,
     ({% for weeks, weight in [(4, 30), (8, 25), (16, 20), (32, 15), (63, 10)] -%}
     {{ "+ " if not loop.first }}{{ weight }} * bit_count(weeks & {{ weeks_ago(1, weeks) }})::integer {% endfor %}) as recent_weeks
 from summed
+order by category
 {% endmacro %}
 
 {# Of the pairs with any spend in the 63 weeks: their number, and the sum of the logs of their spend a week, in thousandths. #}
