@@ -46,9 +46,9 @@
     "RelativeAffinity": [affinity ~ " - " ~ activity_power ~ " * " ~ elsewhere, "The same against a customer as active in other categories."],
 } %}
 
-{# Every customer beside every category of their market. #}
-{% macro every_pair(customers, categories, pairs) -%}
-{{ customers }} c
-    join {{ categories }} k on k.market = c.market
+{# Every customer beside every category of their market, or just the pairs `among` some. #}
+{% macro every_pair(customers, categories, pairs, among=none) -%}
+{% if among %}{{ among }} chosen join {{ customers }} c on c.customer_id = chosen.customer_id{% else %}{{ customers }} c{% endif %}
+    join {{ categories }} k on k.market = c.market{% if among %} and k.category = chosen.category{% endif %}
     left join {{ pairs }} p on p.customer_id = c.customer_id and p.category = k.category
 {%- endmacro %}

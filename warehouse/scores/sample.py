@@ -36,7 +36,8 @@ def draw_sample(
         other_rate=_rate(MOST_OTHERS // periods, sum(candidates.sizes.values())),
         target=setup.definition,
     )
-    return backend.fetch("scores/sample.with_inputs", candidates=candidates.rows, drawn=drawn)
+    rows = candidates.among(drawn) if candidates.among else candidates.rows
+    return backend.fetch("scores/sample.with_inputs", candidates=rows, drawn=drawn)
 
 
 def _buyers(backend: Backend, candidates: Candidates, outcomes: Parts) -> int:

@@ -68,8 +68,8 @@ from periods, feed
 order by period
 {% endmacro %}
 
-{# The rows to score: the audience of each category. `inputs` is what the model reads. #}
-{% macro candidates(customers, categories, pairs, people, segments, setup, target) %}
+{# The rows to score: the audience of each category, or those of it `among` some pairs. `inputs` is what the model reads. #}
+{% macro candidates(customers, categories, pairs, people, segments, setup, target, among=none) %}
 {% set own = dict(features, **target.features) %}
 select s.segment, c.customer_id, k.category,
     coalesce(p.purchases, 0) as past_purchases, k.period - p.last_age as last_purchase,
@@ -82,7 +82,7 @@ select s.segment, c.customer_id, k.category,
         {%- endfor %}
         {%- if setup.ranker == "per-category" %}, CategoryCode := k.category{% endif %}
     ) as inputs
-from {{ every_pair(customers, categories, pairs) }}
+from {{ every_pair(customers, categories, pairs, among) }}
     join {{ segments }} s on s.market = k.market and s.category = k.category
     {% if setup.feature_columns %}left join {{ people }} a on a.customer_id = c.customer_id{% endif %}
 where {{ target.audience(setup) or "true" }}

@@ -2,7 +2,7 @@
 
 import datetime
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -45,6 +45,7 @@ class Candidates:
     customers: Parts  # Every customer_id in the rows, cheaper to read than the rows are.
     features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
     trends: Mapping[str, Trend] = field(default_factory=dict)  # By category.
+    among: Callable[[Parts], Parts] | None = None  # Gives just some pairs' rows, where the others are dear to compute.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.guards import odd_volume, warn_of_gaps
@@ -149,7 +150,8 @@ class Transactions(ScoreSource):
         categories = self.category_features(features, self.setup.only)
         customers, categories = with_affinities(self.backend, features, categories, self.setup.seed)
         segments = self.session.keep("scores/sources/candidates.segments", rows=categories)
-        rows = self.backend.view(
+        rows_of = partial(
+            self.backend.view,
             "scores/sources/transactions.candidates",
             customers=customers,
             categories=categories,
@@ -159,6 +161,7 @@ class Transactions(ScoreSource):
             setup=self.setup,
             target=self.setup.definition,
         )
+        rows = rows_of()
         stored: dict[str, Parts | Relation] = {
             "pair_features": features.pairs,
             "customer_features": customers,
@@ -167,7 +170,7 @@ class Transactions(ScoreSource):
         sizes = self._sizes(rows, categories, features.totals)
         found = self.session.rows("scores/sources/features.trends", totals=features.totals)
         trends = {category: Trend(latest, usual) for category, latest, usual in found if category in sizes}
-        return Candidates(rows, segments, sizes, features.customers, stored, trends)
+        return Candidates(rows, segments, sizes, features.customers, stored, trends, lambda pairs: rows_of(among=pairs))
 
     def sample(self, customers: Parts, share: float, through: Period) -> ScoreSource:
         if share >= 1:
