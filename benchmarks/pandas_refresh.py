@@ -1,7 +1,8 @@
 """The peer: one refresh of a one-market shop written with pandas, XGBoost and SciPy, from and to Parquet.
 
 It does the same seven steps, with the same features and model, so its scores can be checked against liftdb's.
-It leaves out the season. Ids are turned into integers once, and every step is vectorized.
+It borrows liftdb's arithmetic on small arrays, for affinities, subgroups and the season, and draws its own samples of
+the customers. Ids are turned into integers once, and every step is vectorized.
 """
 
 from pathlib import Path
@@ -9,9 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.interpolate import UnivariateSpline
+from scipy.sparse import csc_array
 from scipy.spatial import ConvexHull
 from scipy.special import expit, logit
 
+from liftdb.scores import season
+from liftdb.scores.sources.affinity import MOST_CUSTOMERS
+from liftdb.udfs.affinity import fit_affinities
 from liftdb.udfs.score_model import ANY, ScoreModel
 
 
@@ -20,7 +25,6 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
     sales = pd.read_parquet(purchases, filters=[("Date", "<", cutoff), ("Amount", ">", 0)])
     sales["customer"], customers = pd.factorize(sales["CustomerId"], sort=True)
     sales["category"], categories = pd.factorize(sales["CategoryCode"].astype(str), sort=True)
-    sales["age"] = (cutoff - sales["Date"]).dt.days
 
     last = pd.read_parquet(last_scores)
     bought = sales.loc[sales["Date"] >= cutoff - pd.DateOffset(months=1), ["CustomerId", "category"]].drop_duplicates()
@@ -42,18 +46,18 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
     splines = {code: _spline(steps) for code, steps in tallies["ranking"].groupby("CategoryCode")}
     conversions = tallies["ranking"]["sum"].groupby("CategoryCode").sum()[categories].to_numpy()
 
-    features = _features(sales, len(customers), len(categories), out)
-    values = features[[feature.name for feature in model.features]].to_numpy(np.float32)
-    index, slope, intercept = model.start
-    margin = (
-        model.forests[ANY].booster.inplace_predict(values, predict_type="margin") + slope * values[:, index] + intercept
-    )
+    features = _features(sales, cutoff, len(customers), len(categories), out)
+    raw_scores, log_odds = _predict(model, features)
+    totals = last.groupby("category")[["Outcome", "Probability"]].sum()
+    latest_miss = season.Misses(np.log(totals["Outcome"] / totals["Probability"]), 1 / totals["Probability"])
+    own_shifts = _last_year(sales, cutoff, model, len(categories)).own_shifts().to_numpy()
+    shifts = np.tile(season.beyond_noise(*latest_miss.shop) + own_shifts, len(customers))
     scores = pd.DataFrame(
         {
             "CustomerId": customers.take(np.repeat(np.arange(len(customers)), len(categories))),
             "CategoryCode": pd.Categorical.from_codes(np.tile(np.arange(len(categories)), len(customers)), categories),
-            "RawScore": expit(margin.astype(float)),
-            "Probability": expit(model.subgroups(values, logit(model.calibrations[ANY](margin)))),
+            "RawScore": raw_scores,
+            "Probability": expit(log_odds + shifts),
         }
     )
     ranked = scores.groupby("CategoryCode")["RawScore"]
@@ -62,9 +66,40 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
     scores["LiftScore"] = scores.groupby("CategoryCode")["Percentile"].transform(lambda p: splines[p.name](1 - p / 100))
     share = np.minimum(scores["LiftScore"] * scores["Rank"] / len(customers), 1)
     noise = 2 * (1 - share) / share / np.tile(conversions, len(customers))
-    scores["LiftFloor"] = scores["LiftScore"] * np.exp(-1.2816 * np.sqrt(noise + (0.08 * (1 - share)) ** 2))
+    drift = (0.08**2 + (0.25 * shifts) ** 2) * (1 - share) ** 2
+    scores["LiftFloor"] = scores["LiftScore"] * np.exp(-1.2816 * np.sqrt(noise + drift))
     scores[["Purchases", "DaysSincePurchase"]] = features[["Purchases", "DaysSincePurchase"]]
     scores.to_parquet(out / "scores.parquet")
+
+
+def _predict(model: ScoreModel, features: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Return the raw scores, and the calibrated log-odds before the season."""
+    values = features[[feature.name for feature in model.features]].to_numpy(np.float32)
+    index, slope, intercept = model.start
+    trees = model.forests[ANY].booster.inplace_predict(values, predict_type="margin")
+    margin = trees + slope * values[:, index] + intercept
+    return expit(margin.astype(float)), model.subgroups(values, logit(model.calibrations[ANY](margin)))
+
+
+def _last_year(sales: pd.DataFrame, cutoff: pd.Timestamp, model: ScoreModel, categories: int) -> season.Misses:
+    """Try the model on the same month a year before, which is the second month of the benchmark's history."""
+    start = cutoff - pd.DateOffset(years=1)
+    sample = sales[sales["customer"] < max(season.MOST_ROWS // categories, season.FEWEST_CUSTOMERS)]
+    before = sample[sample["Date"] < start]
+    numbers, known = pd.factorize(before["customer"])
+    _, log_odds = _predict(model, _features(before.assign(customer=numbers), start, len(known), categories))
+    month = sample[(sample["Date"] >= start) & (sample["Date"] < start + pd.DateOffset(months=1))]
+    bought = np.isin(np.arange(len(log_odds)), known.get_indexer(month["customer"]) * categories + month["category"])
+    rows = pd.DataFrame({"step": np.round(4 * log_odds), "expected": expit(log_odds), "conversions": bought})
+    return season.misses_in(rows.assign(category=rows.index % categories, customers=1))["odds"]
+
+
+def _affinity(recent_weeks: np.ndarray) -> np.ndarray:
+    """Take one row per customer and one column per category."""
+    strengths = np.round(100 * np.sqrt(recent_weeks))
+    fitted = fit_affinities(csc_array(strengths[:MOST_CUSTOMERS].astype(np.int64)), strengths.shape[1])
+    predicted = fitted.constants + strengths @ fitted.loadings @ fitted.appeals.T - fitted.own * strengths
+    return np.log(np.maximum(predicted, 0) + 0.1).ravel()
 
 
 def _auc(steps: pd.DataFrame) -> float:
@@ -82,7 +117,10 @@ def _spline(steps: pd.DataFrame) -> UnivariateSpline:
     return UnivariateSpline(x[lower], lift[lower], k=1, s=0, ext="const")
 
 
-def _features(sales: pd.DataFrame, customers: int, categories: int, out: Path) -> pd.DataFrame:
+def _features(
+    sales: pd.DataFrame, cutoff: pd.Timestamp, customers: int, categories: int, out: Path | None = None
+) -> pd.DataFrame:
+    sales = sales.assign(age=(cutoff - sales["Date"]).dt.days)
     days = sales["age"].max()
     seen, slow = 1 - np.exp(-days / 120), np.exp(-sales["age"] / 120)
     week = (sales["age"] - 1) // 7
@@ -105,8 +143,9 @@ def _features(sales: pd.DataFrame, customers: int, categories: int, out: Path) -
     c = p.groupby(p.index // categories).agg(n=("n", "size"), last=("last", "min"), first=("first", "max"), **sums)
     flags = p.assign(in_28=p["last"] <= 28, in_91=p["last"] <= 91, again=p["earlier"] & (p["last"] <= 28), n=1)
     k = flags.groupby(p.index % categories).sum()
-    for name, table in {"pairs": p, "customers": c, "categories": k}.items():
-        table.to_parquet(out / f"{name}.parquet")
+    if out:
+        for name, table in {"pairs": p, "customers": c, "categories": k}.items():
+            table.to_parquet(out / f"{name}.parquet")
     all_ = k.sum()
     of_customer = {
         "DaysSinceVisit": c["last"],
@@ -125,6 +164,7 @@ def _features(sales: pd.DataFrame, customers: int, categories: int, out: Path) -
         "CategoryTrend": k["fast"] / k["slow"] * all_["slow"] / all_["fast"],
         "CategoryLoyalty": k["weeks"] / k["n"] * all_["n"] / all_["weeks"],
         "share": k["recent"] / all_["recent"],
+        "other_weeks": (all_["recent"] - k["recent"]) / customers,
     }
     f = {name: np.repeat(column.to_numpy(np.float32), categories) for name, column in of_customer.items()}
     f |= {name: np.tile(column.to_numpy(np.float32), customers) for name, column in of_category.items()}
@@ -132,6 +172,7 @@ def _features(sales: pd.DataFrame, customers: int, categories: int, out: Path) -
     known = p.fillna(0)
     usual, expected = f["share"] * f["weeks"], f["share"] * f["recent"] / seen
     prior = 1.05 - 1 / (1 + usual)
+    affinity = _affinity(known["recent"].to_numpy().reshape(customers, categories))
     return pd.DataFrame(f, copy=False).assign(
         Purchases=known["n"],
         DaysSincePurchase=p["last"],
@@ -144,4 +185,6 @@ def _features(sales: pd.DataFrame, customers: int, categories: int, out: Path) -
         Overdue=p["last"] * (p["weeks"] - 1) / (p["first"] - p["last"]).replace(0, np.nan),
         ExpectedWeeks=expected,
         Habit=np.log((known["weeks"] + prior) / (usual + prior) * expected + 1e-4),
+        OverallAffinity=affinity,
+        RelativeAffinity=affinity - 0.7 * np.log((f["recent"] - known["recent"]) / f["other_weeks"] + 0.1),
     )
