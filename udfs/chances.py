@@ -3,16 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
+from liftdb.udfs.crossfit import Binned, Task
 from liftdb.udfs.trial import Trial
 
-FINER = {"objective": "binary:logistic", "base_score": 0.5, "reg_lambda": 5, "max_bin": 256}  # A rule has sharp edges.
+FINER_BINS = 256  # A rule has sharp edges.
+FINER = {"objective": "binary:logistic", "base_score": 0.5, "reg_lambda": 5, "max_bin": FINER_BINS}
+STUMPS = 100
+BALANCING = FINER | {"max_depth": 1, "learning_rate": 0.5, "min_child_weight": 20, "reg_lambda": 1, "nthread": 1}
 RARE = 0.1  # An arm is rare for a customer whose chance of it is under this share of the average chance.
 
 
 def estimate(trial: Trial, arm: np.ndarray) -> np.ndarray:
-    """Return one column of chances for each arm, numbered from 0, by models that never saw the row."""
+    """Return one column of chances for each arm, numbered from 0."""
     others = [_chance(trial, arm == number) for number in range(1, arm.max() + 1)]
     chances = np.column_stack([1 - others[0] if len(others) == 1 else _chance(trial, arm == 0), *others]).clip(1e-9)
     return chances / chances.sum(axis=1, keepdims=True)
@@ -22,7 +25,17 @@ def _chance(trial: Trial, got_it: np.ndarray) -> np.ndarray:
     trial = replace(trial, treated=got_it, outcome=got_it.astype(np.float64), is_binary=True)
     _, start = trial.line()
     trees = trial.cross_fit("chance", trial.outcome_trees | FINER, trial.outcome, start=start)
-    return expit(start + trees.unseen(trial.values))
+    return _balanced(trial, start + trees.unseen(trial.values))
+
+
+def _balanced(trial: Trial, log_odds: np.ndarray) -> np.ndarray:
+    """Return chances that match the arm's actual share on both sides of each feature's worst cuts.
+
+    A model that stops where it predicts best leaves some of each shape unfitted. The model of the outcome leaves some of
+    the same shapes, and the two misses together bias the effect.
+    """
+    rows = Binned(trial.features, trial.values, trial.fold, FINER_BINS)
+    return Task(rows, trial.outcome, None, log_odds, BALANCING).grow(STUMPS).predict(rows.whole).astype(np.float64)
 
 
 def overlap(chances: np.ndarray) -> np.ndarray:
