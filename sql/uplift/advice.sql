@@ -34,7 +34,7 @@ totals as (
         (earnings + margin) * {{ population }} as high,
         case policy when 'Everyone' then arm || ' to everyone' when 'Random' then arm || ' as far as the budget goes'
             else policy end as plan,
-        case when policy = 'No contact' then 'contacting no one' else plan || ' (' || {{ money("profit") }} || ')' end as valued_plan
+        case when policy = 'No contact' then 'contacting no one' else plan || ' (profit ' || {{ money("profit") }} || ')' end as valued_plan
     from {{ plans }} as plans left join sized using (policy, plan_arm)
 ),
 rivals as (

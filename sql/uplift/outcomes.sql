@@ -36,7 +36,8 @@ from _given, _overall where side is not null
 insert into _liftdb.uplift_outcomes by name
 select {{ uplift.key(name, arm) }}, {{ outcome.name | literal }} as outcome, plain.treated_mean, plain.control_mean,
     plain.effect, plain.low, plain.high, plain.p_value,
-    adjusted.effect as adjusted_effect, adjusted.low as adjusted_low, adjusted.high as adjusted_high
+    adjusted.effect as adjusted_effect, adjusted.low as adjusted_low, adjusted.high as adjusted_high,
+    {{ outcome.is_amount | literal }} as is_amount
 from {{ plain }} as plain left join {{ adjusted }} as adjusted on true
 {% endmacro %}
 

@@ -1,9 +1,12 @@
 {% import "lib/uplift_comments.sql" as shared -%}
 {# Two groups differ at the one-sided 5% level if they are this share of their intervals' joint width apart. -#}
 {% set CLEARLY = 0.42 -%}
+{% macro rounded(effect) -%}
+case when is_amount then printf('%.3g', {{ effect }}) else printf('%.2g', 100 * {{ effect }}) end::double
+{%- endmacro -%}
 {% macro change(leaf) -%}
-case when is_amount then printf('%+.4g each (95%% interval %.4g to %.4g)', {{ leaf }}.actual, {{ leaf }}.low, {{ leaf }}.high)
-    else printf('%+.3g per 100 customers (95%% interval %.3g to %.3g)', 100 * {{ leaf }}.actual, 100 * {{ leaf }}.low, 100 * {{ leaf }}.high) end
+printf('%+.10g %s (95%% interval %.10g to %.10g)', {{ rounded(leaf ~ ".actual") }},
+    case when is_amount then 'per customer' else 'per 100 customers' end, {{ rounded(leaf ~ ".low") }}, {{ rounded(leaf ~ ".high") }})
 {%- endmacro -%}
 create or replace view UpliftVerdicts as
 with judged as (
@@ -43,7 +46,7 @@ worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it 
         case when not helps or moved.description is null then null
             when direction * (moved.actual - unmoved.actual)
                 > {{ CLEARLY }} * sqrt(pow(moved.high - moved.low, 2) + pow(unmoved.high - unmoved.low, 2))
-            then printf('Customers with %s respond most to %s: it changes their %s by %s. For those with %s, it is %s.',
+            then printf('Customers with %s respond most to %s: its effect on %s is %s. For those with %s, it is %s.',
                 moved.description, arm, outcome_column, {{ change("moved") }}, unmoved.description, {{ change("unmoved") }})
             else 'The model finds who responds, but no simple description of them holds up on the held-out rows.'
         end as who_responds

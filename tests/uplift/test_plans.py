@@ -55,7 +55,7 @@ def test_where_no_one_differs_one_arm_goes_to_all_at_its_average_effect(trials):
     assert advised.Advice.startswith(
         f"Send Catalog to all 12,000 customers, for a profit of about {advised.Profit:,.0f}"
     )
-    assert f"That beats Email to everyone ({simple['Email']:,.0f}) and contacting no one." in advised.Advice
+    assert f"That beats Email to everyone (profit {simple['Email']:,.0f}) and contacting no one." in advised.Advice
 
 
 @pytest.mark.parametrize("cost", [{"Email": 0.02, "Catalog": 1.9}, ["email=0.02", "Catalog=1.9"], [1.9, "Email=0.02"]])

@@ -185,24 +185,24 @@ FIGURES: list[Chart | Table] = [
     Table(
         "outcomes",
         "Every outcome",
-        "Averages per customer. For a yes-or-no outcome, 0.1 is 10%. The adjusted change allows for what was known of "
-        "each customer, which can narrow its interval.",
+        "Averages per customer. The adjusted change allows for what was known of each customer, which can narrow its "
+        "interval.",
         "outcomes",
         EXPERIMENT,
         None,
         columns={
             "Measure": "{Outcome}",
             "Arm": "{Arm}",
-            "With it": "{TreatedMean:,.3~r}",
-            "Without": "{ControlMean:,.3~r}",
-            "Change (95% interval)": "{Effect:+,.3~r} ({Low:,.3~r} to {High:,.3~r})",
-            "Adjusted change": "{AdjustedEffect:+,.3~r} ({AdjustedLow:,.3~r} to {AdjustedHigh:,.3~r})",
+            "With it": "{TreatedMean}",
+            "Without": "{ControlMean}",
+            "Change (95% interval)": "{Effect} ({Low} to {High})",
+            "Adjusted change": "{AdjustedEffect} ({AdjustedLow} to {AdjustedHigh})",
         },
     ),
     Table(
         "arm_pairs",
         "Arm against arm",
-        "The first arm's average less the second's. For a yes-or-no outcome, 0.01 is one percentage point. "
+        "The first arm's average less the second's. "
         "The intervals are widened so that all those of a measure hold together 95 times in 100.",
         "arm_pairs",
         EXPERIMENT,
@@ -211,8 +211,8 @@ FIGURES: list[Chart | Table] = [
             "Measure": "{Outcome}",
             "Arm": "{OneArm}",
             "Against": "{OtherArm}",
-            "Difference": "{Difference:+,.3~r}",
-            "Interval": "{Low:,.3~r} to {High:,.3~r}",
+            "Difference": "{Difference}",
+            "Interval": "{Low} to {High}",
             "Which is higher": "{Higher}",
         },
     ),

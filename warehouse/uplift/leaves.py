@@ -12,7 +12,7 @@ MOST_LEVELS = 4
 
 
 def describe(rules: Sequence[Rule], rows: pa.Table) -> str:
-    """Return what follows "customers with", such as "Age under 30 and Channel Web or Phone"."""
+    """Return what follows "customers with", such as "Age under 30 and Channel = Web or Phone"."""
     by_feature: dict[str, list[Rule]] = {}
     for rule in rules:
         by_feature.setdefault(rule.feature, []).append(rule)
@@ -34,7 +34,9 @@ def _levels(rules: Sequence[Rule], column: pa.ChunkedArray) -> str:
         return "known"
     named = outside if len(inside) > max(len(outside), MOST_LEVELS) else inside
     more = [f"{len(named) - MOST_LEVELS} others"] if len(named) > MOST_LEVELS + 1 else named[MOST_LEVELS:]
-    return ("other than " if named is outside else "") + " or ".join(named[:MOST_LEVELS] + more)
+    if not named:
+        return ""
+    return ("other than " if named is outside else "= ") + " or ".join(named[:MOST_LEVELS] + more)
 
 
 def _range(rules: Sequence[Rule], column: pa.ChunkedArray) -> str:
@@ -44,7 +46,7 @@ def _range(rules: Sequence[Rule], column: pa.ChunkedArray) -> str:
     if len(inside) in (0, len(every)):
         return "known" if len(inside) else ""
     if len(inside) == 1:
-        return str(bool(inside[0])).lower() if pa.types.is_boolean(column.type) else _number(inside[0])
+        return "= " + (str(bool(inside[0])).lower() if pa.types.is_boolean(column.type) else _number(inside[0]))
     if len(bounds) == 2:
         return f"from {_number(bounds['>='])} to under {_number(bounds['<'])}"
     return f"{_number(bounds['>='])} or more" if ">=" in bounds else f"under {_number(bounds['<'])}"

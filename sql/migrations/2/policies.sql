@@ -19,5 +19,5 @@ insert into _liftdb.uplift_terms by name
 select experiment, arm, value, cost, budget from _liftdb.uplift_policies join _liftdb.uplift_arms using (experiment) where chosen;
 
 insert into _liftdb.uplift_outcomes by name
-select experiment, arm, outcome_column as outcome, treated_mean, control_mean, effect, low, high, p_value
+select experiment, arm, outcome_column as outcome, treated_mean, control_mean, effect, low, high, p_value, is_amount
 from _liftdb.uplift_arms join _liftdb.experiments using (experiment);
