@@ -5,12 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from liftdb.udfs.crossfit import Binned, Task
+from liftdb.udfs.forest import Forest
 from liftdb.udfs.trial import Trial
+from liftdb.udfs.uplift_model import Overlap
 
 FINER_BINS = 256  # A rule has sharp edges.
 FINER = {"objective": "binary:logistic", "base_score": 0.5, "reg_lambda": 5, "max_bin": FINER_BINS}
 STUMPS = 100
 BALANCING = FINER | {"max_depth": 1, "learning_rate": 0.5, "min_child_weight": 20, "reg_lambda": 1, "nthread": 1}
+BORDER_TREES = 50
+BORDER = FINER | {"max_depth": 4, "learning_rate": 0.3, "reg_lambda": 1, "nthread": 1}
 RARE = 0.1  # An arm is rare for a customer whose chance of it is under this share of the average chance.
 
 
@@ -31,8 +35,8 @@ def _chance(trial: Trial, got_it: np.ndarray) -> np.ndarray:
 def _balanced(trial: Trial, log_odds: np.ndarray) -> np.ndarray:
     """Return chances that match the arm's actual share on both sides of each feature's worst cuts.
 
-    A model that stops where it predicts best leaves some of each shape unfitted. The model of the outcome leaves some of
-    the same shapes, and the two misses together bias the effect.
+    A model that stops where it predicts best leaves some of each shape unfitted. The model of the outcome leaves some
+    of the same shapes, and the two misses together bias the effect.
     """
     rows = Binned(trial.features, trial.values, trial.fold, FINER_BINS)
     return Task(rows, trial.outcome, None, log_odds, BALANCING).grow(STUMPS).predict(rows.whole).astype(np.float64)
@@ -47,3 +51,9 @@ def overlap(chances: np.ndarray) -> np.ndarray:
             break
         kept &= ~is_rare
     return kept
+
+
+def border(trial: Trial, kept: np.ndarray) -> Overlap:
+    """Return what tells the same of other customers."""
+    rows = Binned(trial.features, trial.values, trial.fold, FINER_BINS)
+    return Overlap(trial.features, Forest.verified(Task(rows, kept, None, None, BORDER).grow(BORDER_TREES)))

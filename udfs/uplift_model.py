@@ -92,6 +92,17 @@ class Predictor:
 
 
 @dataclass(frozen=True)
+class Overlap:
+    """Tells whether a customer is like those whom a campaign that nobody randomized could compare."""
+
+    features: Sequence[Feature]
+    forest: Forest
+
+    def __call__(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
+        return self.forest.margin(matrix(self.features, rows)) > 0
+
+
+@dataclass(frozen=True)
 class UpliftModel:
     """One arm of an experiment: the effect of that arm, and the outcome with no contact."""
 
@@ -103,6 +114,7 @@ class UpliftModel:
     uplift: Predictor
     baseline: Predictor
     background: Sequence[Sequence[float]] = ()  # The features of a few typical rows, which reasons compare with.
+    overlap: Overlap | None = None  # If the fit left some customers out.
 
     def predict(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
         return self.uplift(matrix(self.features, rows))
@@ -126,7 +138,7 @@ class UpliftModel:
     def restore(cls, description: dict[str, Any], ubjson: list[bytes]) -> "UpliftModel":
         forests = [Forest(content) for content in ubjson]
         # A file can name these types and no others, so opening one never runs its code.
-        known = (cls, Feature, Predictor, Trees, Curve, Relative, Calibration)
+        known = (cls, Feature, Predictor, Trees, Curve, Relative, Calibration, Overlap)
         types: dict[str, Any] = {kind.__name__: kind for kind in known} | {"Forest": lambda position: forests[position]}
         return json.loads(json.dumps(description), object_hook=lambda piece: types[piece.pop("type")](**piece))
 

@@ -36,8 +36,10 @@ select {{ name | literal }} as experiment,
     {{ campaign.size | literal }} as customers
 {% endmacro %}
 
-{% macro save_caveat(name, caveat) %}
-update _liftdb.experiments set caveat = {{ caveat | literal }} where experiment = {{ name | literal }}
+{# The results are for this `share` of the customers. #}
+{% macro save_caveat(name, caveat, share) %}
+update _liftdb.experiments set caveat = {{ caveat | literal }}, customers = round(customers * {{ share | literal }})
+where experiment = {{ name | literal }}
 {% endmacro %}
 
 {% macro drop(name) %}

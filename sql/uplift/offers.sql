@@ -26,7 +26,7 @@ where experiment = {{ experiment.name | literal }}
    Where nobody randomized, `foreseen` is the effect that the features foretell and `miss` is the rest of the outcome. #}
 {% macro tried(experiment, terms) %}
 select position as customer, arm, coalesce(unit, position) as unit, held_out, true as is_allowed, chance, outcome, value, cost,
-    value * uplift - cost as predicted,
+    value * uplift - cost as predicted, coalesce(scoring_uplift, uplift) as scoring_uplift,
     case when received = arm then 1 when received is null then 0 end as side,
     coalesce(expected_with - expected_without, 0) as foreseen,
     outcome - coalesce(case side when 1 then expected_with else expected_without end, 0) as miss
@@ -34,17 +34,21 @@ from ({{ priced("uplift_rows", experiment, terms, "position") }})
 {% endmacro %}
 
 {% macro scored(experiment, terms, session) %}
-select customer_id as customer, arm, false as held_out, not {{ suppression.shown("customer_id", session) }} as is_allowed,
+select customer_id as customer, arm, false as held_out,
+    customer_type <> 'unknown' and not {{ suppression.shown("customer_id", session) }} as is_allowed,
     uplift, value, cost, value * uplift - cost as predicted
 from ({{ priced("uplift_scores", experiment, terms, "customer_id") }})
 {% endmacro %}
+
+{# A value is a result of the campaign if those who did not respond have one only this often, beside those who did. #}
+{% set STRAY = 0.05 %}
 
 {# How many of the experiment's rows lack a value, how many scored customers do, and whether only responders have one. #}
 {% macro faults(tried, scored) %}
 select count(distinct customer) filter (isfinite(value) is not true),
     (select count(distinct customer) from {{ scored }} where isfinite(value) is not true),
-    bool_and(coalesce(value, 0) = 0) filter (outcome = 0)
-from {{ tried }}
+    avg(has_value) filter (outcome = 0) <= {{ STRAY }} * avg(has_value) filter (outcome <> 0)
+from (select *, (coalesce(value, 0) <> 0)::integer as has_value from {{ tried }})
 {% endmacro %}
 
 {# The customers that totals are for: the scored ones who may be contacted or, if none are scored, the experiment's. #}

@@ -5,10 +5,10 @@
 {% import "lib/profit.sql" as profit %}
 
 {# One plan clearly beats another at the one-sided 5% level: this share of a 95% margin. #}
-{% set CLEARLY = 0.84 %}
+{% set CLEARLY = 1.645 / 1.96 %}
 
 {# The simpler plan stands unless targeting leads it by one standard error. Its own luck in being the best is a further bar. #}
-{% set ONE_ERROR = 0.51 %}
+{% set ONE_ERROR = 1 / 1.96 %}
 
 {# What each row and arm adds to a plan's profit per customer, to its noise, and to the least noise of a sparse one.
    The gain from picking is measured on held-out rows for the figure, and again on all rows for the choice. #}
@@ -64,14 +64,18 @@ from _plans join allowances on (policy = 'Targeted') = of_held_out
 {%- endmacro %}
 
 {# One row per plan, with its profit per customer, whether it is recommended, and what is taken off it for that. #}
-{% macro choose(parts, tried, is_clustered, has_doubt) %}
+{% macro choose(parts, tried, targeted, is_clustered, has_doubt) %}
 with allowances as materialized (
     select true as of_held_out, * from ({{ profit.allowances("(from %s where held_out)" % tried, is_clustered) }})
     union all
     select false, * from ({{ profit.allowances(tried, is_clustered) }})
 ),
 plans as materialized (
-    ({{ totals("(from %s where for_figure)" % parts) }})
+    select policy, plan_arm, case when is_empty then 0 else earnings end as earnings, case when is_empty then 0 else margin end as margin
+    from (
+        select *, policy = 'Targeted' and not (select coalesce(bool_or(contact), true) from {{ targeted }}) as is_empty
+        from ({{ totals("(from %s where for_figure)" % parts) }})
+    )
     union all
     select 'No contact', '', 0, 0
 ),

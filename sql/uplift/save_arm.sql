@@ -14,7 +14,7 @@ select {{ key }}, unnest({{ reasons.keys() | list | literal }}::varchar[]) as fe
 insert into _liftdb.uplift_rows by name
 select {{ key }}, unseen.position, __id as customer_id, __held_out as held_out,
     nullif(__arm, {{ campaign.control | literal }}) as received, __outcome as outcome, unseen.chance,
-    case when __propensity is not null then unseen.propensity end as propensity, unseen.uplift,
+    case when __propensity is not null then unseen.propensity end as propensity, unseen.uplift, unseen.scoring_uplift,
     {{ "__unit" if campaign.assignment.cluster else "null" }} as unit
     {%- if campaign.assignment.observational %}, unseen.treated as expected_with, unseen.control as expected_without{% endif %}
 from {{ sample.rows }} join {{ unseen }} as unseen on unseen.position = __position

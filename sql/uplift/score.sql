@@ -15,7 +15,7 @@ with customers as (
 ),
 scored as (
     select customer_id, predict_uplift({{ name | literal }}, features, {{ arm | literal }}) as uplift,
-        _predict_baseline(features) as baseline
+        _predict_baseline(features) as baseline, _in_overlap(features) as in_overlap
     from customers
 ),
 ranked as (
@@ -24,7 +24,8 @@ ranked as (
     from scored
 )
 select experiment, arm, customer_id, uplift, baseline, rank, percentile,
-    case when uplift > uplift_cutoff then 'persuadable' when uplift < -uplift_cutoff then 'sleeping dog'
+    case when not in_overlap then 'unknown'
+        when uplift > uplift_cutoff then 'persuadable' when uplift < -uplift_cutoff then 'sleeping dog'
         when baseline > baseline_cutoff then 'sure thing' else 'lost cause' end as customer_type
 from ranked, _liftdb.uplift_arms
 where {{ uplift.has_key(name, arm) }}
@@ -34,6 +35,7 @@ order by rank
 {% macro summary(name) %}
 select arm as Arm, customer_type as CustomerType, count(*) as Customers, avg(uplift) as MeanUplift,
     avg(baseline) as MeanBaseline, case customer_type
+        when 'unknown' then 'The campaign says nothing of customers like these. No plan contacts them.'
         when 'persuadable' then 'The contact raises the outcome.'
         when 'sleeping dog' then 'The contact lowers it.'
         when 'sure thing' then 'No clear change. Above average without it, which need not be likely.'

@@ -12,7 +12,7 @@ from _liftdb.uplift_plans left join {{ uplift.doubts }} using (experiment);
     "Arm": "The arm that the plan sends. NULL where it varies, or where nothing is sent.",
     "Contacts": "How many customers the plan contacts.",
     "Profit": "What the plan earns beyond contacting no one, after its Cost and any Allowance.",
-    "Low": "The lower end of Profit's 95% interval.",
+    "Low": "The lower end of Profit's 95% interval. NULL where Basis says that Profit is a prediction.",
     "High": "Its upper end.",
     "Recommended": "Whether ContactList follows this plan: the best simple one, unless the evidence favours targeting.",
     "Cost": "What its contacts cost.",

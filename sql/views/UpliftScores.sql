@@ -13,6 +13,7 @@ from _liftdb.uplift_scores left join {{ uplift.caveats }} using (experiment);
     Rank="1 is the highest Uplift. Ties break by CustomerId.",
     Percentile="100 is the highest Uplift. Ties share the lowest.",
     CustomerType="A prediction. The contact raises a persuadable's outcome and lowers a sleeping dog's. It moves the rest "
-        ~ "little: a sure thing's Baseline is above control's average, which can still be tiny, and a lost cause's is not.",
+        ~ "little: a sure thing's Baseline is above control's average, which can still be tiny, and a lost cause's is not. "
+        ~ "It is unknown for customers like those whom an --observational fit left out, whose Uplift is a guess.",
     Caveat=shared.caveat,
 )) }}

@@ -64,10 +64,19 @@ def test_groups_that_barely_overlap_are_refused(db):
         db.uplift.fit("past", chosen(lambda loyalty: expit(30 * loyalty)), **ROLES, observational=True)
 
 
-def test_customers_who_were_always_contacted_are_left_out_and_counted(db):
+def test_customers_who_were_always_contacted_are_left_out_and_never_listed(db):
     rows = chosen(lambda loyalty: np.where(loyalty > 1, 1, 0.4))
     db.uplift.fit("past", rows, **ROLES, observational=True)
     effect = db.sql("from ExperimentEffects").iloc[0]
     assert effect.Treated + effect.Control == pytest.approx((rows.loyalty <= 1).sum(), rel=0.02)
     assert f"leave out {len(rows) - effect.Treated - effect.Control:,} of 8,000" in effect.Caveat
     assert effect.Low < TRUTH < effect.High
+
+    db.uplift.score("past", rows)
+    db.uplift.policy("past", value=10, cost=0.1)
+    unknown = db.sql("select CustomerType = 'unknown' as it from UpliftScores order by CustomerId::int").it
+    assert (unknown == (rows.loyalty > 1)).mean() > 0.99
+    assert not db.sql("from ContactList order by CustomerId::int").Contact[unknown].any()
+    advised = db.sql("from PolicyComparison where Recommended").iloc[0]
+    assert advised.Contacts == (~unknown).sum() and advised.Low < advised.Contacts * (10 * TRUTH - 0.1) < advised.High
+    assert f"{unknown.sum():,} are left alone" in advised.Advice

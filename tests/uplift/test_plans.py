@@ -114,6 +114,47 @@ def test_bad_terms_name_their_cause(trials, terms, cause):
         trials.uplift.policy("flat", **terms)
 
 
+@pytest.mark.parametrize(
+    "customers",
+    [
+        VARIED.assign(worth=VARIED.worth / 2),
+        VARIED.assign(worth=VARIED.worth * 100),
+        VARIED[VARIED.age.between(40, 60)],
+    ],
+    ids=["halved", "in cents", "one segment"],
+)
+def test_unlike_customers_get_their_own_profit_as_a_prediction(trials, customers):
+    trials.uplift.score("varied", customers)
+    _, advised, listed = decide(trials, "varied", value="worth", cost=1)
+    trials.uplift.score("varied", VARIED)
+    arms = listed.Arm.to_numpy()
+    earned = sum((customers.worth * effect(customers) - 1)[arms == arm].sum() for arm, effect in EFFECTS.items())
+    assert advised.Profit == pytest.approx(listed.ExpectedProfit[listed.Contact].sum())
+    assert advised.Profit == pytest.approx(earned, rel=0.25)
+    assert pd.isna(advised.Low) and "predicted profit" in advised.Advice and "no measurement" in advised.Basis
+
+
+def test_other_customers_of_the_same_kind_keep_the_measured_profit(trials):
+    trials.uplift.score("varied", campaign(EFFECTS, size=500, seed=2))
+    _, advised, _ = decide(trials, "varied", value="worth", cost=1)
+    trials.uplift.score("varied", VARIED)
+    assert advised.Low < advised.Profit < advised.High
+
+
+@pytest.mark.parametrize("budget", [0, 0.1])
+def test_a_budget_that_pays_for_nothing_is_named_as_the_cause(trials, budget):
+    plans, advised, _ = decide(trials, "varied", value=10, cost=0.2, budget=budget)
+    assert advised.Advice == "Contact no one: the budget pays for no contact."
+    assert not plans.Profit.any()
+
+
+def test_a_value_recorded_after_the_contact_is_refused_despite_stray_rows(db):
+    rows = FLAT[:3000].assign(revenue=lambda rows: rows.worth * (rows.bought | (rows.id % 100 == 0)))
+    db.uplift.fit("spent", rows, **ROLES, exclude=["revenue"], learner="s")
+    with pytest.raises(InputError, match="a result of the campaign"):
+        db.uplift.policy("spent", value="revenue", cost=1)
+
+
 def test_who_responds_is_said_only_where_targeting_beats_random(trials):
     said = trials.sql("from UpliftVerdicts").set_index(["Experiment", "Arm"]).WhoResponds
     assert said["flat"].isna().all()

@@ -23,7 +23,9 @@ def fit(db: Warehouse, **given: Any) -> None:
     models = db.sql(render("uplift/result", view="UpliftModels", name=name, order="Arm, Chosen desc, Model"))
     show(effects.loc[:, "Arm":"PValue"], "The average effect")
     outcomes = db.sql(render("uplift/result", view="OutcomeEffects", name=name, order="Outcome, Arm"))
-    if given["also"]:
+    if given["also"] and given["observational"]:  # The plain difference is no effect there.
+        show(outcomes.loc[:, "Arm":"PValue"], "Each outcome, adjusted for the features")
+    elif given["also"]:
         show(outcomes.loc[:, "Arm":"AdjustedHigh"], "Each outcome, plain and adjusted for the features")
     if len(effects) > 1:
         pairs = db.sql(render("uplift/result", view="ArmComparisons", name=name, order="Outcome, Arm, OtherArm"))

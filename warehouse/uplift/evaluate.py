@@ -48,6 +48,7 @@ def record_arm(
     columns = {
         "position": np.arange(len(sample.arm)),
         "uplift": learned.unseen,
+        "scoring_uplift": learned.seen,
         "chance": sample.chance(),
         "propensity": sample.pair_propensity(arm),
         **learned.expected._asdict(),

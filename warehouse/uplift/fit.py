@@ -106,10 +106,11 @@ def _store_arm(
 
     whole, uplift = learned.whole, learned.uplift
     baseline, names = Predictor([whole.outcomes.models[1]], [1]), [feature.name for feature in whole.features]
+    background = background_of(uplift, whole.values)
     save_model(
         session,
         record.model_name(arm),
-        UpliftModel(record.name, arm, whole.features, uplift, baseline, background_of(uplift, whole.values)),
+        UpliftModel(record.name, arm, whole.features, uplift, baseline, background, sample.overlap),
         source=sample.campaign.source.name,
         rows=len(whole.outcome),
         parameters=asdict(options),

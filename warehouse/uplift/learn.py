@@ -29,6 +29,7 @@ class Learned:
     is_training: np.ndarray
     whole: Trial  # The training rows, then the held-out ones.
     uplift: Predictor  # From the whole.
+    seen: np.ndarray  # Its predictions.
 
 
 def learn(everyone: Trial, sample: Sample, arm: str, options: Options) -> Learned:
@@ -44,11 +45,12 @@ def learn(everyone: Trial, sample: Sample, arm: str, options: Options) -> Learne
     rows = np.concatenate([np.flatnonzero(is_training), np.flatnonzero(is_held_out)])
     whole = replace(everyone.take(rows), earlier=training)
     uplift, expected = LEARNERS[options.learner](whole), Expected.of(whole, rows, everyone.values)
+    seen = uplift(everyone.values)
 
     for learner in options.compare:
         if learner not in predictions:
             predictions[learner] = LEARNERS[learner](training)(everyone.values)
-    return Learned(left_out, predictions, unseen, expected, training, is_training, whole, uplift)
+    return Learned(left_out, predictions, unseen, expected, training, is_training, whole, uplift, seen)
 
 
 def _narrow(everyone: Trial, is_training: np.ndarray, options: Options) -> tuple[Trial, dict[str, str]]:

@@ -1,5 +1,7 @@
 """Make the arms of a campaign that nobody randomized comparable, as far as its features can."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -20,7 +22,8 @@ ASSUMPTION = (
 
 def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Sample:
     """Return the rows that might have been in any arm, with their estimated chances, and record what is assumed."""
-    estimated = chances.estimate(sample.trial(vetted.features, threads=session.threads), sample.arm - CONTROL)
+    trial = sample.trial(vetted.features, threads=session.threads)
+    estimated = chances.estimate(trial, sample.arm - CONTROL)
     kept = chances.overlap(estimated)
     if all(kept[sample.arm == arm].mean() < LEAST_OVERLAP for arm in np.unique(sample.arm)):
         chooser = _most_telling(sample, vetted)
@@ -35,7 +38,7 @@ def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Samp
             f" They leave out {(~kept).sum():,} of {len(kept):,} customers, for whom some arm was too rare to compare, "
             "and say nothing of customers like those."
         )
-    session.run("uplift/experiments.save_caveat", name=name, caveat=caveat)
+    session.run("uplift/experiments.save_caveat", name=name, caveat=caveat, share=float(kept.mean()))
     of_arms = estimated[kept, 1:]
     columns = {
         "position": np.flatnonzero(kept),
@@ -45,7 +48,7 @@ def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Samp
     rows = session.keep("uplift/reweigh", sample=sample, chances=session.take("chances", pa.table(columns)))
     reweighed = Sample.read(session, sample.campaign, sample.columns, rows)
     require_enough(reweighed)
-    return reweighed
+    return reweighed if kept.all() else replace(reweighed, overlap=chances.border(trial, kept))
 
 
 def _most_telling(sample: Sample, vetted: Vetted) -> str:

@@ -1,5 +1,6 @@
 """Measure each arm's effect on each outcome, plain and adjusted, and set the arms against each other."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from liftdb.store.session import Session
 from liftdb.udfs.screen import screen
 from liftdb.udfs.trial import Trial
 from liftdb.uplift.sample import Sample
+
+log = logging.getLogger(__name__)
 
 FEWEST_TO_MODEL = 20  # Rows with the outcome, in each arm.
 MOST_FREEDOM = 200  # Beyond this, Student's t is as good as normal.
@@ -40,7 +43,13 @@ def expect_also(sample: Sample, arm: str, everyone: Trial) -> list[Expected]:
     for number, outcome in enumerate(sample.campaign.also):
         values = sample.also(number)
         rows = np.flatnonzero(sample.pair(arm) & ~np.isnan(values))
-        if np.bincount(sample.treated[rows], minlength=2).min() < FEWEST_TO_MODEL or np.ptp(values[rows]) == 0:
+        fewest = np.bincount(sample.treated[rows], minlength=2).min()
+        if fewest == 0:
+            log.warning(
+                "%r is blank for all of %r or of control, so there is no effect to measure. If blank means 0, give "
+                "--also an expression with coalesce.", outcome.name, arm,
+            )  # fmt: skip
+        if fewest < FEWEST_TO_MODEL or np.ptp(values[rows]) == 0:
             found.append(Expected(*np.zeros((2, len(values)))))
         else:
             trial = replace(everyone, outcome=values, is_binary=not outcome.is_amount, calibrate=None).take(rows)

@@ -31,13 +31,17 @@ def decide(session: Session, experiment: Experiment, terms: Terms) -> None:
     parts = session.keep(
         "uplift/plans.parts", name=name, tried=tried, ranked=ranked, terms=terms, population=population
     )
-    plans = session.keep(
-        "uplift/plans.choose", parts=parts, tried=tried, is_clustered=is_clustered, has_doubt=bool(experiment.doubt)
-    )
     targeted = session.view("uplift/contacts.targeted", name=name, ranked=rank(scored))
-    session.run(
-        "uplift/advice", experiment=experiment, plans=plans, ranked=ranked, targeted=targeted, population=population
-    )
+    choice = {"targeted": targeted, "has_doubt": bool(experiment.doubt)}
+    plans = session.keep("uplift/plans.choose", parts=parts, tried=tried, is_clustered=is_clustered, **choice)
+    is_predicted = session.value("uplift/forecast.is_unlike", tried=tried, scored=scored, plans=plans)
+    if is_predicted:
+        plans = session.keep(
+            "uplift/forecast.plans", plans=plans, scored=scored, terms=terms, population=population, **choice
+        )
+    sizes = {"ranked": ranked, "population": population}
+    totals = session.view("uplift/totals", name=name, plans=plans, targeted=targeted, **sizes)
+    session.run("uplift/advice", experiment=experiment, totals=totals, is_predicted=is_predicted, **sizes)
 
     [(policy, arm)] = session.rows("uplift/contacts.recommended", name=name)
     if policy in ("Everyone", "Random"):
@@ -54,8 +58,8 @@ def _require_values(session: Session, column: str, tried: Relation, scored: Rela
     [(tried_without, scored_without, is_a_result)] = session.rows("uplift/offers.faults", tried=tried, scored=scored)
     if is_a_result:
         raise InputError(
-            f"{column!r} is 0 or blank for all who did not respond, so it is a result of the campaign. --value must be "
-            "known before the contact. To count that amount, fit with it as the --outcome."
+            f"{column!r} is 0 or blank for nearly all who did not respond, so it is a result of the campaign. "
+            "--value must be known before the contact. To count that amount, fit with it as the --outcome."
         )
     for count, whose, step in [(tried_without, "experiment's", "fit"), (scored_without, "scored", "score")]:
         if count:

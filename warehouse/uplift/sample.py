@@ -15,6 +15,7 @@ from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.udfs.features import Feature, matrix
 from liftdb.udfs.trial import Trial
+from liftdb.udfs.uplift_model import Overlap
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.columns import Column
 
@@ -36,6 +37,7 @@ class Sample:
     outcome: np.ndarray
     held_out: np.ndarray
     propensity: np.ndarray  # The chance of any treatment.
+    overlap: Overlap | None = None  # Whom the rows stand for, if not for every customer.
 
     @classmethod
     def read(cls, session: Session, campaign: Campaign, columns: Mapping[str, str], rows: Relation) -> "Sample":

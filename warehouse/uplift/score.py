@@ -13,7 +13,7 @@ from liftdb.store.session import Session
 from liftdb.store.sources import Source
 from liftdb.udfs.batches import as_rows
 from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.uplift_model import UpliftModel
+from liftdb.udfs.uplift_model import Overlap, UpliftModel
 from liftdb.uplift.experiment import Experiment
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,8 @@ def open_models(session: Session, experiment: Experiment) -> list[UpliftModel]:
 
 
 def features_of(models: Sequence[UpliftModel]) -> dict[str, Feature]:
-    return {feature.name: feature for model in models for feature in model.features}
+    readers: list[UpliftModel | Overlap] = [*(model.overlap for model in models if model.overlap), *models]
+    return {feature.name: feature for reader in readers for feature in reader.features}
 
 
 def require_features(session: Session, source: Source, features: dict[str, Feature]) -> None:
@@ -71,7 +72,11 @@ def _score_arm(session: Session, model: UpliftModel, **source: object) -> None:
     def baseline(row: pa.ChunkedArray) -> np.ndarray:
         return model.baseline(matrix(model.features, as_rows(row)))
 
+    def in_overlap(row: pa.ChunkedArray) -> np.ndarray:
+        return model.overlap(as_rows(row)) if model.overlap else np.ones(len(row), bool)
+
     options: dict = {"type": "arrow", "null_handling": "special"}
+    session.con.create_function("_in_overlap", in_overlap, None, duckdb.sqltype("boolean"), **options)
     session.con.create_function("_predict_baseline", baseline, None, duckdb.sqltype("double"), **options)
     try:
         session.run(
@@ -79,3 +84,4 @@ def _score_arm(session: Session, model: UpliftModel, **source: object) -> None:
         )
     finally:
         session.con.remove_function("_predict_baseline")
+        session.con.remove_function("_in_overlap")

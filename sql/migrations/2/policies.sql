@@ -4,7 +4,7 @@
 {% endfor -%}
 {% for table, columns in {
     "experiments": ["caveat varchar", "amount_columns varchar[]"],
-    "uplift_rows": ["expected_with double", "expected_without double"],
+    "uplift_rows": ["expected_with double", "expected_without double", "scoring_uplift double"],
     "uplift_balance": ["unweighted_difference double"],
     "uplift_leaves": ["description varchar"],
 }.items() -%}

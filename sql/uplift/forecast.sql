@@ -1,0 +1,47 @@
+{# Plans for scored customers who are unlike the experiment's. What was measured there does not hold for them. #}
+{% import "lib/profit.sql" as profit %}
+
+{# A gap counts if it is beyond chance, a fair share of the figure, and a standard error of the surest plan's profit. #}
+{% set ERRORS, SHARE, OF_A_MARGIN = 4, 0.1, 0.5 %}
+
+{# Whether the model that scores expects more or less of them: of a contact's worth, or of its profit where it pays. #}
+{% macro is_unlike(tried, scored, plans) %}
+with offers as (
+    select false as is_scored, arm, value * scoring_uplift as worth, cost from {{ tried }}
+    union all
+    select true, arm, value * uplift, cost from {{ scored }} where is_allowed
+),
+figures as (
+    select is_scored, arm, kind, avg(figure) as mean, avg(abs(figure)) as size, var_pop(figure) as spread, count(*) as people
+    from (select *, unnest(['worth', 'profit']) as kind, unnest([worth, greatest(worth - cost, 0)]) as figure from offers)
+    group by is_scored, arm, kind
+)
+select coalesce(bool_or(abs(now.mean - before.mean) > greatest(
+    {{ ERRORS }} * sqrt(greatest(before.spread, now.spread) * (1 / before.people + 1 / now.people)),
+    {{ SHARE }} * before.size,
+    {{ OF_A_MARGIN }} * (select min(margin) from {{ plans }} where margin > 0))), false)
+from figures as now join figures as before using (arm, kind)
+where now.is_scored and not before.is_scored
+{% endmacro %}
+
+{# The measured `plans`, with what the model predicts in place of their profits. Targeting still needs its evidence. #}
+{% macro plans(plans, scored, targeted, terms, population, has_doubt) %}
+with predicted as (
+    select arm as plan_arm, false as is_targeted,
+        avg(predicted) * least({{ profit.contacts(terms.budget | literal, "any_value(cost)") }} / {{ population }}, 1) as earnings
+    from {{ scored }} where is_allowed group by arm
+    union all
+    select '', true, sum(predicted) / {{ population }} from {{ targeted }} where contact
+),
+valued as (  -- The last digits of a sum depend on the threads.
+    select policy, plans.plan_arm, printf('%.10g', coalesce(predicted.earnings, 0))::double as earnings,
+        policy <> 'Targeted' or recommended as is_open
+    from {{ plans }} as plans left join predicted on predicted.plan_arm = plans.plan_arm and is_targeted = (policy = 'Targeted')
+)
+select policy, plan_arm, earnings, case when policy = 'No contact' then 0::double end as margin,
+    case when {{ has_doubt | literal }} then policy = 'No contact'
+        else row_number() over (order by is_open desc, earnings desc, policy = 'Targeted', plan_arm) = 1 end as recommended,
+    row_number() over (order by policy = 'Targeted', earnings desc, plan_arm) = 1 as is_best_simple,
+    is_best_simple as is_near_best, false as leads_clearly, 0::double as allowance
+from valued
+{% endmacro %}
