@@ -25,6 +25,7 @@ from liftdb.udfs.score_model import ANY, ScoreModel
 ROWS, FEATURES, TREES, DEPTH = 1_000_000, 36, 100, 6
 THREADS = os.cpu_count() or 1
 TURNS = 5
+BATCH_ROWS = 2048  # The most that DuckDB hands to a UDF.
 NAMES = [f"x{index}" for index in range(FEATURES)]
 
 
@@ -68,6 +69,12 @@ def inference(folder: Path) -> None:
         def inside() -> None:
             con.execute("create or replace table inside as select id, predict_score('model', t) score from customers t")
 
+        zeros, options = pa.array(np.zeros(BATCH_ROWS)), {"type": "arrow", "null_handling": "special"}
+        con.create_function("empty", lambda *given: zeros[: len(given[0])], None, duckdb.sqltype("double"), **options)
+
+        def empty() -> None:
+            con.execute("create or replace table empty as select id, empty('model', t) score from customers t")
+
         def outside() -> None:
             frame = con.table("customers").df()
             scores = booster.inplace_predict(frame[NAMES], validate_features=False)
@@ -79,10 +86,11 @@ def inference(folder: Path) -> None:
             "XGBoost inplace_predict on an array": lambda: booster.inplace_predict(values),
             "ONNX Runtime on an array": lambda: onnx.run(None, {"rows": values}),
         }
-        seconds = best_times({"liftdb": inside, **peers})
+        seconds = best_times({"liftdb": inside, "empty": empty, **peers})
         error = con.sql("select max(abs(inside.score - outside.score)) from inside join outside using (id)").fetchall()
     ours = seconds["liftdb"]
     print(f"Scoring {ROWS:,} rows on {THREADS} threads, table to table: {ours:.2f} s")
+    print(f"The same statement with a UDF that does nothing: {seconds['empty']:.2f} s")
     for name in peers:
         print(f"Speed against {name}: {seconds[name] / ours:.1f} times ({seconds[name]:.2f} s)")
     print(f"Largest difference from XGBoost: {error[0][0]:.1e}")

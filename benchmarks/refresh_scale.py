@@ -7,6 +7,10 @@ import subprocess
 import sys
 import time
 import timeit
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import duckdb
@@ -22,6 +26,20 @@ MONTHS = [start.date() for start in pd.date_range("2023-01", periods=30, freq="M
 HISTORY = 16  # Months before the first refresh: enough that no later one retrains for more history.
 TOP_500 = "from CustomerScores where StateCode = 'FL' and CategoryCode = '3491' order by LiftScore desc limit 500"
 SUMMARIES = ["Status", "ScoreHealth", "LiftChecks", "LiftCurves", "LocalLift", "ProbabilityBands", "ScoreModels"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    copying: float = 0.0  # The seconds that a copy of the file takes, which every write makes.
+
+    def less_copy(self) -> "Cost":
+        return replace(self, seconds=self.seconds - self.copying, copying=0.0)
+
+    def over(self, other: "Cost") -> str:
+        time, cpu = self.seconds / other.seconds, self.cpu_seconds / other.cpu_seconds
+        return f"{time:.2f} times the time, {cpu:.2f} times the CPU"
 
 
 def write_purchases(shop: Shop, folder: Path, months: int) -> Path:
@@ -47,8 +65,14 @@ def measured(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - started, peaks[0] * 1024 / 1e9, peaks[1] * 1024 / 1e9
 
 
-def against_pandas(folder: Path) -> None:
-    purchases = write_purchases(simulate_shop(500_000, 10), folder, 13)
+def timed(work: Callable[[], object]) -> Cost:
+    started, cpu = time.perf_counter(), time.process_time()
+    work()
+    return Cost(time.perf_counter() - started, time.process_time() - cpu)
+
+
+def against_pandas(folder: Path, customers: int = 500_000, turns: int = 3) -> None:
+    purchases = write_purchases(simulate_shop(customers, 10), folder, 13)
     db = liftdb.connect(folder / "first.duckdb")
     db.scores.setup(purchases / "*.parquet", date="Date", category="CategoryCode", amount="Amount")
     db.scores.refresh("2024-01")
@@ -59,67 +83,90 @@ def against_pandas(folder: Path) -> None:
         load_models(session)
         model = session.registry.models["scores"]
     ours, theirs = [], []
-    for _ in range(3):
+    for _ in range(turns):
         copy = liftdb.connect(shutil.copy(db.store.path, folder / "second.duckdb"))
-        ours.append(timeit.timeit(copy.scores.refresh, number=1))
+        ours.append(timed(copy.scores.refresh))
         arguments = (purchases, folder / "last.parquet", "2024-02", model, folder)
-        theirs.append(timeit.timeit(lambda arguments=arguments: pandas_refresh.refresh(*arguments), number=1))
+        theirs.append(timed(partial(pandas_refresh.refresh, *arguments)))
     rows, gap = copy.sql(
         "select count(*), avg(abs(a.RawScore - b.RawScore)) "
         "from CustomerScores a join read_parquet({{ file }}) b using (CustomerId, CategoryCode)",
         file=folder / "scores.parquet",
     ).iloc[0]
-    print(
-        f"{rows:,.0f} scores: liftdb {min(ours):.1f} s, pandas {min(theirs):.1f} s, {min(theirs) / min(ours):.1f} times"
-    )
+    best, peer = (min(costs, key=attrgetter("seconds")) for costs in (ours, theirs))
+    print(f"{rows:,.0f} scores: liftdb {best.seconds:.1f} s, pandas {peer.seconds:.1f} s, {peer.over(best)}")
     print(f"Mean difference between their raw scores: {gap:.1e}")
 
 
-def scale(folder: Path) -> None:
-    small = _months(folder, 270_000, 12)
-    print(f"Month 12 over month 2, the copy aside: {_ratios(small[-1], small[1])}")
-    large = _months(folder, 2_700_000, 2)
-    print(f"Ten times the customers, in month 2: {_ratios(large[1], small[1])}")
-    with duckdb.connect(folder / "2700000.duckdb", read_only=True) as con:
+def scale(folder: Path, customers: int = 270_000) -> None:
+    """Refresh twice, at two sizes. The first refresh trains, and the second checks a month and keeps the model."""
+    _warm_up(folder)
+    *_, small, retrained = _compare_training(folder, customers, retrain=True)
+    print(f"A refresh that checks and retrains, over one that only checks: {retrained.over(small)}")
+    _, large = _compare_training(folder, 10 * customers)
+    print(f"Ten times the customers, in month 2: {large.over(small)}")
+    with duckdb.connect(folder / f"{10 * customers}.duckdb", read_only=True) as con:
         scan = "select max(columns(*)) from _liftdb.scores where period = (select Period from Status)"
         queries = {"Scan of one month": scan, "Top 500": TOP_500} | {view: f"from {view}" for view in SUMMARIES}
         for name, query in queries.items():
             print(
                 f"{name}: {min(timeit.repeat(lambda q=query: con.sql(q).to_arrow_table(), number=1, repeat=3)):.3f} s"
             )
-        blocks = "select count(distinct block_id) * 262144 from pragma_storage_info('_liftdb.scores')"
-        [(size, rows)] = con.execute(f"select ({blocks}), count(*) from _liftdb.scores").fetchall()
-        print(f"Bytes per stored score: {size / rows:.1f}")
 
 
-def _months(folder: Path, customers: int, months: int) -> list[tuple[float, float]]:
-    """Refresh month after month. Return each one's seconds less the file's copy, and its CPU seconds."""
+def months(folder: Path, customers: int = 270_000) -> None:
+    _warm_up(folder)
+    costs = [_refresh(db) for db in _month_by_month(folder, customers, 12)]
+    print(f"Month 12 over month 2, the copy aside: {costs[-1].less_copy().over(costs[1].less_copy())}")
+
+
+def _warm_up(folder: Path) -> None:
+    """Have Numba compile the kernel, which it does once for an installation."""
+    for db in _month_by_month(folder, 1000, 1):
+        db.scores.refresh()
+
+
+def _compare_training(folder: Path, customers: int, *, retrain: bool = False) -> list[Cost]:
+    """Return the costs of the first refresh and of the second, and then of the second with `--retrain` if asked."""
+    warehouses = _month_by_month(folder, customers, 2)
+    first, db = _refresh(next(warehouses)), next(warehouses)
+    spare = liftdb.connect(shutil.copy(db.store.path, folder / "spare.duckdb")) if retrain else None
+    second = _refresh(db)
+    if len(db.sql("from ScoreModels")) > 1:
+        sys.exit("The second refresh trained a model too, so there is nothing to compare.")
+    print(f"The refresh that trains, over the one that does not: {first.over(second)}", flush=True)
+    return [first, second, _refresh(spare, "--retrain")] if spare else [first, second]
+
+
+def _month_by_month(folder: Path, customers: int, months: int) -> Iterator[liftdb.Warehouse]:
+    """Yield a shop's warehouse whenever it has the purchases for another refresh."""
     shop = simulate_shop(customers, 20)
     files = sorted(write_purchases(shop, folder, HISTORY + months - 1).iterdir())
-    db, seconds = liftdb.connect(folder / f"{customers}.duckdb"), []
+    db = liftdb.connect(folder / f"{customers}.duckdb")
     db.load("sales", files[:HISTORY])
     db.scores.setup(
         "sales", date="Date", category="CategoryCode", amount="Amount", customers=shop.customers, market="Market"
     )
-    for number, file in enumerate([None, *files[HISTORY:]], 1):
-        if file:
-            db.load("sales", file, append=True)
-        copying = timeit.timeit(lambda: _copy(db.store.path, folder / "copy"), number=1)
-        cpu = -sum(os.times()[2:4])
-        elapsed, peak, _ = measured("scores", "refresh", db.store.path)
-        cpu += sum(os.times()[2:4])
-        scores, version = db.sql("select Scores, ModelVersion from Status").iloc[0]
-        print(
-            f"Month {number}, model {version}: {scores:,} scores in {elapsed:.1f} s, the copy {copying:.1f} s; "
-            f"{cpu:.1f} s of CPU; peak {peak:.2f} GB; file {db.store.path.stat().st_size / 1e9:.2f} GB",
-            flush=True,
-        )
-        seconds.append((elapsed - copying, cpu))
-    return seconds
+    yield db
+    for file in files[HISTORY:]:
+        db.load("sales", file, append=True)
+        yield db
 
 
-def _ratios(first: tuple[float, float], second: tuple[float, float]) -> str:
-    return f"{first[0] / second[0]:.2f} times the time, {first[1] / second[1]:.2f} times the CPU"
+def _refresh(db: liftdb.Warehouse, *options: str) -> Cost:
+    path = db.store.path
+    copying = timeit.timeit(lambda: _copy(path, path.with_name("copy")), number=1)
+    size_before, cpu_before = path.stat().st_size, sum(os.times()[2:4])
+    seconds, peak, _ = measured("scores", "refresh", path, *options)
+    size, cpu = path.stat().st_size, sum(os.times()[2:4]) - cpu_before
+    month, scores, version = db.sql("select Period, Scores, ModelVersion from Status").iloc[0]
+    print(
+        f"{month:%Y-%m}, model {version}: {scores:,} scores in {seconds:.1f} s, the copy {copying:.1f} s; "
+        f"{cpu:.1f} s of CPU; peak {peak:.2f} GB; file {size / 1e9:.2f} GB, "
+        f"grown by {(size - size_before) / scores:.1f} bytes a score",
+        flush=True,
+    )
+    return Cost(seconds, cpu, copying)
 
 
 def _copy(source: Path, target: Path) -> None:

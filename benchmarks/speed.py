@@ -12,6 +12,7 @@ PARTS = {
     "inference": "inference:inference",
     "refresh": "refresh_scale:against_pandas",
     "scale": "refresh_scale:scale",
+    "months": "refresh_scale:months",
     "metrics": "uplift_scale:metrics",
     "learners": "uplift_scale:learners",
     "fit": "uplift_scale:fit",

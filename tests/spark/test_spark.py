@@ -9,6 +9,7 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -17,7 +18,10 @@ from shops import COLUMNS, SHOP, copy
 
 import liftdb
 from liftdb import InputError
+from liftdb.demo.shop import Shop, simulate_shop
+from liftdb.scores import sample, season
 from liftdb.scores.parquet import follow_store
+from liftdb.scores.sources import affinity
 from liftdb.store.score_sets import ScoreSet
 
 pytestmark = pytest.mark.full
@@ -71,6 +75,26 @@ def test_complete_journey_gives_duckdbs_ranks_scores_and_checks(db, tmp_path):
     assert_same(spark, db)
     assert spark.sql("select count(*) from _liftdb.scores").iloc[0, 0] == 0
     assert list((tmp_path / "store").glob("scores/month=2017-11-01/*/market=all/category=BEEF/*.parquet"))
+
+
+def test_affinities_training_and_the_season_draw_the_same_customers_as_in_duckdb(db, tmp_path, monkeypatch):
+    limits = {
+        sample: {"MOST_BUYERS": 1000, "MOST_OTHERS": 5000, "FEWEST_CUSTOMERS": 1000},
+        season: {"MOST_ROWS": 5000, "FEWEST_CUSTOMERS": 1000},
+        affinity: {"MOST_CUSTOMERS": 1500},
+    }
+    for module, values in limits.items():
+        for name, value in values.items():
+            monkeypatch.setattr(module, name, value)
+    shop = simulate_shop(3000, 6)
+    favours = np.add.outer(np.arange(3000), np.arange(6)) % 2 == 0
+    shop = Shop(shop.customers, shop.codes, np.where(favours, 0.15, 0.015))
+    db.scores.setup(pd.concat([shop.history("2023-04", 2), shop.history("2024-03", 2)]), audience="new", **COLUMNS)
+    spark = copy(db, tmp_path)
+    db.scores.refresh("2024-05")
+    spark.scores.refresh("2024-05", spark=MASTER, store=tmp_path / "store")
+    assert db.sql("select count(distinct OverallAffinity) from ScoreFeatures").iloc[0, 0] > 100
+    assert_same(spark, db)
 
 
 def test_a_killed_executor_changes_nothing_from_training_on(published, db, tmp_path):

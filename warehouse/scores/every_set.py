@@ -31,13 +31,10 @@ def refresh_every(sets: Sequence[ScoreSet], refresh: Callable[[ScoreSet], pd.Dat
     for score_set in sets:
         log.info("Refreshing the set %s.", score_set.name)
         session, started = score_set.session, now()
-        session.con.execute("begin")
         try:
-            with own_sql(), session.scope():
+            with session.transaction(), own_sql(), session.scope():
                 summaries.append(refresh(score_set))
-            session.con.execute("commit")
         except InputError as error:
-            session.con.execute("rollback")
             stops.append(f"The set {score_set.name} stays as it was. {error}")
             log.warning("%s", stops[-1])
             session.run(

@@ -69,6 +69,7 @@ def publish(
 def keep_current(run: Run, period: Period, candidates: Candidates) -> None:
     """Keep what only the current period shows: its features, and the customers' own columns."""
     run.session.run("scores/published.clear_current", tables=run.score_set.tables)
+    run.session.free_dropped_blocks()
     run.backend.save_features(run.score_set, candidates.features)
     keep_customers(run.score_set, run.backend, run.setup, period)
 

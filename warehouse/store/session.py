@@ -34,6 +34,7 @@ class Session:
     def __init__(self, con: duckdb.DuckDBPyConnection, threads: int | None = None) -> None:
         self.con, self.threads = con, threads
         self.compact = False
+        self._is_in_transaction = False
         self._numbers = itertools.count(1)
         self._made: list[tuple[str, Relation]] = []  # Each temporary table or view, and which it is.
 
@@ -90,6 +91,25 @@ class Session:
                 self.con.execute(f"drop {kind} {relation}")
         finally:
             self._made = outer
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Undo a block's changes if the user's input stops it, so that the write can go on without them."""
+        self.con.execute("begin")
+        self._is_in_transaction = True
+        try:
+            yield
+            self.con.execute("commit")
+        except InputError:
+            self.con.execute("rollback")
+            raise
+        finally:
+            self._is_in_transaction = False
+
+    def free_dropped_blocks(self) -> None:
+        """Let the next rows take the place of dropped ones in the file. A transaction may still need those back."""
+        if not self._is_in_transaction:
+            self.con.execute("checkpoint warehouse")
 
     def columns(self, relation: object) -> dict[str, str]:
         """Return each column's type, for a relation, a quoted table name or a bracketed query."""

@@ -175,7 +175,7 @@ class Transactions(ScoreSource):
     def sample(self, customers: Parts, share: float, through: Period) -> ScoreSource:
         if share >= 1:
             return self
-        chosen = self.backend.view("scores/sample.customers", customers=customers, share=share, seed=self.setup.seed)
+        chosen = self.backend.keep("scores/sample.customers", customers=customers, share=share, seed=self.setup.seed)
         sample = copy.copy(self)
         sample._is_sample = True
         sample.purchases = self.backend.keep(
