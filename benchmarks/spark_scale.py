@@ -13,10 +13,10 @@ from liftdb.demo.shop import simulate_shop
 os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13")
 
 
-def spark(folder: Path) -> None:
+def spark(folder: Path, fewest: int = 100_000) -> None:
     """Every run uses one model, trained on the smaller shop, and both rehearses last month and publishes this one."""
     trained = liftdb.connect(folder / "trained.duckdb")
-    for customers, engines in {100_000: [2], 1_000_000: [2, 1, 0]}.items():
+    for customers, engines in {fewest: [2], 10 * fewest: [2, 1, 0]}.items():
         purchases = write_purchases(simulate_shop(customers, 10), folder, 6)
         trained.scores.setup(purchases, date="Date", category="CategoryCode", amount="Amount", in_place=True)
         if trained.sql("from ScoreModels").empty:

@@ -1,4 +1,4 @@
-"""Every speed and memory figure, beside its peer in the same run. It takes about an hour on two cores.
+"""Every speed and memory figure, beside its peer in the same run. It takes over an hour on two cores.
 
 python benchmarks/speed.py [PART]...
 """

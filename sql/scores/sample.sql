@@ -14,7 +14,8 @@ select count(outcome) as buyers from {{ outcomes }} where category in (select un
 {% macro draw(candidates, customers, categories, outcomes, period, seed, buyer_rate, other_rate, target) %}
 {% set stopping_share = 0.15 %}
 with customers as (
-    select customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ period.first_day) }} as digest
+    select customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ period.first_day) }} as digest,
+        {{ lib.uniform("customer_id", seed) }} < {{ stopping_share }} as is_stopping
     from (select distinct customer_id from {{ customers }})
 ),
 categories as (
@@ -23,14 +24,14 @@ categories as (
 ),
 drawn as (
     select category, customer_id, xor(customers.digest, categories.digest) / 4294967296 as draw,
-        {{ label(target) }} as label, o.spend,
+        {{ label(target) }} as label, o.spend, is_stopping,
         case when o.customer_id is null then {{ other_rate | literal }} else {{ buyer_rate | literal }} end as rate
     from {{ candidates }}
         join customers using (customer_id) join categories using (category)
         left join {{ outcomes }} o using (customer_id, category)
 )
 select category, customer_id, label, spend, 1 / rate as weight, draw / rate as draw,
-    {{ period.first_day | literal }} as period, {{ lib.uniform("customer_id", seed) }} < {{ stopping_share }} as is_stopping
+    {{ period.first_day | literal }} as period, is_stopping
 from drawn
 where draw < rate and label is not null
 {% endmacro %}
