@@ -1,7 +1,7 @@
 {#- One row per category, market and rung: `list_forecast` of the rung's rows. The market '' is all of them together,
     which is a forecast of its own, since floors do not add up. -#}
 {% import "lib/forecast.sql" as forecast %}
-{% from "lib/report.sql" import fewest_customers, is_excluded, labels %}
+{% from "lib/report.sql" import fewest_customers, labels, missed_forecasts %}
 {% set has_small_lifts = shown.score_set.target.checks_per_lift > 1 %}
 {% set min_scores = [5, 3, 2, 1.75, 1.5, 1.25, 1.1] if has_small_lifts else [20, 10, 5, 3, 2, 1.5] %}
 {% set sizes = [100, 200, 500, 1000, 2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000] %}
@@ -42,10 +42,7 @@ figures as (
     select cohort[1] as ladder, cohort[2] as rung, people, expected, at_least, low, high
     from _forecasts where people >= {{ fewest_customers }}
 ),
-missed as (  -- The segments whose last forecast was far off.
-    select CategoryCode, Market, Volume from ScoreHealth
-    where Period = (select CheckedThrough from Status) and Volume like 'far %' and not {{ is_excluded(shown) }}
-),
+missed as ({{ missed_forecasts(shown) }}),
 ladders as (
     select ladder, CategoryCode, scope, nullif(concat_ws(' ',
         case when bool_and(CurveBasis <> 'ok')
@@ -53,10 +50,9 @@ ladders as (
             when bool_or(CurveBasis <> 'ok') then printf(
                 'In %d of these %d markets the scores promise only the average rate, so all their customers score 1.',
                 count(*) filter (CurveBasis <> 'ok'), count(*)) end,
-        case when count(Volume) > 0 then 'At the last check, conversions were '
-            || string_agg(distinct Volume, ' or ' order by Volume) || ' the forecast'
-            || case when count(*) > 1 then printf(' in %d of these %d markets', count(Volume), count(*)) else '' end
-            || ', so this one may miss too.' end
+        format('At the last check, {:,} converted where {:,} were expected{}, so this forecast may miss too.',
+            sum(Conversions)::bigint, round(sum(ExpectedConversions))::bigint,
+            case when count(*) > 1 then printf(' in %d of these %d markets', count(Conversions), count(*)) else '' end)
     ), '') as caution
     from scopes left join missed using (CategoryCode, Market)
     group by ladder, CategoryCode, scope
@@ -71,10 +67,12 @@ kept as (  -- Where room is short, every category's whole ladder comes first, th
 select CategoryCode, scope as Market, label as Rung, min_score as MinScore, size as Size, people::bigint as Customers,
     {{ as_shown("expected") }} as Expected, {{ as_shown("at_least") }} as AtLeast,
     {{ as_shown("low") }} as Low, {{ as_shown("high") }} as High,
-    round(expected / people, {{ 2 if shown.is_amount else 4 }}) as Each,
-    '{{ ",.2f" if shown.is_amount else ".2%" }}' as NumberFormat, {{ shown.unit | literal }} as Unit,
+    round((expected - coalesce(max(expected) over shorter, 0)) / (people - coalesce(max(people) over shorter, 0)),
+        {{ 2 if shown.is_amount else 3 }}) as EachAdded,
+    '{{ ",.2f" if shown.is_amount else ".1%" }}' as NumberFormat, {{ shown.unit | literal }} as Unit,
     {{ labels(shown) }}, case when scope = '' then 'All markets' else scope end as MarketLabel,
     row_number() over (partition by ladder order by min_score = {{ usual_min_score }} desc nulls last, min_score, rungs.rung) = 1 as IsDefault,
     caution as Caution, ladders - max(position) over () as LeftOut
 from figures join kept using (ladder) join ladders using (ladder) join rungs using (rung)
+window shorter as (partition by ladder order by people range between unbounded preceding and 1 preceding)
 order by position, people, rungs.rung

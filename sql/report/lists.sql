@@ -1,4 +1,5 @@
 -- One row per list and drawn arm. Lists whose outcomes are in come first, the newest at the top.
+-- An effect is clear if its test holds with the 5% level shared among the arms, and the adjusted interval agrees.
 select List, Arm, coalesce(Arm, 'Contacted') as Who, List || coalesce(': ' || Arm, '') as Name,
     case when Sent is not null then Days || ' days from ' || Sent when Every = 'week' then 'week of ' || r.Period
         when Every = 'quarter' then year(r.Period) || '-Q' || quarter(r.Period) else strftime(r.Month, '%Y-%m') end as Month,
@@ -7,6 +8,10 @@ select List, Arm, coalesce(Arm, 'Contacted') as Who, List || coalesce(': ' || Ar
     ExpectedSpend, AtLeastSpend, ActualSpend,
     {{ lib.ratio("ExpectedConversions", "Contacted") }} as ExpectedRate, ContactedRate, HoldoutRate, Effect, Low, High, PValue,
     Effect * Contacted as Extra, Low * Contacted as ExtraLow, High * Contacted as ExtraHigh,
+    AdjustedEffect * Contacted as Adjusted, AdjustedLow * Contacted as AdjustedLow, AdjustedHigh * Contacted as AdjustedHigh,
+    case when PValue >= 0.05 then 'unclear'
+        when PValue * count(*) over (partition by List) >= 0.05 or 0 between r.AdjustedLow and r.AdjustedHigh then 'likely'
+        when PValue is not null then 'clear' end as Finding,
     RevenueEffect, RevenueEffect * Contacted as Revenue, RevenueLow * Contacted as RevenueLow,
     RevenueHigh * Contacted as RevenueHigh,
     row_number() over (partition by List order by Arm desc) = 1 as IsLastArm,

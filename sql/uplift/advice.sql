@@ -41,7 +41,7 @@ worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it 
             when policy = 'No contact' then 'There is too little evidence that targeting would earn more.'
             else concat(
                 case when low > 0 then 'That beats ' else 'That probably beats ' end || beaten || '. ',
-                'It is too close to call against ' || near || ', so ' || {{ money("allowance") }} || ' is taken off its profit for luck. ',
+                'It is too close to call against ' || near || ', so ' || {{ money("allowance") }} || ' was already taken off the profit, for luck. ',
                 'There is too little evidence that targeting would earn more.')
         end as comparison
     from named, rivals

@@ -4,8 +4,11 @@
 {# A gap counts if it is beyond chance, a fair share of the figure, and a standard error of the surest plan's profit. #}
 {% set ERRORS, SHARE, OF_A_MARGIN = 4, 0.1, 0.5 %}
 
-{# Whether the model that scores expects more or less of them: of a contact's worth, or of its profit where it pays. #}
-{% macro is_unlike(tried, scored, plans) %}
+{# Left alone, they may differ from control by this share of its mean. A list's top scorers and all customers differ by more. #}
+{% set BASELINE_SHARE = 0.25 %}
+
+{# Whether the model that scores expects more or less of them: left alone, of a contact's worth, or of its profit where it pays. #}
+{% macro is_unlike(name, tried, scored, plans) %}
 with offers as (
     select false as is_scored, arm, value * scoring_uplift as worth, cost from {{ tried }}
     union all
@@ -15,13 +18,22 @@ figures as (
     select is_scored, arm, kind, avg(figure) as mean, avg(abs(figure)) as size, var_pop(figure) as spread, count(*) as people
     from (select *, unnest(['worth', 'profit']) as kind, unnest([worth, greatest(worth - cost, 0)]) as figure from offers)
     group by is_scored, arm, kind
+),
+gaps as (
+    select abs(now.mean - before.mean) > greatest(
+        {{ ERRORS }} * sqrt(greatest(before.spread, now.spread) * (1 / before.people + 1 / now.people)),
+        {{ SHARE }} * before.size,
+        {{ OF_A_MARGIN }} * (select min(margin) from {{ plans }} where margin > 0)) as counts
+    from figures as now join figures as before using (arm, kind)
+    where now.is_scored and not before.is_scored
+    union all
+    select abs(avg(baseline) - control_mean) > greatest(
+        {{ ERRORS }} * stddev_pop(baseline) / sqrt(count(*)), {{ BASELINE_SHARE }} * abs(control_mean), (high - low) / 2)
+    from {{ scored }} join _liftdb.uplift_arms using (arm)
+    where experiment = {{ name | literal }} and is_allowed
+    group by arm, control_mean, low, high
 )
-select coalesce(bool_or(abs(now.mean - before.mean) > greatest(
-    {{ ERRORS }} * sqrt(greatest(before.spread, now.spread) * (1 / before.people + 1 / now.people)),
-    {{ SHARE }} * before.size,
-    {{ OF_A_MARGIN }} * (select min(margin) from {{ plans }} where margin > 0))), false)
-from figures as now join figures as before using (arm, kind)
-where now.is_scored and not before.is_scored
+select coalesce(bool_or(counts), false) from gaps
 {% endmacro %}
 
 {# The measured `plans`, with what the model predicts in place of their profits. Targeting still needs its evidence. #}

@@ -36,7 +36,7 @@ from ({{ priced("uplift_rows", experiment, terms, "position") }})
 {% macro scored(experiment, terms, session) %}
 select customer_id as customer, arm, false as held_out,
     customer_type <> 'unknown' and not {{ suppression.shown("customer_id", session) }} as is_allowed,
-    uplift, value, cost, value * uplift - cost as predicted
+    uplift, baseline, value, cost, value * uplift - cost as predicted
 from ({{ priced("uplift_scores", experiment, terms, "customer_id") }})
 {% endmacro %}
 

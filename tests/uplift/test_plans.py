@@ -134,6 +134,13 @@ def test_unlike_customers_get_their_own_profit_as_a_prediction(trials, customers
     assert pd.isna(advised.Low) and "predicted profit" in advised.Advice and "no measurement" in advised.Basis
 
 
+def test_a_test_of_the_likeliest_buyers_is_no_measurement_of_the_rest(db):
+    rows = FLAT[:4000].assign(bought=lambda rows: rows.bought | (rows.age > 50))
+    db.uplift.fit("top", rows[rows.age > 45], **ROLES)
+    db.uplift.score("top", rows)
+    assert "differ from the experiment's" in decide(db, "top", value=10, cost=0.01)[1].Advice
+
+
 def test_other_customers_of_the_same_kind_keep_the_measured_profit(trials):
     trials.uplift.score("varied", campaign(EFFECTS, size=500, seed=2))
     _, advised, _ = decide(trials, "varied", value="worth", cost=1)

@@ -18,7 +18,7 @@ def create(db: Warehouse, **given: Any) -> None:
     """Freeze a query's rows as a list.
 
     liftdb list create shop.duckdb june --query "select top 5000 * from CustomerScores order by LiftScore desc"
-    --holdout 0.2 -o june.csv
+    --max-per-customer 1 --holdout 0.2 -o june.csv
     """
     made = db.list.create(**given)
     for _, row in made.iterrows():
@@ -64,6 +64,8 @@ def results(db: Warehouse, **given: Any) -> None:
     names = ["List", *(column for column in ("Arm", "Sent", "Days") if rows[column].notna().any()), "Period"]
     counts = ["Contacted", "HeldOut", "ExpectedConversions", "AtLeast", "ActualConversions", "Verdict"]
     show(rows[[*names, *counts, "HoldoutConversions", "Effect", "Low", "High"]])
+    if rows["Verdict"].notna().any():
+        print("Verdict is on the forecast: was AtLeast reached? Effect, from Low to High, is what the contact added.")
     for _, whole in rows.iterrows():
         row = whole.dropna()
         name = f"{row['List']}, arm {row['Arm']}" if "Arm" in row else row["List"]
@@ -72,7 +74,7 @@ def results(db: Warehouse, **given: Any) -> None:
             print(f"{name}: adjusted for the scores, {effect:+.2f} points (95% interval {low:+.2f} to {high:+.2f}).")
         if "RevenueLow" in row:
             total, low, high = row["Contacted"] * row[["RevenueEffect", "RevenueLow", "RevenueHigh"]]
-            each = f"{row['RevenueEffect']:,.2f} a customer"
+            each = f"{row['RevenueEffect']:,.2f} a customer over every category"
             print(f"{name}: extra revenue of {each}, {total:,.0f} in all (95% interval {low:,.0f} to {high:,.0f}).")
     _print_notes(rows)
 

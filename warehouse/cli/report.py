@@ -10,6 +10,8 @@ from liftdb.cli.app import app, command
 def report(db: Warehouse, **given: Any) -> None:
     """Write the findings and charts to one HTML file that opens offline.
 
+    It starts with the lists that this period's scores offer, and what to expect from each.
+
     Example: liftdb report shop.duckdb -o june.html
     """
     print("Wrote", db.report(**given)["Report"][0])

@@ -43,6 +43,8 @@ def refresh(db: Warehouse, **given: Any) -> None:
     """
     summary = db.scores.refresh(**given)
     show(summary)
+    if summary["Checks"].isna().any():
+        print("The blank figures are the checks, which the next period's refresh fills in.")
     exit_on_alerts(summary.attrs.get("alerts", {}))
 
 

@@ -5,7 +5,8 @@ from liftdb.report.figure import CATEGORY, MARKET, SCORE_SET, Section, Selector,
 LADDER = Table(
     "ladder",
     "The lists to choose from",
-    "Choose a row. “Best” means the highest scores. “Per person” is what is expected, divided by the people.",
+    "Choose a row. “Best” means the highest scores. “Per added person” is what to expect from each person whom "
+    "a row adds to the one above. Go down for as long as those people are worth a contact to you.",
     "ladder",
     ("ScoreSet", "CategoryCode", "Market"),
     columns={
@@ -13,14 +14,14 @@ LADDER = Table(
         "People": "{Customers:,}",
         "Expected {Unit}": "{Expected:,}",
         "At least": "{AtLeast:,}",
-        "Per person": "{Each}",
+        "Per added person": "{EachAdded}",
     },
     picks="Rung",
 )
 SECTION = Section(
     "sizing",
     "This period",
-    "How many to contact, and what to expect from them.",
+    "How many to contact, and what to expect from them. The list shown first is only a place to start.",
     "ladder",
     [SCORE_SET, CATEGORY, MARKET, Selector("Rung", "list", "List", is_sorted=False)],
     [LADDER],

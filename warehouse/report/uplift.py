@@ -23,8 +23,8 @@ from liftdb.report.marks import (
 EXPERIMENT, ARM = ("Experiment",), ("Experiment", "Arm")
 DECILE = alt.X("Bin:O", title="Decile of predicted uplift (1 is the best)")
 REACHED = alt.X("Fraction:Q", title="Customers contacted, best first").axis(format=SHARE)
-ACTUAL, GAIN, AMOUNT = "Actual uplift (treated − control)", "Extra outcome, in total", ",.1f"
-GAIN_EACH = "Extra outcome, averaged over all customers"
+ACTUAL, GAIN, AMOUNT = "Actual uplift (treated − control)", "What the contact adds, in total", ",.1f"
+GAIN_EACH = "What it adds, averaged over all customers"
 UPLIFT = {"PredictedUplift": None, "ActualUplift": None, "Low": None, "High": None}
 
 

@@ -34,7 +34,7 @@ def decide(session: Session, experiment: Experiment, terms: Terms) -> None:
     targeted = session.view("uplift/contacts.targeted", name=name, ranked=rank(scored))
     choice = {"targeted": targeted, "has_doubt": bool(experiment.doubt)}
     plans = session.keep("uplift/plans.choose", parts=parts, tried=tried, is_clustered=is_clustered, **choice)
-    is_predicted = session.value("uplift/forecast.is_unlike", tried=tried, scored=scored, plans=plans)
+    is_predicted = session.value("uplift/forecast.is_unlike", name=name, tried=tried, scored=scored, plans=plans)
     if is_predicted:
         plans = session.keep(
             "uplift/forecast.plans", plans=plans, scored=scored, terms=terms, population=population, **choice
