@@ -89,7 +89,8 @@ def assert_the_ladder_is_list_forecast(page, db):
     """Click each rung, and give the query that the page offers to `list_forecast`."""
     rungs = cells(page, "ladder")
     assert len(rungs) >= 3
-    for place, (_, *figures, _) in enumerate(rungs):
+    people, total = 0, 0
+    for place, (_, *figures, each_added) in enumerate(rungs):
         page.locator("#ladder tbody tr").nth(place).click()
         card = page.locator("#sizing article:visible")
         card.locator("details").evaluate("fold => fold.open = true")
@@ -99,6 +100,10 @@ def assert_the_ladder_is_list_forecast(page, db):
         expected = [forecast.Customers, forecast.Expected, forecast.AtLeast]
         assert card.locator("dd").all_inner_texts() == figures
         assert list(map(number, figures)) == [round(value, 1 if value < 100 else 0) for value in expected]
+        if forecast.Customers > people:
+            shown = number(each_added.rstrip("%")) / (100 if each_added.endswith("%") else 1)
+            assert shown == pytest.approx((forecast.Expected - total) / (forecast.Customers - people), abs=0.006)
+        people, total = forecast.Customers, forecast.Expected
 
 
 def test_the_sizing_figures_are_those_of_sql(visit, demo):
