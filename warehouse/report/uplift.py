@@ -131,8 +131,8 @@ FIGURES: list[Chart | Table] = [
     Table(
         "plan_figures",
         "The plans side by side",
-        "Profit is what a plan earns beyond contacting no one, after its cost. “Targeted” contacts only those whom the "
-        "model picks. A simple plan is recommended unless the evidence favours targeting.",
+        "Profit is what a plan earns beyond contacting no one, after its cost. In “Targeted”, the model picks who is "
+        "contacted, and with what. A simple plan is recommended unless the evidence favours targeting.",
         "plans",
         EXPERIMENT,
         None,
