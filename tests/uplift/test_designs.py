@@ -151,8 +151,10 @@ def test_clusters_are_the_unit_of_every_interval(open_db):
     means = held_out.groupby(["arm", "store"]).outcome.agg(["mean", "size"])
     assert means["size"].tolist() == [500] * 4
     margin = stats.t.ppf(0.975, 2) * np.sqrt(means["mean"].groupby("arm").var().sum() / 2)
-    everyone = open_db.uplift.policy("stores", value=1, cost=0).iloc[1]
-    assert (everyone.High - everyone.Low) / 4000 == pytest.approx(by_store.high - by_store.low, rel=0.03)
+    open_db.uplift.policy("stores", value=1, cost=0)
+    everyone = open_db.sql("from PolicyComparison where Experiment = 'stores' and Policy = 'Everyone'").iloc[0]
+    width = everyone.High - everyone.Low - everyone.Allowance
+    assert width / 4000 == pytest.approx(by_store.high - by_store.low, rel=0.03)
     to_the_end = open_db.sql("from TargetingPolicy where Experiment = 'stores' and Fraction = 1").iloc[0]
     assert (to_the_end.High - to_the_end.ExpectedProfit) / 4000 == pytest.approx(margin, rel=0.01)
     end = open_db.sql("from CumulativeGain where Experiment = 'stores' and Fraction = 1").iloc[0]
