@@ -136,7 +136,7 @@ def test_hillstrom(cli, data, db):
     run = cli("uplift", "fit", db.store.path, "mail", "--from", data / "hillstrom.csv.gz", *roles)
     assert "Left out 'conversion'" in run.err and "Left out 'spend'" in run.err
     assert db.sql("from UpliftVerdicts").Doubt.isna().all()
-    assert "\nArm Womens E-Mail raised visit" in run.out and "respond most to Womens E-Mail" in run.out
+    assert "\nArm Womens E-Mail raised visit" in run.out
     assert db.sql("from ExperimentEffects order by Arm").Effect.round(4).tolist() == [0.0766, 0.0452]
     sizes = db.sql("select sum(Treated + Control) as n from DecileUplift group by Arm, Model").n
     assert sorted(sizes) == [12_783, 12_807]

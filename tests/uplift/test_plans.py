@@ -168,6 +168,14 @@ def test_who_responds_is_said_only_where_targeting_beats_random(trials):
     assert said["varied"].str.contains("age").all()
 
 
+def test_the_fit_command_prints_who_responds(cli, db):
+    db.load("results", campaign({"Email": EFFECTS["Email"]}))
+    roles = ["--treatment", "arm", "--control", "none", "--outcome", "bought", "--id", "id"]
+    run = cli("uplift", "fit", db.store.path, "mail", "--from", "results", *roles, "--compare", "auto")
+    said = db.sql("from UpliftVerdicts").WhoResponds[0]
+    assert "age under" in said.partition(" respond most to Email")[0] and f"\n{said}\n" in run.out
+
+
 def test_hillstroms_spend_sends_the_mens_email_to_all(db, data):
     roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "spend", "compare": ()}
     db.uplift.fit("spend", data / "hillstrom.csv.gz", **roles, exclude=["visit", "conversion"])
