@@ -10,6 +10,10 @@ Rng = np.random.Generator
 FIRST_SEND = np.datetime64("2025-10-01")
 
 
+def days(count: np.ndarray) -> np.ndarray:
+    return count.astype("timedelta64[D]")
+
+
 def customers(rng: Rng, treated: np.ndarray, outcome: np.ndarray, **columns: np.ndarray) -> pd.DataFrame:
     """Return a campaign's rows, with two features that bear on nothing unless `columns` replaces them."""
     size = len(treated)
@@ -21,7 +25,7 @@ def waves(rng: Rng, size: int = 2_000) -> pd.DataFrame:
     """Three sends, each with its own split and base rate."""
     wave = rng.integers(3, size=size)
     treated, rate = rng.random(size) < np.take([0.4, 0.5, 0.6], wave), np.take([0.05, 0.12, 0.2], wave)
-    return customers(rng, treated, rng.random(size) < rate, sent=FIRST_SEND + 14 * wave)
+    return customers(rng, treated, rng.random(size) < rate, sent=FIRST_SEND + days(14 * wave))
 
 
 def clusters(rng: Rng, count: int, size: int = 2_000) -> pd.DataFrame:
@@ -56,10 +60,10 @@ def clean(rng: Rng, size: int = 2_000) -> pd.DataFrame:
         rng,
         treated,
         rng.random(size) < 0.1 + 0.05 * treated,
-        signed_up=FIRST_SEND - rng.integers(1, 1500, size),
+        signed_up=FIRST_SEND - days(rng.integers(1, 1500, size)),
         postcode=np.char.add("P", (rng.zipf(1.3, size) % 600).astype(str)),
         offer=np.where(treated, rng.choice(["SAVE10", "FREESHIP"], size), rng.choice(["NONE", None])),
-        sent=np.where(treated, FIRST_SEND + rng.integers(3, size=size), np.datetime64("NaT")),
+        sent=np.where(treated, FIRST_SEND + days(rng.integers(3, size=size)), np.datetime64("NaT", "D")),
     )
 
 
