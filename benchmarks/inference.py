@@ -17,10 +17,10 @@ import pandas as pd
 import pyarrow as pa
 from onnxmltools.convert.common.data_types import FloatTensorType
 
-from liftdb.udfs.features import Feature
-from liftdb.udfs.forest import Forest, dataset, grow
+from liftdb.udfs.inputs.features import Feature
 from liftdb.udfs.registry import Registry
-from liftdb.udfs.score_model import ANY, ScoreModel
+from liftdb.udfs.scores.score_model import ANY, ScoreModel
+from liftdb.udfs.trees.forest import Forest, dataset, grow
 
 ROWS, FEATURES, TREES, DEPTH = 1_000_000, 36, 100, 6
 THREADS = os.cpu_count() or 1

@@ -16,8 +16,8 @@ from scipy.special import expit, logit
 
 from liftdb.scores import season
 from liftdb.scores.sources.affinity import MOST_CUSTOMERS
-from liftdb.udfs.affinity import fit_affinities
-from liftdb.udfs.score_model import ANY, ScoreModel
+from liftdb.udfs.scores.affinity import fit_affinities
+from liftdb.udfs.scores.score_model import ANY, ScoreModel
 
 
 def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, out: Path) -> None:

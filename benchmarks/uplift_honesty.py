@@ -19,10 +19,10 @@ from uplift_designs import Design
 
 import liftdb
 from liftdb.demo.experiment import simulate
+from liftdb.inputs.sources import Source
 from liftdb.sql import render, templates
 from liftdb.sql.renderer import _environment
-from liftdb.store.assignment import Assignment
-from liftdb.store.sources import Source
+from liftdb.terms.assignment import Assignment
 from liftdb.uplift.campaign import Campaign, read_campaign
 from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment

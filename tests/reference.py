@@ -14,7 +14,7 @@ import typer
 import liftdb
 from liftdb.cli.app import SHARED_OPTIONS, app
 from liftdb.sql import templates
-from liftdb.store.workflow import WORKFLOWS
+from liftdb.workflow import WORKFLOWS
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 REMAKE = "python tests/reference.py"

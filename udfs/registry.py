@@ -12,9 +12,9 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from liftdb.udfs.batches import as_rows, by_key, find
+from liftdb.udfs.inputs.batches import as_rows, by_key, find
 
-KINDS = {"uplift": "liftdb.udfs.uplift_model:UpliftModel", "score": "liftdb.udfs.score_model:ScoreModel"}
+KINDS = {"uplift": "liftdb.udfs.uplift.uplift_model:UpliftModel", "score": "liftdb.udfs.scores.score_model:ScoreModel"}
 
 
 class Model(Protocol):
@@ -51,13 +51,13 @@ class Registry:
 
     def predict_uplift(self, *arguments: pa.ChunkedArray) -> np.ndarray:
         """predict_uplift(experiment, row [, arm])"""
-        from liftdb.udfs.uplift_model import UpliftModel, by_arm
+        from liftdb.udfs.uplift.uplift_model import UpliftModel, by_arm
 
         return by_arm(self.models.values(), arguments, UpliftModel.predict, "predict_uplift")
 
     def explain_uplift(self, *arguments: pa.ChunkedArray) -> pa.Array:
         """explain_uplift(experiment, row [, arm])"""
-        from liftdb.udfs.uplift_model import UpliftModel, by_arm
+        from liftdb.udfs.uplift.uplift_model import UpliftModel, by_arm
 
         return pa.array(by_arm(self.models.values(), arguments, UpliftModel.explain, "explain_uplift"), pa.string())
 

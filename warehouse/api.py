@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from liftdb.campaigns.lists import Lists
 from liftdb.scores import Scores
-from liftdb.store.workflow import Data, several, workflow
 from liftdb.uplift import Uplift
+from liftdb.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
     import altair as alt

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from liftdb import loader
+from liftdb.inputs.sources import KEPT, Data, Source, Stored, find_schema, find_stored
 from liftdb.loader.database import is_url
 from liftdb.sql import InputError, listing
 from liftdb.store.names import split_name
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
-from liftdb.store.sources import KEPT, Data, Source, Stored, find_schema, find_stored
-from liftdb.store.workflow import several
+from liftdb.workflow import several
 
 log = logging.getLogger(__name__)
 INCOMING = "_liftdb_incoming"

@@ -10,7 +10,7 @@
 {% set taste = "(" ~ weeks_bought ~ " + " ~ prior ~ ") / (" ~ usual ~ " + " ~ prior ~ ")" %}
 {% set expected = "k.share * c.recent_weeks / 100 / " ~ seen %}
 {# Affinity is how strongly the customer's other purchases say that they buy the category, over the average customer's
-   strength: see udfs/affinity.py. It grows with their activity elsewhere, to about this power. #}
+   strength: see udfs/scores/affinity.py. It grows with their activity elsewhere, to about this power. #}
 {% set strength = "(10 * sqrt(coalesce(p.recent_weeks, 0)))::integer" %}
 {% set predicted = "list_dot_product(c.tastes, k.appeals) - k.own_appeal * " ~ strength %}
 {% set affinity = "case when k.own_appeal is not null then ln(greatest(" ~ predicted ~ ", 0) + 0.1::float) end" %}

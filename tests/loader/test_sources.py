@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from liftdb import InputError
+from liftdb.inputs.sources import Source, open_source, parquet_source, stored_source
 from liftdb.store.session import Session
-from liftdb.store.sources import Source, open_source, parquet_source, stored_source
 
 NUMBERS = [str(number) for number in range(100)]
 

@@ -13,7 +13,7 @@ import liftdb
 from liftdb.demo.shop import Shop, simulate_shop
 from liftdb.scores import sample
 from liftdb.scores.sources import affinity
-from liftdb.udfs.affinity import RIDGE, fit_affinities
+from liftdb.udfs.scores.affinity import RIDGE, fit_affinities
 
 CUSTOMERS, CATEGORIES = 3000, 12
 

@@ -12,8 +12,8 @@ from shops import COLUMNS, SHOP, month
 
 import liftdb
 from liftdb.scores.season import beyond_noise, misses_in
-from liftdb.store.periods import Period
-from liftdb.udfs.subgroups import Subgroups
+from liftdb.terms.periods import Period
+from liftdb.udfs.scores.subgroups import Subgroups
 
 ROWS = """
     select date '2024-01-01' as Month, Month as Period, 'c' || range % {categories} as CategoryCode, range as n,

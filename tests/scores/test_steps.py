@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 from liftdb import InputError
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends import local
 from liftdb.scores.backends.backend import Parts
 from liftdb.scores.checks import judge, record_outcomes
@@ -26,12 +27,11 @@ from liftdb.scores.sources.source import Candidates
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.scores.tallies import mean_auc, rehearse, tally_scores
 from liftdb.scores.windows import WINDOWS
-from liftdb.store.periods import Period
 from liftdb.store.schema import create_set_tables
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import blank_session
-from liftdb.store.sources import Source
-from liftdb.udfs.score_model import ScoreModel
+from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
 
 JANUARY, FEBRUARY, MARCH = Period.parse("2024-01", "").through(Period.parse("2024-03", ""))
 SETUP = Setup("scores", date="Month", category="CategoryCode", min_customers=1, min_conversions=0)

@@ -2,7 +2,7 @@ import duckdb
 import pytest
 
 from liftdb import InputError
-from liftdb.store.top import rewrite_top
+from liftdb.dialect.top import rewrite_top
 
 
 @pytest.fixture(scope="module")

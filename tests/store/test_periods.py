@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from liftdb import InputError
-from liftdb.store.periods import Period
+from liftdb.terms.periods import Period
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from liftdb import InputError
 from liftdb.sql import InternalError
-from liftdb.store.workflow import WORKFLOWS
+from liftdb.workflow import WORKFLOWS
 
 
 def test_every_argument_is_documented():

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pytest
 import xgboost
 
-from liftdb.udfs import plan, ubjson
-from liftdb.udfs.features import Feature, ModelError, matrix
-from liftdb.udfs.forest import LARGEST, Forest, dataset, grow
+from liftdb.udfs.inputs.features import Feature, ModelError, matrix
+from liftdb.udfs.trees import layout, ubjson
+from liftdb.udfs.trees.forest import LARGEST, Forest, dataset, grow
 
 FEATURES = [
     *map(Feature, ["normal", "count", "gappy", "huge", "constant"]),
@@ -135,12 +135,12 @@ def test_a_model_with_an_unknown_part_goes_to_xgboost(monkeypatch):
     document = ubjson.loads(train(0).ubjson)
     document["learner"]["gradient_booster"]["model"]["weight_drop"] = [0.5] * 12  # Where XGBoost 3.4 keeps dropout.
     monkeypatch.setattr(ubjson, "loads", lambda _: document)
-    assert plan.lay_out(b"") is None
+    assert layout.lay_out(b"") is None
 
 
 def test_a_model_that_the_kernel_gets_wrong_goes_to_xgboost_for_good(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(plan, "_base_margin", lambda _: np.float32(7))
+        patch.setattr(layout, "_base_margin", lambda _: np.float32(7))
         stored = train(0).ubjson
     forest = Forest(stored)
     values = awkward_rows(forest, 0)
@@ -167,7 +167,7 @@ def test_scoring_needs_neither_xgboost_nor_a_folder_to_cache_in(tmp_path, monkey
     monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "IPythonCacheLocator")  # It finds no folder for a module.
     (tmp_path / "model").write_bytes(train(0).ubjson)
     script = (
-        "import sys, numpy; from liftdb.udfs.forest import Forest; "
+        "import sys, numpy; from liftdb.udfs.trees.forest import Forest; "
         "Forest(open('model', 'rb').read()).margin(numpy.zeros((1, 7))); print('xgboost' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "False"

@@ -7,9 +7,9 @@ import pytest
 from scipy.special import expit
 
 import liftdb
-from liftdb.udfs.contributions import contributions
-from liftdb.udfs.features import Feature
-from liftdb.udfs.uplift_model import Curve, Predictor, UpliftModel
+from liftdb.udfs.inputs.features import Feature
+from liftdb.udfs.reasons.contributions import contributions
+from liftdb.udfs.uplift.uplift_model import Curve, Predictor, UpliftModel
 
 
 def test_a_sums_contributions_are_its_terms_less_their_means():

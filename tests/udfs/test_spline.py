@@ -3,7 +3,7 @@ import pytest
 from scipy.interpolate import UnivariateSpline
 from scipy.spatial import ConvexHull
 
-from liftdb.udfs.spline import Spline, envelope, trusted_curve
+from liftdb.udfs.scores.spline import Spline, envelope, trusted_curve
 
 
 def month(seed, customers=3000, rate=0.3):

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 from uplift_designs import clean, clusters, repeated, waves
 
-from liftdb.store.assignment import Assignment
-from liftdb.store.sources import open_source
-from liftdb.udfs.trial import Trial
+from liftdb.inputs.sources import open_source
+from liftdb.terms.assignment import Assignment
+from liftdb.udfs.uplift.trial import Trial
 from liftdb.uplift.campaign import read_campaign
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.fit import examine

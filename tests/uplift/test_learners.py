@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from liftdb.udfs.features import Feature
-from liftdb.udfs.training import LEARNERS, eliminate_features
-from liftdb.udfs.trial import Trial
-from liftdb.udfs.uplift_model import UpliftModel
+from liftdb.udfs.inputs.features import Feature
+from liftdb.udfs.uplift.training import LEARNERS, eliminate_features
+from liftdb.udfs.uplift.trial import Trial
+from liftdb.udfs.uplift.uplift_model import UpliftModel
 
 FEATURES = [Feature("gap"), Feature("kind", ["a", "b", "c"]), Feature("noise"), Feature("more noise")]
 

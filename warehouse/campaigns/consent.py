@@ -2,6 +2,8 @@
 
 import logging
 
+from liftdb.dialect.statements import tables_behind
+from liftdb.inputs.sources import find_stored
 from liftdb.scores.backends.local import Local
 from liftdb.scores.parquet import note_parquet
 from liftdb.scores.publish import keep_customers
@@ -12,8 +14,6 @@ from liftdb.scores.sources.source import named_table
 from liftdb.sql import InputError
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
-from liftdb.store.sources import find_stored
-from liftdb.store.statements import tables_behind
 
 log = logging.getLogger(__name__)
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from liftdb.campaigns.ids import id_column
 from liftdb.campaigns.results import stored_list, take_in_outcomes
+from liftdb.inputs.sources import Source, stored_source
 from liftdb.scores.backends.local import Local
 from liftdb.scores.published import stored_setup
 from liftdb.scores.sets import sets_in_use
@@ -16,13 +17,12 @@ from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.source import named_table
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.sql import InputError, ident, listing
-from liftdb.store.assignment import Assignment
-from liftdb.store.periods import parse_day
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source, stored_source
+from liftdb.terms.assignment import Assignment
+from liftdb.terms.periods import parse_day
 
 log = logging.getLogger(__name__)
 MOST_CATEGORIES = 12

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from liftdb.campaigns.ids import read_ids
+from liftdb.dialect.statements import tables_behind
+from liftdb.inputs.sources import Data, find_stored, stored_source
 from liftdb.scores.parquet import every_run
 from liftdb.sql import ident, listing, render
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, find_stored, stored_source
-from liftdb.store.statements import tables_behind
 
 log = logging.getLogger(__name__)
 

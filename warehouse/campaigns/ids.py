@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Sequence
 
+from liftdb.inputs.sources import Data, Source, open_source
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import all_sets
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, Source, open_source
 
 log = logging.getLogger(__name__)
 USUAL_NAMES = ("CustomerId", "customer_id", "Customer ID")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from liftdb.store.workflow import Data, several, workflow
+from liftdb.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,19 +14,20 @@ from liftdb.campaigns.purchases import is_covered
 from liftdb.campaigns.results import measure, show_results, stored_lists
 from liftdb.campaigns.suppress import check_lookalikes
 from liftdb.campaigns.window import Window
+from liftdb.dialect.statements import prepare_query
+from liftdb.inputs.sources import Data, Source
+from liftdb.outputs.files import check_target, export
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
 from liftdb.scores.sets import find_set
 from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError, listing, render
-from liftdb.store.export import check_target, export
-from liftdb.store.periods import Period, now, today
+from liftdb.store.clock import now, today
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
-from liftdb.store.sources import Data, Source
-from liftdb.store.statements import prepare_query
 from liftdb.store.store import Store
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 OPTIONAL_COLUMNS = ("CategoryCode", "LiftScore", "ExpectedUplift", "Experiment", "Arm", "Contact")

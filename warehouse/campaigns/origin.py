@@ -3,12 +3,12 @@
 import logging
 from dataclasses import dataclass
 
+from liftdb.dialect.statements import tables_behind
+from liftdb.inputs.sources import Source
 from liftdb.scores.sets import sets_in_use
 from liftdb.sql import InputError, listing, literal
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
-from liftdb.store.statements import tables_behind
 
 log = logging.getLogger(__name__)
 UPLIFT_TABLES = {("_liftdb", "uplift_contacts"), ("_liftdb", "uplift_scores")}

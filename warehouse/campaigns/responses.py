@@ -3,11 +3,11 @@
 import logging
 
 from liftdb.campaigns.ids import id_column, known_customers, warn_of_blanks
+from liftdb.inputs.sources import Data, Source, open_source
 from liftdb.sql import InputError, listing
-from liftdb.store.outcome import Outcome
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, Source, open_source
+from liftdb.terms.outcome import Outcome
 
 log = logging.getLogger(__name__)
 

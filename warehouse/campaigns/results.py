@@ -10,16 +10,16 @@ from liftdb.campaigns.figures import recount
 from liftdb.campaigns.purchases import is_covered, take_conversions, take_revenue
 from liftdb.campaigns.responses import take_responses
 from liftdb.campaigns.window import Window, has_purchases
+from liftdb.inputs.sources import Data
 from liftdb.scores.backends.local import Local
 from liftdb.scores.checks import check_periods
 from liftdb.scores.published import current_period, published_periods, stored_setup
 from liftdb.scores.run import open_run
 from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Data
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 PURCHASES = "purchases"  # As --outcome, it takes a list back from another tool's outcomes.

@@ -5,10 +5,10 @@ import logging
 import pandas as pd
 
 from liftdb.campaigns.ids import known_customers, read_ids
+from liftdb.inputs.sources import Data
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.store.sources import Data
 
 log = logging.getLogger(__name__)
 

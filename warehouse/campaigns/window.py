@@ -8,8 +8,8 @@ from liftdb.scores.published import stored_setup
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.sql import InputError
-from liftdb.store.periods import DAY, Period, parse_day
 from liftdb.store.score_sets import ScoreSet
+from liftdb.terms.periods import DAY, Period, parse_day
 
 log = logging.getLogger(__name__)
 MOST_DAYS = 366

@@ -12,7 +12,7 @@ from typer.core import TyperCommand
 
 from liftdb.api import WAIT_SECONDS, connect
 from liftdb.sql import InputError
-from liftdb.store.workflow import Argument
+from liftdb.workflow import Argument
 
 log = logging.getLogger(__name__)
 FLAGS = {

@@ -36,7 +36,7 @@ def _every(db: Warehouse, score_set: str) -> str:
 
 
 def _describe(row: "pd.Series", every: str) -> None:
-    from liftdb.store.periods import Period
+    from liftdb.terms.periods import Period
 
     name = f"{row['List']}, arm {row['Arm']}" if "Arm" in row else row["List"]
     span = f"{row['Days']} days from {row['Sent']:%Y-%m-%d}" if "Sent" in row else Period(row["Period"].date(), every)

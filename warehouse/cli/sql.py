@@ -41,8 +41,8 @@ def sql(
     liftdb sql shop.duckdb "select top 500 * from CustomerScores order by LiftScore desc" -o leads.xlsx
     """
     from liftdb.loader.database import is_url
+    from liftdb.outputs.files import check_target, export
     from liftdb.scripts.runner import run_script
-    from liftdb.store.export import check_target, export
 
     if (query is None) == (file is None):
         raise InputError("Give either a QUERY or -f SCRIPT.")
@@ -63,8 +63,10 @@ def sql(
         if not (csv or json or output):
             _show_head(result)
         elif is_last and output and table is not None:
+            from liftdb.outputs.databases import stage
+
             with db.store.sending() as outbox:
-                outbox.stage(result, output, table)
+                stage(outbox, result, output, table)
         elif is_last and output:
             export(result.to_arrow_reader(BATCH_ROWS), Path(output), db.store)
         elif is_last:

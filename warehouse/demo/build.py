@@ -7,7 +7,8 @@ import pandas as pd
 from liftdb.api import Warehouse
 from liftdb.demo.experiment import simulate
 from liftdb.demo.shop import Shop, simulate_shop
-from liftdb.store.periods import Period, today
+from liftdb.store.clock import today
+from liftdb.terms.periods import Period
 
 HISTORY_MONTHS, CHECKED_MONTHS = 12, 3
 OFFERED = 2  # The position of the category that last month's coupon was for.

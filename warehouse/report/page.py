@@ -17,7 +17,7 @@ from liftdb.report.packing import packed
 from liftdb.report.sections import NOTHING_YET, SECTIONS, published_sets, read
 from liftdb.report.shown import ShownSet, fitted_to_page
 from liftdb.sql import InputError, definition
-from liftdb.store.periods import today
+from liftdb.store.clock import today
 from liftdb.store.session import Session
 from liftdb.store.store import Store
 

@@ -8,9 +8,9 @@ from liftdb.scores.published import periods_before, published_periods
 from liftdb.scores.run import Run
 from liftdb.scores.setup import Setup
 from liftdb.scores.tallies import Tallies, tally_scores
-from liftdb.store.periods import IN_A_YEAR, Period
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
+from liftdb.terms.periods import IN_A_YEAR, Period
 
 log = logging.getLogger(__name__)
 YEARS_COMPARED = 10  # A model's AUC is compared with its first in so many years.

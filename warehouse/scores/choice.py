@@ -14,8 +14,8 @@ from liftdb.scores.scoring import Ranker
 from liftdb.scores.training import gather_evidence, train
 from liftdb.scores.versions import Version, as_ranker, load_version, usable_versions
 from liftdb.sql import InputError
-from liftdb.store.periods import Period
-from liftdb.udfs.score_model import ScoreModel
+from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
 
 log = logging.getLogger(__name__)
 FEWEST_PERIODS = 2  # One to learn from, and a later one to validate on.

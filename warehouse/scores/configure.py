@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 import pandas as pd
 
+from liftdb.inputs.sources import Data, Source, open_source, parquet_source
 from liftdb.scores.only import chosen_categories
 from liftdb.scores.publish import describe_size
 from liftdb.scores.published import current_period, stored_setup
@@ -15,7 +16,6 @@ from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError, listing
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, Source, open_source, parquet_source
 
 log = logging.getLogger(__name__)
 

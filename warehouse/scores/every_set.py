@@ -9,7 +9,7 @@ from liftdb.scores.published import stored_setup
 from liftdb.scores.sets import sets_in_use
 from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError
-from liftdb.store.periods import now
+from liftdb.store.clock import now
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, own_sql
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from liftdb.scores.setup import Setup
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+from liftdb.terms.periods import Period
 
 # Earlier periods are pooled until a segment has this many times --min-conversions, so that the smallest
 # trusted group can be a small part of it.

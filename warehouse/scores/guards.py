@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.windows import WINDOWS
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 LOWEST_VOLUME, HIGHEST_VOLUME = 2 / 3, 1.5  # Times the lowest and the highest of the periods compared with.

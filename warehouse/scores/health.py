@@ -11,9 +11,10 @@ from liftdb.scores.listener import Campaigns
 from liftdb.scores.published import current_period, excluded_periods
 from liftdb.scores.sets import find_set, sets_in_use
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period, parse_day, today
+from liftdb.store.clock import today
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+from liftdb.terms.periods import Period, parse_day
 
 log = logging.getLogger(__name__)
 

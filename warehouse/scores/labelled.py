@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from liftdb.inputs.features import Profile, readable_columns
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.backends.local import Local
 from liftdb.scores.checks import check_lifts
@@ -17,16 +19,14 @@ from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.scores.tallies import mean_auc, rehearse, tally_scores
 from liftdb.sql import InputError, listing
-from liftdb.store.features import Profile, readable_columns
 from liftdb.store.models import load_curves, load_models, save_model
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
-from liftdb.udfs.ranker import POOLED, describe, train_ranker
-from liftdb.udfs.score_model import ANY
-from liftdb.udfs.spline import Spline
-from liftdb.udfs.threads import at_most
+from liftdb.udfs.scores.ranker import POOLED, describe, train_ranker
+from liftdb.udfs.scores.score_model import ANY
+from liftdb.udfs.scores.spline import Spline
+from liftdb.udfs.trees.threads import at_most
 
 log = logging.getLogger(__name__)
 TRAINING, CURVE, TEST = (0.0, 0.6), (0.6, 0.8), (0.8, 1.0)  # The parts of a seeded draw from [0, 1).

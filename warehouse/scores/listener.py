@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet
+from liftdb.terms.periods import Period
 
 
 class Campaigns(Protocol):

@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 from functools import cache
 
+from liftdb.inputs.sources import Data, Source, find_stored, open_source
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
-from liftdb.store.sources import Data, Source, find_stored, open_source
 
 log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
+from liftdb.terms.periods import Period
 
 Files = tuple[str, int]  # A pattern, and how many files it must match.
 

@@ -9,13 +9,13 @@ import pyarrow as pa
 
 from liftdb.scores.evidence import Evidence, Steps, pooled
 from liftdb.scores.setup import Setup
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+from liftdb.terms.periods import Period
 from liftdb.udfs.calibration import Calibration
-from liftdb.udfs.score_model import ScoreModel
-from liftdb.udfs.spline import Spline, envelope, trusted_curve
+from liftdb.udfs.scores.score_model import ScoreModel
+from liftdb.udfs.scores.spline import Spline, envelope, trusted_curve
 
 SHOWN_POINTS = 30
 LEAST_DRIFT, USUAL_DRIFT, MOST_DRIFT = 0.03, 0.08, 0.5  # On the log-odds of a group's share of the outcome.

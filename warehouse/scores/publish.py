@@ -10,8 +10,8 @@ from liftdb.scores.scoring import Ranker, with_sizes
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates, Scored, named_table
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 SCORE_COLUMNS = (

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from liftdb.scores.parquet import note_parquet, parquet_of
 from liftdb.scores.setup import Setup
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet, all_sets
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 

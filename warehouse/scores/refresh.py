@@ -15,7 +15,7 @@ from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, score, standardize
 from liftdb.scores.season import foresee
 from liftdb.scores.sources.source import Candidates
-from liftdb.store.periods import Period
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.backends.local import Local
 from liftdb.scores.parquet import follow_store
@@ -16,7 +17,6 @@ from liftdb.scores.windows import WINDOWS, Windows
 from liftdb.sql import InputError
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
 
 
 @dataclass(frozen=True)

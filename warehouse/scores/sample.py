@@ -5,7 +5,7 @@ import pyarrow as pa
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
-from liftdb.store.periods import Period
+from liftdb.terms.periods import Period
 
 MOST_BUYERS, MOST_OTHERS = 150_000, 350_000  # In all the periods trained on together.
 FEWEST_CUSTOMERS = 20_000  # The categories' own rates are features, and fewer customers would make them noisy.

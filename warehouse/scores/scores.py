@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from liftdb.scores.setup import Setup
 from liftdb.sql import InputError
-from liftdb.store.workflow import Data, several, workflow
+from liftdb.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -289,8 +289,8 @@ class Scores:
             seed (N): Seeds every sample and split.
             set (NAME): The score set. By default, the one in `main`.
         """
+        from liftdb.inputs.sources import open_source
         from liftdb.scores import labelled
-        from liftdb.store.sources import open_source
 
         setup = Setup("features", outcome=outcome, calibration=calibration, seed=seed)
         return labelled.fit(self._set(set), name, open_source(self.store.session, source), setup, id, several(exclude))
@@ -305,8 +305,8 @@ class Scores:
             id (COL): The customer id. Without it, the row number.
             set (NAME): The score set. By default, the one in `main`.
         """
+        from liftdb.inputs.sources import open_source
         from liftdb.scores import labelled
-        from liftdb.store.sources import open_source
 
         return labelled.score_table(self._set(set), name, open_source(self.store.session, source), id)
 

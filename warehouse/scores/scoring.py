@@ -7,7 +7,7 @@ from liftdb.scores.promises import Promises, no_seasons
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
-from liftdb.udfs.score_model import ScoreModel
+from liftdb.udfs.scores.score_model import ScoreModel
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, raw_scores
 from liftdb.scores.sources.source import Candidates, ScoreSource, Trend
 from liftdb.scores.tallies import cap_amounts
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
+from liftdb.terms.periods import Period
 
 NOISE_MULTIPLE = 2  # A shift whose square is under this many times its variance counts for nothing.
 CATEGORY_YEARLY_CHANGE, SHOP_YEARLY_CHANGE = 0.05, 0.02  # How far a season differs from one year to the next.

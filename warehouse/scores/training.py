@@ -20,10 +20,10 @@ from liftdb.scores.tallies import Tallies, mean_auc, rehearse
 from liftdb.scores.versions import all_versions, as_ranker, load_version, usable_versions
 from liftdb.sql import InputError
 from liftdb.store.models import save_model
-from liftdb.store.periods import Period
-from liftdb.udfs.ranker import POOLED, correct_subgroups, describe, train_amount, train_ranker
-from liftdb.udfs.score_model import ANY, ScoreModel
-from liftdb.udfs.threads import at_most
+from liftdb.terms.periods import Period
+from liftdb.udfs.scores.ranker import POOLED, correct_subgroups, describe, train_amount, train_ranker
+from liftdb.udfs.scores.score_model import ANY, ScoreModel
+from liftdb.udfs.trees.threads import at_most
 
 log = logging.getLogger(__name__)
 VALIDATION_SHARE = 2  # The validation period's sample is the size of one period's, out of so many.

@@ -6,9 +6,9 @@ from liftdb.scores.published import excluded_periods
 from liftdb.scores.scoring import Ranker
 from liftdb.scores.setup import Setup
 from liftdb.store.models import load_models
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet
-from liftdb.udfs.score_model import ScoreModel
+from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
 
 
 @dataclass(frozen=True)

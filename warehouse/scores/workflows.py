@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from liftdb.inputs.sources import Data, open_source
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.checks import check_periods
 from liftdb.scores.configure import kept_name, resolve, save_setup
@@ -19,10 +20,9 @@ from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.versions import usable_versions
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import DAY, Period
 from liftdb.store.schema import install_views
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.sources import Data, open_source
+from liftdb.terms.periods import DAY, Period
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from typing import Any, Protocol
 
 import pandas as pd
 
+from liftdb.dialect.tokens import Token, span, split
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
 from liftdb.store.store import Store
-from liftdb.store.tokens import Token, span, split
-from liftdb.store.workflow import WORKFLOWS, Argument, several
+from liftdb.workflow import WORKFLOWS, Argument, several
 
 log = logging.getLogger(__name__)
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}

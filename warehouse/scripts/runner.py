@@ -8,15 +8,15 @@ from functools import partial
 
 import duckdb
 
+from liftdb.dialect.statements import explain_statement, load_udfs, nature_of
+from liftdb.dialect.tokens import Token, span, split, tokenize
+from liftdb.dialect.top import rewrite_top
 from liftdb.scripts.calls import Api, call, workflow_of
 from liftdb.scripts.templating import render_script
 from liftdb.sql import InputError
 from liftdb.sql.secrets import passwords
 from liftdb.store.session import Session
-from liftdb.store.statements import explain_statement, load_udfs, nature_of
-from liftdb.store.tokens import Token, span, split, tokenize
-from liftdb.store.top import rewrite_top
-from liftdb.store.workflow import WORKFLOWS
+from liftdb.workflow import WORKFLOWS
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from liftdb.dialect.tokens import tokenize
 from liftdb.sql import InputError, ident, listing, literal
-from liftdb.store.tokens import tokenize
 
 # Private-use characters stand in for values until the SQL around them is known, and tag each line of the source.
 VALUE, LINE = re.compile("\ue000(\\d+)\ue000"), re.compile("\ue001(\\d+)\ue001")

@@ -1,1 +1,1 @@
-"""Open, lock, swap and migrate the file, and the terms that both jobs share."""
+"""Open, lock, swap and migrate the file."""

@@ -7,7 +7,7 @@ from liftdb.sql import InputError
 from liftdb.store.score_sets import all_sets
 from liftdb.store.session import Session
 from liftdb.udfs.registry import Model
-from liftdb.udfs.spline import Spline
+from liftdb.udfs.scores.spline import Spline
 
 
 def save_model(

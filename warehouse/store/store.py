@@ -13,8 +13,8 @@ from pathlib import Path
 from liftdb.sql import InputError
 from liftdb.sql.secrets import hide_passwords
 from liftdb.store import files, schema, signals
+from liftdb.store.clock import now
 from liftdb.store.outbox import Outbox
-from liftdb.store.periods import now
 from liftdb.store.session import Session, blank_session, own_sql
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from liftdb.store.features import is_number
+from liftdb.inputs.features import is_number
 from liftdb.uplift.campaign import Campaign
 
 MOST_KEPT = 12

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from liftdb.dialect.expressions import shell_word
+from liftdb.inputs.sources import Source
 from liftdb.sql import InputError, ident, listing
-from liftdb.store.assignment import Assignment
-from liftdb.store.expressions import shell_word
-from liftdb.store.outcome import Outcome
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
+from liftdb.terms.assignment import Assignment
+from liftdb.terms.outcome import Outcome
 
 log = logging.getLogger(__name__)
 

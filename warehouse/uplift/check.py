@@ -5,9 +5,10 @@ import logging
 from collections.abc import Sequence
 
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period, today
+from liftdb.store.clock import today
 from liftdb.store.session import Session
-from liftdb.udfs.features import Feature
+from liftdb.terms.periods import Period
+from liftdb.udfs.inputs.features import Feature
 from liftdb.uplift.campaign import Campaign, find_label
 from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment

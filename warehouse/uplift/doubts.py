@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binomtest, fisher_exact
 
+from liftdb.dialect.expressions import shell_word
 from liftdb.sql import listing
-from liftdb.store.expressions import shell_word
-from liftdb.udfs.splits import evidence_by_band, evidence_by_group, share_in_one_arm
+from liftdb.udfs.uplift.splits import evidence_by_band, evidence_by_group, share_in_one_arm
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.columns import Column
 from liftdb.uplift.sample import Sample

@@ -9,9 +9,9 @@ import pyarrow as pa
 from liftdb.sql import render
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.udfs.features import Feature
-from liftdb.udfs.segments import segments
-from liftdb.udfs.trial import Trial
+from liftdb.udfs.inputs.features import Feature
+from liftdb.udfs.uplift.segments import segments
+from liftdb.udfs.uplift.trial import Trial
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.learn import Learned
 from liftdb.uplift.leaves import describe

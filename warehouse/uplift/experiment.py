@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from liftdb.sql import InputError, listing
-from liftdb.store.assignment import Assignment
 from liftdb.store.models import drop_models
 from liftdb.store.session import Session
+from liftdb.terms.assignment import Assignment
 from liftdb.uplift.amounts import amount_columns
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.terms import Terms

@@ -10,8 +10,8 @@ from liftdb.sql import InputError
 from liftdb.store.models import save_model
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.udfs.contributions import background_of, importance
-from liftdb.udfs.uplift_model import Predictor, UpliftModel
+from liftdb.udfs.reasons.contributions import background_of, importance
+from liftdb.udfs.uplift.uplift_model import Predictor, UpliftModel
 from liftdb.uplift import evaluate, experiment, observational, outcomes
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.doubts import doubt_of

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from liftdb.sql import listing
-from liftdb.udfs.screen import screen
-from liftdb.udfs.training import LEARNERS, eliminate_features, train
-from liftdb.udfs.trial import Trial
-from liftdb.udfs.uplift_model import Predictor
+from liftdb.udfs.uplift.screen import screen
+from liftdb.udfs.uplift.training import LEARNERS, eliminate_features, train
+from liftdb.udfs.uplift.trial import Trial
+from liftdb.udfs.uplift.uplift_model import Predictor
 from liftdb.uplift.options import Options
 from liftdb.uplift.outcomes import Expected
 from liftdb.uplift.sample import Sample

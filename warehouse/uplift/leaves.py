@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from liftdb.udfs.segments import Rule
+from liftdb.udfs.uplift.segments import Rule
 
 MOST_LEVELS = 4
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from liftdb.dialect.expressions import shell_word
 from liftdb.sql import InputError
-from liftdb.store.expressions import shell_word
 from liftdb.store.session import Session
-from liftdb.udfs import chances
-from liftdb.udfs.splits import evidence_by_band, evidence_by_group
+from liftdb.udfs.uplift import chances
+from liftdb.udfs.uplift.splits import evidence_by_band, evidence_by_group
 from liftdb.uplift.sample import CONTROL, Sample, require_enough
 from liftdb.uplift.vetting import Vetted
 

@@ -9,7 +9,7 @@ import xgboost
 
 from liftdb.sql import InputError, listing
 from liftdb.udfs.calibration import METHODS
-from liftdb.udfs.training import LEARNERS
+from liftdb.udfs.uplift.training import LEARNERS
 
 OURS = {"objective", "booster", "base_score", "device", "nthread", "n_jobs", "seed", "random_state"}
 

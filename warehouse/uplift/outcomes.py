@@ -11,8 +11,8 @@ from scipy import stats
 
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.udfs.screen import screen
-from liftdb.udfs.trial import Trial
+from liftdb.udfs.uplift.screen import screen
+from liftdb.udfs.uplift.trial import Trial
 from liftdb.uplift.sample import Sample
 
 log = logging.getLogger(__name__)

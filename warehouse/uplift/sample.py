@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from liftdb.inputs.features import is_number
 from liftdb.sql import InputError
-from liftdb.store.features import is_number
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.trial import Trial
-from liftdb.udfs.uplift_model import Overlap
+from liftdb.udfs.inputs.features import Feature, matrix
+from liftdb.udfs.uplift.trial import Trial
+from liftdb.udfs.uplift.uplift_model import Overlap
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.columns import Column
 

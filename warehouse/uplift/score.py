@@ -7,13 +7,13 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from liftdb.inputs.sources import Source
 from liftdb.sql import InputError, listing
 from liftdb.store.models import load_models
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
-from liftdb.udfs.batches import as_rows
-from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.uplift_model import Overlap, UpliftModel
+from liftdb.udfs.inputs.batches import as_rows
+from liftdb.udfs.inputs.features import Feature, matrix
+from liftdb.udfs.uplift.uplift_model import Overlap, UpliftModel
 from liftdb.uplift.experiment import Experiment
 
 log = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from liftdb.dialect.expressions import shell_word
 from liftdb.sql import InputError, listing
-from liftdb.store.expressions import shell_word
 from liftdb.store.session import Session
-from liftdb.store.workflow import several
 from liftdb.uplift.campaign import find_label
+from liftdb.workflow import several
 
 log = logging.getLogger(__name__)
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from liftdb.sql import InputError
-from liftdb.store.workflow import Data, several, workflow
+from liftdb.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from liftdb.store.assignment import Assignment
+    from liftdb.inputs.sources import Source
     from liftdb.store.session import Session
-    from liftdb.store.sources import Source
     from liftdb.store.store import Store
+    from liftdb.terms.assignment import Assignment
 
 
 class History(Protocol):
@@ -97,8 +97,8 @@ class Uplift:
             also (COL): A further outcome to measure, such as spend, which is then no feature. Repeatable.
             observational: Nobody randomized: estimate each customer's chance of contact from the features.
         """
-        from liftdb.store.assignment import Assignment
-        from liftdb.store.sources import open_source
+        from liftdb.inputs.sources import open_source
+        from liftdb.terms.assignment import Assignment
         from liftdb.uplift.campaign import read_campaign
         from liftdb.uplift.fit import fit
         from liftdb.uplift.options import Options
@@ -139,7 +139,7 @@ class Uplift:
             id (COL): The customer's id.
             as_of (YYYY-MM-DD): Join features from the purchases before this day. With no source, score every customer.
         """
-        from liftdb.store.sources import open_source
+        from liftdb.inputs.sources import open_source
         from liftdb.uplift import experiment, policy
         from liftdb.uplift.score import score
 
@@ -215,8 +215,8 @@ class Uplift:
             cluster (COL): As in the fit, unless given.
             exclude (COL): Recorded after the contact, so no cause for doubt. Repeatable.
         """
-        from liftdb.store.assignment import Assignment
-        from liftdb.store.sources import open_source
+        from liftdb.inputs.sources import open_source
+        from liftdb.terms.assignment import Assignment
         from liftdb.uplift import experiment
         from liftdb.uplift.campaign import read_campaign
         from liftdb.uplift.check import check

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from liftdb.dialect.expressions import shell_word
+from liftdb.inputs.features import Profile, is_number, is_text
 from liftdb.sql import InputError
-from liftdb.store.expressions import shell_word
-from liftdb.store.features import Profile, is_number, is_text
 from liftdb.store.session import Session
-from liftdb.udfs.features import Feature, matrix
-from liftdb.udfs.leaks import Leak, gives_away_arm, outcome_leak, settles_outcome
-from liftdb.udfs.trial import Trial
+from liftdb.udfs.inputs.features import Feature, matrix
+from liftdb.udfs.uplift.leaks import Leak, gives_away_arm, outcome_leak, settles_outcome
+from liftdb.udfs.uplift.trial import Trial
 from liftdb.uplift.columns import CONTACT_NAME, RESPONSE_NAME, Column
 from liftdb.uplift.sample import Sample
 

@@ -1,4 +1,4 @@
-{# What customers buy elsewhere, for udfs/affinity.py to learn from and lib/features.sql to apply. #}
+{# What customers buy elsewhere, for udfs/scores/affinity.py to learn from and lib/features.sql to apply. #}
 {% from "lib/features.sql" import strength %}
 {% set units = 1000000 %}{# Tastes are summed in whole millionths, so neither row order nor threads move them. #}
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from liftdb.inputs.sources import Source
 from liftdb.sql import render
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
+from liftdb.terms.periods import Period
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import contextlib
 from collections.abc import Mapping
 
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.parquet import note_parquet, parquet_of
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.sources import Source
+from liftdb.terms.periods import Period
 
 BATCH_ROWS = 3_000_000  # Categories are ranked a few at a time, so that the sort seldom spills.
 BULK_SETTINGS = {

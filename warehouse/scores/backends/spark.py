@@ -11,15 +11,15 @@ from pathlib import Path
 
 from pyspark.sql.functions import desc, pmod, spark_partition_id, xxhash64
 
+from liftdb.inputs.sources import Source, parquet_pattern
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.backends.cluster import Cluster
 from liftdb.scores.backends.local import Local
 from liftdb.scores.parquet import note_parquet, parquet_of, run_folders
 from liftdb.sql import render
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.sources import Source, parquet_pattern
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.sources.features import Features
 from liftdb.store.relations import Relation
-from liftdb.udfs.affinity import fit_affinities
+from liftdb.udfs.scores.affinity import fit_affinities
 
 MOST_LEADING = 500  # Only so many categories, the most bought, predict the others.
 MOST_CUSTOMERS, MOST_PAIRS = 20_000, 1_000_000  # What goes together is learned from a sample this big.

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from liftdb.inputs.features import readable_columns
+from liftdb.inputs.sources import Source
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_rows import OwnRows
 from liftdb.scores.sources.source import Candidates, Scored
 from liftdb.sql import InputError
-from liftdb.store.features import readable_columns
-from liftdb.store.periods import Period
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
+from liftdb.terms.periods import Period
 
 
 class OwnFeatures(OwnRows):

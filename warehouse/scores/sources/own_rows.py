@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.guards import odd_volume, warn_if_implausible, warn_of_gaps
 from liftdb.scores.limits import require_sane_extent
@@ -12,11 +13,10 @@ from liftdb.scores.setup import Setup
 from liftdb.scores.sources.customers import read_customers
 from liftdb.scores.sources.source import Candidates, Feed, Outcomes, Scored, ScoreSource
 from liftdb.sql import InputError, listing
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 PLAUSIBLE_FACTOR = 2  # The mean Probability may be this many times the base rate, or as many times less.

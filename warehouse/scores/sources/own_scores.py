@@ -2,15 +2,15 @@
 
 from collections import Counter
 
+from liftdb.inputs.features import require_number_column
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_rows import OwnRows
 from liftdb.scores.sources.source import Outcomes
-from liftdb.store.features import require_number_column
-from liftdb.store.periods import Period
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
+from liftdb.terms.periods import Period
 
 
 class OwnScores(OwnRows):

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from liftdb.inputs.sources import Source, stored_source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.setup import Setup
 from liftdb.sql import InputError
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source, stored_source
-from liftdb.udfs.features import Feature
+from liftdb.terms.periods import Period
+from liftdb.udfs.inputs.features import Feature
 
 
 @dataclass(frozen=True)

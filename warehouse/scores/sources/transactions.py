@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from liftdb.inputs.features import readable_columns, require_number_column
+from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.guards import odd_volume, warn_of_gaps
 from liftdb.scores.limits import require_sane_extent
@@ -19,12 +21,10 @@ from liftdb.scores.sources.features import Features
 from liftdb.scores.sources.placeholders import find_placeholders
 from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource, Trend
 from liftdb.sql import InputError, listing
-from liftdb.store.features import readable_columns, require_number_column
-from liftdb.store.periods import Period
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
-from liftdb.store.sources import Source
+from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
 

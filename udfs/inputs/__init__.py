@@ -1,0 +1,1 @@
+"""Turn the rows that DuckDB hands over into what a model reads."""

@@ -1,0 +1,1 @@
+"""Say why a model predicted as it did."""

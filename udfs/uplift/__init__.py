@@ -1,0 +1,1 @@
+"""The models behind uplift, and the tests of an experiment's rows."""

@@ -1,0 +1,1 @@
+"""The SQL that users write: `top N`, single statements and expressions."""

@@ -1,0 +1,88 @@
+"""One statement of a user's: what it does, what it needs, and why it failed."""
+
+import json
+import re
+from typing import NamedTuple
+
+import duckdb
+
+from liftdb.dialect.tokens import span, split, tokenize
+from liftdb.dialect.top import rewrite_top
+from liftdb.sql import InputError
+from liftdb.store.names import split_name
+from liftdb.store.session import Session, explain, users_sql
+
+QUERIES = {"SELECT", "EXPLAIN", "CALL", "PRAGMA"}
+UDF_NAMES = re.compile(
+    r"\b(predict_uplift|predict_score|predict_probability|explain_score|explain_uplift|lift_score)\"?\s*\(",
+    re.IGNORECASE,
+)
+SCANNED_TABLE = re.compile(r'"Table": (".*")')
+CURLY_QUOTES = re.compile("[‘’“”„]")
+
+
+class Nature(NamedTuple):
+    writes: bool
+    has_result: bool
+
+
+def nature_of(sql: str) -> Nature:
+    """Return what one statement in DuckDB's own dialect does."""
+    kind = duckdb.extract_statements(sql)[-1].type.name
+    words = [token.word for token in tokenize(sql) if token.depth == 0]
+    if kind == "MULTI" and words[0] not in {"create", "alter", "insert", "update", "delete"}:
+        kind = "SELECT"  # A pivot, which first makes a temporary type.
+    changes_rows = {"insert", "update", "delete", "merge", "create"}.intersection(words)
+    reads = (
+        (kind in QUERIES and not (kind == "EXPLAIN" and changes_rows))
+        or kind in {"SET", "VARIABLE_SET", "EXPORT"}
+        or (kind == "COPY" and "to" in words and "database" not in words)
+        or (kind == "CREATE" and bool({"temp", "temporary"}.intersection(words[1:4:2])))
+    )
+    return Nature(writes=not reads, has_result=kind in QUERIES or "returning" in words)
+
+
+def prepare_query(session: Session, query: str) -> str:
+    """Return one query in DuckDB's own dialect, with the UDFs that it needs made ready."""
+    statements = [rewrite_top(span(query, tokens)) for tokens in split(tokenize(query), ";")]
+    try:
+        natures = [nature_of(statement) for statement in statements]
+    except duckdb.Error as error:
+        raise InputError(explain_statement(query, error)) from error
+    if natures != [Nature(writes=False, has_result=True)]:
+        raise InputError("Give one query that only reads, such as `select top 500 * from CustomerScores ...`.")
+    load_udfs(session, statements[0])
+    return statements[0]
+
+
+def tables_behind(session: Session, query: str) -> set[tuple[str, str]]:
+    """Return the schema and the name of each stored table that a query reads, through any views."""
+    with users_sql():
+        [(_, plan)] = session.con.execute(f"explain (format json) {query}").fetchall()
+    names = [json.loads(name) for name in SCANNED_TABLE.findall(plan)]
+    tables = [split_name(name.removeprefix("warehouse.")) for name in names if name.startswith("warehouse.")]
+    return {(schema or "main", table) for schema, table in tables}
+
+
+def load_udfs(session: Session, sql: str) -> None:
+    """Load models and curves only if this statement, or a view of the user's, can need them."""
+    used = {name.lower() for name in UDF_NAMES.findall(sql + " " + session.value("scripts/stored_sql"))}
+    if used:
+        from liftdb.store.models import load_curves, load_models
+
+        if "lift_score" in used:
+            load_curves(session)
+        if used != {"lift_score"}:
+            load_models(session)
+
+
+def explain_statement(sql: str, error: Exception) -> str:
+    """Return the error's message, or its cause if that is a curly quote, which DuckDB reads as a letter."""
+    message = explain(error)
+    unquoted = " ".join(token.text for token in tokenize(sql) if token.text[0] not in "'\"")
+    code = sql if "unterminated" in message else unquoted
+    if curly := CURLY_QUOTES.search(code):
+        return f"This SQL has a curly quote ({curly[0]}), as pasted from a document. Retype each as ' or \"."
+    if "{{" in code.replace(" ", "") and "Parser" in message:
+        return message + "\nA query is a template only if it is given a --var."
+    return message

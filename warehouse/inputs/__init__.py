@@ -1,0 +1,1 @@
+"""The tables, files and frames that users name, and their columns."""

@@ -1,0 +1,1 @@
+"""Send a result to a file or to another database."""

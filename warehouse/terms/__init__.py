@@ -1,0 +1,1 @@
+"""The terms that both jobs share: a period, an outcome and an assignment."""

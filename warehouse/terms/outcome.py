@@ -1,0 +1,95 @@
+"""What happened to a customer, as a number."""
+
+import re
+from dataclasses import dataclass
+
+from liftdb.dialect.expressions import Expression, as_typed, shell_word
+from liftdb.inputs.sources import Source
+from liftdb.sql import InputError, ident, literal
+from liftdb.store.session import Session, users_sql
+
+MOSTLY = 0.5
+MOST_CODES = 6
+UNKNOWN_CODES = {-999, -99, -9, -1, 8, 9, 98, 99, 999, 9999}  # What surveys and exports write for "no answer".
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A template reads its values with `lib.outcome(outcome.sql)`: yes is 1, no is 0 and a blank is NULL."""
+
+    name: str  # A column, or an expression as the user wrote it.
+    sql: str
+    columns: list[str]  # Those that it reads.
+    is_amount: bool  # Otherwise it is yes or no.
+
+    @classmethod
+    def read(cls, session: Session, source: Source, given: str, option: str = "--outcome") -> "Outcome":
+        """Find the outcome in a source and tell its type from all its rows. Refuse values whose meaning is unclear."""
+        column = source.find(given)
+        if column:
+            source.require_numbers(session, [column])
+            name, sql, columns = column, ident(column), [column]
+        else:
+            expression = Expression.parse(session, source, given, option)
+            name, sql, columns = given.strip(), expression.sql, expression.columns
+        with users_sql(f"The outcome {name!r} cannot be worked out."):
+            [found] = session.rows("store/outcome", rows=source.sql, outcome=sql, most_codes=MOST_CODES)
+        cells = _Cells(*found)
+        written = as_typed(session, column) if column else f"({name})"
+        _refuse_text(name, option, written, cells)
+        _refuse_blanks_for_zeros(name, option, written, cells, source.columns.get(name))
+        if column:  # Whoever writes an expression has said what the values mean.
+            _refuse_codes(name, option, written, cells)
+        return cls(name, sql, columns, cells.is_amount)
+
+
+@dataclass(frozen=True)
+class _Cells:
+    unreadable: str | None
+    is_amount: bool
+    has_zeros: bool
+    blank_share: float
+    codes: list[float]
+    example: str | None
+
+
+def _refuse_text(name: str, option: str, written: str, cells: _Cells) -> None:
+    if cells.unreadable is not None:
+        example = shell_word(f"{written} = {literal(cells.unreadable)}")
+        raise InputError(
+            f"The outcome {name!r} holds {cells.unreadable!r}. It must be 0/1, true/false, yes/no or an amount, or an "
+            f"expression that names the yes, such as {option} {example}."
+        )
+
+
+def _refuse_blanks_for_zeros(name: str, option: str, written: str, cells: _Cells, kind: str | None) -> None:
+    """Leaving out blanks that mean "did not buy" would compare only the buyers."""
+    only_says_yes = len(cells.codes) == 1 and cells.blank_share > 0
+    if cells.has_zeros or not cells.codes or not (cells.blank_share > MOSTLY or only_says_yes):
+        return
+    if kind != "VARCHAR":
+        filled = f"coalesce({written}, {'false' if cells.example == 'true' else 0})"
+    elif re.search(r"\d", cells.example or ""):
+        filled = f"coalesce(try_cast({written} as double), 0)"
+    else:
+        filled = f"coalesce({written} <> '', false)"
+    raise InputError(
+        f"The outcome {name!r} is blank in {cells.blank_share:.0%} of the rows, and is never 0. If a blank means no "
+        f"sale, give {option} {shell_word(filled)}. If it means unknown, leave those rows out of the source."
+    )
+
+
+def _refuse_codes(name: str, option: str, written: str, cells: _Cells) -> None:
+    """Refuse a yes and a no that are not 1 and 0, or that come with a code for "unknown"."""
+    answers = [code for code in cells.codes if code not in UNKNOWN_CODES]
+    is_other_pair = len(cells.codes) == 2 and not cells.has_zeros
+    has_unknowns = answers in ([0, 1], [1, 2]) and len(answers) < len(cells.codes) < MOST_CODES
+    if not is_other_pair and not has_unknowns:
+        return
+    first, second = (f"{code:.15g}" for code in (cells.codes if is_other_pair else answers))
+    known = written if is_other_pair else f"case when {written} in ({first}, {second}) then {written} end"
+    raise InputError(
+        f"The outcome {name!r} holds only {', '.join(f'{code:.15g}' for code in cells.codes)}, which look like codes. "
+        f"Say which is the yes: {option} {shell_word(f'{known} = {first}')} or {option} "
+        f"{shell_word(f'{known} = {second}')}. If it is an amount, give {option} {shell_word(f'{written} + 0')}."
+    )
