@@ -11,6 +11,11 @@ select period, version, checked_volume from {{ tables }}.score_periods order by 
 select period, category, sum(size)::bigint from {{ tables }}.segments group by period, category
 {% endmacro %}
 
+{# What a period's curves rest on, the commonest first. #}
+{% macro bases(tables, period) %}
+select basis from {{ tables }}.segments where period = {{ period.first_day | literal }} group by basis order by count(*) desc, basis
+{% endmacro %}
+
 {# One period's scores or outcomes, wherever they are kept. #}
 {% macro rows(tables, table, period, files) %}
 select * exclude (period) from {{ stored(tables, table, {period.first_day: files}) }} where period = {{ period.first_day | literal }}

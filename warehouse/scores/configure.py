@@ -94,6 +94,7 @@ def _describe(run: Run) -> pd.DataFrame:
         found = run.session.rows("scores/sources/candidates.categories", rows=source.table.sql, column=setup.category)
         raise InputError(f"--only names no category of the data. Found: {listing(name for (name,) in found if name)}.")
     source.describe(candidates)
+    source.advise(candidates)
     hint = " --only narrows that." if len(candidates.sizes) > 1 and not setup.only else ""
     log.info("A refresh will score %s: %s.%s", period, describe_size(candidates, setup), hint)
     periods = [

@@ -57,6 +57,18 @@ def collapse(score_set: ScoreSet, period: Period) -> str | None:
     return None
 
 
+def warn_if_nothing_promised(score_set: ScoreSet, period: Period) -> None:
+    bases = [
+        basis for (basis,) in score_set.session.rows("scores/published.bases", tables=score_set.tables, period=period)
+    ]
+    if "ok" not in bases:
+        log.warning(
+            "No segment can promise a lift above 1 in %s (%s), so a filter such as LiftScore >= 2 finds nobody. The "
+            "customers are ranked all the same. ScoreHealth.CurveBasis has each segment's reason.",
+            period, ", ".join(bases)
+        )  # fmt: skip
+
+
 def warn_if_implausible(
     backend: Backend, scores: Parts, segments: Relation, promises: Relation, name: object, within: float
 ) -> None:

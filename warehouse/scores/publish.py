@@ -37,7 +37,7 @@ def publish(
     saved = backend.saved(score_set, period, "scores")
     segments = with_sizes(backend, candidates.segments, saved)
     if not session.con.execute(f"from {segments} limit 1").fetchall():
-        raise InputError(f"There is nobody to score in {period}. Check --only and --audience.")
+        raise InputError(f"There is nobody to score in {period}. Check --only, --audience and --active-days.")
     recent, seasons = periods_before(score_set, period, run.windows.drift), promises.seasons or no_seasons(session)
     shocks = session.keep(
         "scores/shocks",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from liftdb.scores.checks import check_periods
 from liftdb.scores.choice import choose_model
 from liftdb.scores.evidence import read_evidence, stored_evidence
-from liftdb.scores.guards import collapse, stop_unless
+from liftdb.scores.guards import collapse, stop_unless, warn_if_nothing_promised
 from liftdb.scores.promises import Promises, fit_curves, recent_drift
 from liftdb.scores.publish import keep_current, publish
 from liftdb.scores.published import current_period, excluded_periods, periods_before, published_periods, withdraw
@@ -38,6 +38,8 @@ def refresh(run: Run, period: Period, *, force: bool, retrain: bool | None, is_f
 
     if is_final and period == current_period(run.score_set):
         keep_current(run, period, candidates)
+        run.source.advise(candidates)
+        warn_if_nothing_promised(run.score_set, period)
     return checked
 
 

@@ -51,6 +51,7 @@ class Scores:
         set: str | None = None,
         every: str = Setup.every,
         target: str = Setup.target,
+        active_days: int | None = None,
     ) -> "pd.DataFrame":
         """Say what to score. Return the data's periods or, with `in_place`, its columns.
 
@@ -78,6 +79,7 @@ class Scores:
             set (NAME): Add or change this score set, whose views are in a schema of its name.
             every (week|month|quarter): The period that scores are for.
             target (purchase|spend|lapse): What to predict.
+            active_days (N): Score only customers who bought anything in so many days before the period.
         """
         from liftdb.scores.configure import set_up
 
@@ -103,6 +105,7 @@ class Scores:
             min_conversions=min_conversions,
             seed=seed,
             real_ids=[str(id) for id in several(real_id)],
+            active_days=active_days,
         )
         data = features if transactions is None else transactions
         return set_up(

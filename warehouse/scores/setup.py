@@ -44,6 +44,7 @@ class Setup:
     real_ids: Sequence[str] = ()  # Never taken for placeholders.
     every: str = "month"
     target: str = "purchase"
+    active_days: int | None = None  # Only those who bought anything in so many days are scored.
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():
@@ -51,6 +52,10 @@ class Setup:
                 raise InputError(f"--{option} must be one of {listing(choices)}, not {getattr(self, option)!r}.")
         if self.min_customers < 1 or self.min_conversions < 0 or self.lapsed_days < 1:
             raise InputError("--min-customers and --lapsed-days must be at least 1, and --min-conversions at least 0.")
+        if self.active_days is not None and self.active_days < 1:
+            raise InputError(
+                f"--active-days must be at least 1, not {self.active_days}. Leave it out to score everyone."
+            )
 
     @property
     def definition(self) -> Any:

@@ -133,7 +133,7 @@ def _sample(run: Run, source: ScoreSource, periods: Sequence[Period]) -> pa.Tabl
     if len(sample["label"].unique()) < 2:
         raise InputError(
             f"There is nothing to learn: from {periods[0]} to {periods[-1]}, either all or none of the audience "
-            "converted. Check the customer and category columns, --only and --audience."
+            "converted. Check the customer and category columns, --only, --audience and --active-days."
         )
     if run.setup.definition.is_amount and not pc.max(sample["spend"]).as_py():
         raise InputError(

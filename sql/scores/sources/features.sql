@@ -73,26 +73,38 @@ from {{ customers }}
 from {{ rows }} where not list_contains({{ ids | literal }}, customer_id)
 {% endmacro %}
 
+{# Whether a customer is to be scored. #}
+{% macro is_active(setup) %}{{ "last_age <= " ~ setup.active_days | literal if setup.active_days else "true" }}{% endmacro %}
+
+{% macro active(customers, setup) %}
+from {{ customers }} where {{ is_active(setup) }}
+{% endmacro %}
+
+{# How many customers are to be scored, and how many of them bought nothing in so many days. #}
+{% macro dormant(customers, setup, days) %}
+select count(*) as customers, count(*) filter (last_age > {{ days }}) as dormant from ({{ active(customers, setup) }})
+{% endmacro %}
+
 {# How many customers, markets and categories to score there are. #}
 {% macro extent(totals, only) %}
-select coalesce(sum(customers), 0), count(distinct market),
+select coalesce(sum(active), 0), count(distinct market),
     count(distinct category) {% if only %}filter (list_contains({{ only | literal }}, category)){% endif %}
 from {{ totals }}
 {% endmacro %}
 
 {# Totals per market and category, and in a row of its own each market's customers. They add up across parts. #}
-{% macro totals(pairs, customers, target) %}
+{% macro totals(pairs, customers, setup) %}
 {% set bought_lately, bought_earlier = "p.weeks & " ~ weeks_ago(1, 4) ~ " > 0", "p.weeks & " ~ weeks_ago(5, 8) ~ " > 0" %}
 select market, category, 0 as customers, count(*) as buyers,
     count(*) filter (p.last_age <= 28) as buyers_28, count(*) filter (p.last_age <= 91) as buyers_91,
     count(*) filter ({{ bought_earlier }}) as earlier, count(*) filter ({{ bought_earlier }} and {{ bought_lately }}) as again,
     sum(bit_count(p.weeks & {{ weeks_ago(1, 2) }}))::bigint as weeks_2, sum(bit_count(p.weeks & {{ weeks_ago(1, 13) }}))::bigint as weeks_13,
     sum(bit_count(p.weeks))::bigint as weeks, sum(p.recent_weeks)::bigint as recent_weeks,
-    sum(p.fast)::bigint as fast, sum(p.slow)::bigint as slow {{- baskets(target) }}
+    sum(p.fast)::bigint as fast, sum(p.slow)::bigint as slow {{- baskets(setup.definition) }}
 from {{ pairs }} p join {{ customers }} using (customer_id)
 group by market, category
 union all by name
-select market, count(*) as customers from {{ customers }} group by market
+select market, count(*) as customers, count(*) filter ({{ is_active(setup) }}) as active from {{ customers }} group by market
 {% endmacro %}
 
 {# Each category's weekly buyers in the last two weeks, and how many its share of the last thirteen would have given. #}

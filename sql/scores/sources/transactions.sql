@@ -92,8 +92,8 @@ where {{ target.audience(setup) or "true" }}
 
 {# How many candidates each category has at most. #}
 {% macro sizes(categories, totals) %}
-select category, sum(customers)::bigint
-from {{ categories }} join (select market, customers from {{ totals }}) using (market)
+select category, sum(active)::bigint
+from {{ categories }} join (select market, active from {{ totals }}) using (market)
 group by category order by category
 {% endmacro %}
 

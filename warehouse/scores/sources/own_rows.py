@@ -48,10 +48,10 @@ class OwnRows(ScoreSource):
     def resolve(
         cls, session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]
     ) -> Setup:
-        if asked.audience != "all" or asked.amount or asked.target != Setup.target:
+        if asked.audience != "all" or asked.amount or asked.active_days or asked.target != Setup.target:
             raise InputError(
-                "--audience, --amount and --target need --transactions. In a table of your own, the rows are the "
-                "audience and the Outcome is the target."
+                "--audience, --active-days, --amount and --target need --transactions. In a table of your own, the "
+                "rows are the audience and the Outcome is the target."
             )
         return replace(
             asked,

@@ -42,7 +42,7 @@ class Candidates:
     rows: Parts  # segment, customer_id, category, past_purchases, last_purchase, and the struct `inputs`.
     segments: Relation  # segment, market, category.
     sizes: Mapping[str, int]  # The most rows that each category has, in order.
-    customers: Parts  # Every customer_id in the rows, cheaper to read than the rows are.
+    customers: Parts  # Every customer_id in the rows of this period or an earlier one. It is cheap to read.
     features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
     trends: Mapping[str, Trend] = field(default_factory=dict)  # By category.
     among: Callable[[Parts], Parts] | None = None  # Gives just some pairs' rows, where the others are dear to compute.
@@ -123,7 +123,10 @@ class ScoreSource(ABC):
         """Return whether to check a period again. With fewer rows, it may only have been trimmed from the table."""
         return self.feeds[period].volume > checked_volume
 
-    def describe(self, candidates: Candidates) -> None:  # noqa: B027  (A source need not add anything.)
+    def advise(self, candidates: Candidates) -> None:  # noqa: B027  (A source need not add anything.)
+        """At setup and at each refresh, say if other settings would suit these candidates better."""
+
+    def describe(self, candidates: Candidates) -> None:  # noqa: B027
         """At setup, say what the user should know about their data, or refuse it."""
 
     def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:  # noqa: B027

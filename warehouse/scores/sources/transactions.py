@@ -27,6 +27,7 @@ from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
+DORMANT_DAYS = 365
 
 
 class Transactions(ScoreSource):
@@ -117,9 +118,7 @@ class Transactions(ScoreSource):
         return Features(
             pairs,
             customers,
-            backend.collect(
-                "scores/sources/features.totals", pairs=pairs, customers=customers, target=setup.definition
-            ),
+            backend.collect("scores/sources/features.totals", pairs=pairs, customers=customers, setup=setup),
             cutoff,
         )
 
@@ -148,7 +147,10 @@ class Transactions(ScoreSource):
         [extent] = self.session.rows("scores/sources/features.extent", totals=features.totals, only=self.setup.only)
         require_sane_extent(self.setup, *extent)
         categories = self.category_features(features, self.setup.only)
-        customers, categories = with_affinities(self.backend, features, categories, self.setup.seed)
+        active = self.backend.view("scores/sources/features.active", customers=features.customers, setup=self.setup)
+        customers, categories = with_affinities(
+            self.backend, replace(features, customers=active), categories, self.setup.seed
+        )
         segments = self.session.keep("scores/sources/candidates.segments", rows=categories)
         rows_of = partial(
             self.backend.view,
@@ -227,6 +229,22 @@ class Transactions(ScoreSource):
         """The first period has no past to compute features from."""
         first = min(self.feeds)
         return [period for period in super().periods_to_learn_from() if period != first]
+
+    def advise(self, candidates: Candidates) -> None:
+        if self.setup.definition.audience(self.setup):  # Its candidates are recent buyers.
+            return
+        counts = self.backend.fetch(
+            "scores/sources/features.dormant", customers=candidates.customers, setup=self.setup, days=DORMANT_DAYS
+        )
+        customers, dormant = (sum(column.to_pylist()) for column in counts.columns)
+        if not customers and self.setup.active_days:
+            raise InputError(f"Nobody bought in the last {self.setup.active_days:,} days. Raise --active-days.")
+        if dormant > customers / 2:
+            log.warning(
+                "%s of the %s customers to score are dormant: they bought nothing in the last %d days. They lower the "
+                "base rate, so that anyone who still shops gets a high LiftScore. To leave them out, give `scores "
+                "setup` the option --active-days %d.", f"{dormant:,}", f"{customers:,}", DORMANT_DAYS, DORMANT_DAYS
+            )  # fmt: skip
 
     def describe(self, candidates: Candidates) -> None:
         [skipped] = self.session.arrow(
