@@ -13,16 +13,11 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from liftdb.sql import InputError
-from liftdb.sql.secrets import hide_passwords, passwords
+from liftdb.sql.secrets import URL, hide_passwords, passwords
 
 T = TypeVar("T")
-URL = re.compile(r"(?P<scheme>[a-z][a-z0-9]+)(\+\w+)?://(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
 PLAIN_PASSWORD = re.compile(r"([^%/?#@\s]|%[0-9a-fA-F]{2})*")
 SECONDS_TO_CANCEL = 2
-
-
-def is_url(text: object) -> bool:
-    return isinstance(text, str) and URL.fullmatch(text.strip()) is not None
 
 
 class Database:

@@ -15,10 +15,11 @@ import pandas as pd
 import pyarrow as pa
 
 from liftdb.loader import archive, delimited, pull, typed, workbook
-from liftdb.loader.database import Database, is_url
+from liftdb.loader.database import Database
 from liftdb.loader.options import Data, File, Options, Query
 from liftdb.loader.rows import Rows
 from liftdb.sql import InputError
+from liftdb.sql.secrets import is_url
 
 log = logging.getLogger(__name__)
 ENCODINGS = (

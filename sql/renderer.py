@@ -7,11 +7,18 @@ Every template sees the shared expressions of lib/common.sql as `lib`.
 import datetime
 import functools
 import hashlib
+import marshal
 import numbers
+import re
+import sys
 from pathlib import Path
 from typing import Any
 
 import jinja2
+
+from liftdb.sql.cache import cached
+
+NUMBER_OR_BOOLEAN = re.compile(r"boolean|float|double|decimal|u?(integer|(tiny|small|big|huge)int)")  # A type's id.
 
 
 def ident(name: str) -> str:
@@ -39,10 +46,22 @@ def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
+class CompiledOnce(jinja2.Environment):
+    """A folder's templates. Each is compiled once, and then read from the user's cache."""
+
+    def __init__(self, folder: Path, *, autoescape: bool = False) -> None:
+        loader = jinja2.FileSystemLoader(folder)
+        super().__init__(loader=loader, autoescape=autoescape, undefined=jinja2.StrictUndefined, auto_reload=False)
+
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *others: Any, **options: Any) -> Any:
+        compile_it = functools.partial(super().compile, source, name, filename, *others, **options)
+        made_of = (source, filename, self.autoescape, jinja2.__version__, sys.version)
+        return marshal.loads(cached("templates", made_of, lambda: marshal.dumps(compile_it())))
+
+
 @functools.cache
 def _environment() -> jinja2.Environment:
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    environment = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, auto_reload=False)
+    environment = CompiledOnce(Path(__file__).parent)
     environment.filters.update(ident=ident, literal=literal)
     environment.globals["lib"] = environment.get_template("lib/common.sql").module
     return environment

@@ -54,6 +54,15 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+def test_a_query_imports_nothing_heavy(db):
+    db.sql("create table t as select 1 as n")
+    code = f"""
+import atexit, sys, liftdb.cli
+atexit.register(lambda: print({{'numpy', 'pandas', 'pyarrow'}} & set(sys.modules)))
+liftdb.cli.main(['sql', {str(db.store.path)!r}, 'from t'])"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["n", "─", "1", "set()"]
+
+
 def test_a_month_by_the_monthly_script_equals_one_by_the_commands(db, cli, tmp_path):
     db.scores.setup(SHOP.history("2024-01", 5), date="Date", category="CategoryCode")
     db.scores.refresh()

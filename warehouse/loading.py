@@ -9,8 +9,8 @@ import pandas as pd
 
 from liftdb import loader
 from liftdb.inputs.sources import KEPT, Data, Source, Stored, find_schema, find_stored
-from liftdb.loader.database import is_url
 from liftdb.sql import InputError, listing
+from liftdb.sql.secrets import is_url
 from liftdb.store.names import split_name
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session

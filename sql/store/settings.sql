@@ -1,7 +1,7 @@
 {# The file's settings. Each value is JSON. #}
 
-{% macro read(name) %}
-select value from _liftdb.settings where name = {{ name | literal }}
+{% macro read() %}
+select name, value from _liftdb.settings
 {% endmacro %}
 
 {% macro save(name, value) %}

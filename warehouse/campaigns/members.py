@@ -126,6 +126,7 @@ def plan_list(store: Store, name: str, query: str, set_name: str | None, rules: 
             return show_results(session, name)
     finally:
         session.con.execute("rollback")
+        session.reread_settings()
 
 
 def _run_query(score_set: ScoreSet, query: str) -> Source:

@@ -1,6 +1,7 @@
 """Run a command, with its progress and its errors on standard error."""
 
 import contextlib
+import gc
 import io
 import logging
 import os
@@ -19,6 +20,7 @@ from liftdb.sql.secrets import hide_passwords
 from liftdb.store import signals
 
 SIGNAL_EXIT = 128  # Plus the signal's number, as in a shell: 130 for Ctrl-C, 143 for SIGTERM.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Imports make many and free none. Searching them is a tenth of a quick command.
 SECONDS_TO_CLEAN_UP = 2  # A second signal within this time is the same request, and must not cut the cleaning short.
 
 
@@ -46,6 +48,7 @@ class _Progress(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     log = logging.getLogger("liftdb")
     log.handlers = [_Progress()]
     log.setLevel(logging.INFO)

@@ -2,40 +2,58 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import sys
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
 EXIT_CODES = {"stopped": 5, "broken": 3, "stale": 4}  # The worst first.
-UNLIMITED_WIDTH = 100_000
+UNPRINTABLE = dict.fromkeys(code for code in range(32) if chr(code) not in "\n\t")  # They would steer the terminal.
 
 
 def show(frame: pd.DataFrame, title: str | None = None) -> None:
-    """Print every row and column whole: a cut id or number would mislead."""
     import pandas as pd
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
 
-    def cell(value: object) -> Text:
+    def plain(value: object) -> object:
         if pd.api.types.is_scalar(value) and pd.isna(value):
-            return Text("")
-        if isinstance(value, float):
-            return Text(f"{value:.2f}" if 1000 <= abs(value) < 1e15 else f"{value:.6g}")
-        return Text(str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value))
+            return None
+        return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else value
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, kind in frame.dtypes.items():
-        table.add_column(Text(str(name)), justify="right" if pd.api.types.is_numeric_dtype(kind) else "left")
-    for row in frame.itertuples(index=False):
-        table.add_row(*map(cell, row))
-    console = Console(width=UNLIMITED_WIDTH)
-    with console.capture() as captured:  # Printed by Python, which spells out a letter that the console lacks.
-        console.print(table)
-    print(f"\n{title}\n" if title else "", captured.get(), sep="", end="")
+    if title:
+        print(f"\n{title}")
+    rows = [list(map(plain, row)) for row in frame.itertuples(index=False)]
+    print_table(list(map(str, frame.columns)), rows, list(map(pd.api.types.is_numeric_dtype, frame.dtypes)))
+
+
+def print_table(names: Sequence[str], rows: Iterable[Sequence[object]], is_number: Sequence[bool]) -> None:
+    """Print every row and column whole: a cut id or number would mislead. Rich's tables take a second for 500 rows."""
+    from rich.cells import cell_len
+
+    cells = [
+        [_spelled(value).translate(UNPRINTABLE).expandtabs().split("\n") for value in row] for row in [names, *rows]
+    ]
+    widths = [max(cell_len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        for texts in itertools.zip_longest(*row, fillvalue=""):
+            gaps = [" " * (width - cell_len(text)) for text, width in zip(texts, widths, strict=True)]
+            parts = zip(texts, gaps, is_number, strict=True)
+            lines.append("  ".join(gap + text if goes_right else text + gap for text, gap, goes_right in parts))
+        if row is cells[0]:
+            lines.append(("─" if sys.stdout.encoding.lower().startswith("utf") else "-") * cell_len(lines[-1]))
+    print(*lines, sep="\n")
+
+
+def _spelled(value: object) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    if math.isnan(value):
+        return ""
+    return f"{value:.2f}" if 1000 <= abs(value) < 1e15 else f"{value:.6g}"
 
 
 def exit_on_alerts(alerts: dict[str, str]) -> None:

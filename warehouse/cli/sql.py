@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,8 +9,11 @@ import typer
 
 from liftdb.api import Warehouse
 from liftdb.cli.app import app, command
-from liftdb.cli.output import exit_on_alerts, show
+from liftdb.cli.output import exit_on_alerts, print_table
 from liftdb.sql import InputError
+from liftdb.sql.renderer import NUMBER_OR_BOOLEAN
+from liftdb.sql.secrets import is_url
+from liftdb.store.scratch import scratch
 
 if TYPE_CHECKING:
     import duckdb
@@ -40,8 +42,6 @@ def sql(
 
     liftdb sql shop.duckdb "select top 500 * from CustomerScores order by LiftScore desc" -o leads.xlsx
     """
-    from liftdb.loader.database import is_url
-    from liftdb.outputs.files import check_target, export
     from liftdb.scripts.runner import run_script
 
     if (query is None) == (file is None):
@@ -53,6 +53,8 @@ def sql(
     if is_url(output) != (table is not None):
         raise InputError("To write to a database, give both -o URL and --table NAME.")
     if output and not is_url(output):
+        from liftdb.outputs.files import check_target
+
         check_target(Path(output))
     try:
         script = file.read_text(encoding="utf-8-sig") if file else str(query)
@@ -68,11 +70,10 @@ def sql(
             with db.store.sending() as outbox:
                 stage(outbox, result, output, table)
         elif is_last and output:
-            export(result.to_arrow_reader(BATCH_ROWS), Path(output), db.store)
+            _export(db, result, Path(output))
         elif is_last:
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder) / ("out.csv" if csv else "out.json")
-                export(result.to_arrow_reader(BATCH_ROWS), path, db.store)
+            with scratch() as folder:
+                _export(db, result, path := folder / ("out.csv" if csv else "out.json"))
                 with path.open("rb") as text:
                     shutil.copyfileobj(text, sys.stdout.buffer)
         else:
@@ -82,26 +83,27 @@ def sql(
     exit_on_alerts(run_script(db, script, variables, emit, needs_result=bool(output)))
 
 
-def _show_head(result: "duckdb.DuckDBPyRelation") -> None:
-    import pandas as pd
-    import pyarrow as pa
+def _export(db: Warehouse, result: "duckdb.DuckDBPyRelation", path: Path) -> None:
+    from liftdb.outputs.files import export
 
-    batches, head, count = _printable(result).to_arrow_reader(BATCH_ROWS), [], 0
-    for batch in batches:  # Each may be short, as after a union or a filter.
-        if count < SHOWN_ROWS:
-            head.append(batch.slice(0, SHOWN_ROWS - count))
-        count += batch.num_rows
-    shown = pa.Table.from_batches(head, batches.schema).to_pandas(types_mapper=pd.ArrowDtype)
-    show(shown.set_axis(result.columns, axis="columns"))
+    export(result.to_arrow_reader(BATCH_ROWS), path, db.store)
+
+
+def _show_head(result: "duckdb.DuckDBPyRelation") -> None:
+    """Print the first rows and count them all, in one pass. Importing Arrow or pandas would triple a quick query."""
+    cells = ", ".join(_printable(f"#{number}", kind.id) for number, kind in enumerate(result.types, 1))
+    numbered = result.project(f"row({cells}) as cells, row_number() over () as place")
+    [(count, head)] = numbered.aggregate(
+        f"count(*), list(cells order by place) filter (place <= {SHOWN_ROWS})"
+    ).fetchall()
+    print_table(result.columns, head or [], [bool(NUMBER_OR_BOOLEAN.fullmatch(kind.id)) for kind in result.types])
     if count > SHOWN_ROWS:
         print(f"... and {count - SHOWN_ROWS:,} more rows. --csv, --json or -o FILE gives them all.")
 
 
-def _printable(result: "duckdb.DuckDBPyRelation") -> "duckdb.DuckDBPyRelation":
-    """Let DuckDB spell dates and intervals, since Python has no infinite date and no month."""
-    in_time = [kind.id.startswith(("date", "time", "interval")) for kind in result.types]
-    if not any(in_time):
-        return result
-    spelled = "regexp_replace(#{}::varchar, ' 00:00:00$', '')"
-    columns = [(spelled if is_time else "#{}").format(number) for number, is_time in enumerate(in_time, 1)]
-    return result.project(", ".join(f"{column} as c{number}" for number, column in enumerate(columns)))
+def _printable(column: str, kind: str) -> str:
+    """Let DuckDB spell all but numbers, since Python has no infinite date and no interval of a month."""
+    if NUMBER_OR_BOOLEAN.fullmatch(kind):
+        return column
+    is_in_time = kind.startswith(("date", "timestamp"))
+    return f"regexp_replace({column}::varchar, ' 00:00:00$', '')" if is_in_time else f"{column}::varchar"

@@ -27,15 +27,11 @@ def build_demo(db: Warehouse) -> None:
         since = pd.concat([_month_with_coupon(db, shop, month.previous), shop.purchases(month.first_day)])
         db.load("transactions", since[since["Date"] < pd.Timestamp(today())], append=True)
         db.scores.refresh(month=month.label)
-        db.scores.setup("transactions", customers="customers", set="spend", target="spend", **columns)
-        db.scores.backtest(month.previous.label, month.label, set="spend")
-        db.scores.setup("transactions", customers="customers", set="weekly", every="week", **columns)
-        week = Period.holding(today(), "week")
-        db.scores.backtest(week.previous.label, week.label, set="weekly")
 
         db.load("campaign", simulate(30_000).rows.rename(columns={"Outcome": "Bought"}), replace=True)
         db.load("prospects", simulate(10_000, seed=1).rows.drop(columns=["Arm", "Outcome"]), replace=True)
-        db.uplift.fit("email", "campaign", treatment="Arm", control="Control", outcome="Bought", id="CustomerId")
+        roles: dict[str, Any] = {"treatment": "Arm", "control": "Control", "outcome": "Bought", "id": "CustomerId"}
+        db.uplift.fit("email", "campaign", **roles, compare=())
         db.uplift.score("email", "prospects", id="CustomerId")
         db.uplift.policy("email", value=20, cost=1.5)
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from liftdb import loader
 from liftdb.inputs import in_place
 from liftdb.loader import Data
-from liftdb.loader.database import is_url
 from liftdb.sql import InputError, ident, listing, literal
+from liftdb.sql.secrets import is_url
 from liftdb.store.names import quoted, split_name
 from liftdb.store.session import Session, users_sql
 

@@ -6,7 +6,6 @@ import itertools
 import logging
 import math
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,6 +16,8 @@ import pyarrow.compute as pc
 from duckdb.sqltypes import DuckDBPyType
 
 from liftdb.sql import InputError, ident, literal
+from liftdb.sql.renderer import NUMBER_OR_BOOLEAN
+from liftdb.store.scratch import drafting, require_writable
 from liftdb.store.session import blank_session
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,6 @@ SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 1_048_576, 32_767, 15
 FIRST_SHEET_DAY = datetime.datetime(1900, 3, 1)  # Sheets have no days before 1900, and count a 29 February in it.
 # With no letters, a cell can name no function, program or other cell.
 NUMBER_OR_PHONE = r"^(-[0-9.]+|\+[0-9.]+|\+ ?\(?[0-9][0-9 ()./-]{5,}[0-9])$"
-NUMBER_OR_BOOLEAN = re.compile(r"boolean|float|double|decimal|u?(integer|(tiny|small|big|huge)int)")
 
 
 class Limits(Protocol):
@@ -44,18 +44,16 @@ def check_target(path: Path) -> None:
     """Refuse a file that `export` could not write, before any work is done for it."""
     if path.suffix.lower() not in {*COPY_OPTIONS, ".xlsx"}:
         raise InputError(f"Cannot tell what to write to {path.name}. End it in {', '.join(COPY_OPTIONS)} or .xlsx.")
-    if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist. Create it first.")
+    require_writable(path)
 
 
 def export(rows: pa.RecordBatchReader, path: Path, limits: Limits | None = None) -> None:
     """Write the rows in the format that the file's name asks for. The file appears only once it is whole."""
     check_target(path)
     suffix = path.suffix.lower()
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / f"draft{suffix}"
+    with drafting(path) as draft:
         threads, memory_limit = (limits.threads, limits.memory_limit) if limits else (None, None)
-        with blank_session(Path(folder) / "spill", threads, memory_limit) as session:
+        with blank_session(draft.with_name("spill"), threads, memory_limit) as session:
             result = session.con.from_arrow(_without_formulas(rows) if suffix == ".csv" else rows)
             if suffix == ".xlsx":
                 _write_workbook(result, rows.schema.names, draft)
@@ -64,7 +62,6 @@ def export(rows: pa.RecordBatchReader, path: Path, limits: Limits | None = None)
                     result = _convert(result, _finite)
                 session.con.register("result", result)
                 session.con.execute(f"copy result to {literal(draft)} ({COPY_OPTIONS[suffix]})")
-        draft.replace(path)
 
 
 def _convert(

@@ -2,15 +2,21 @@
 
 import base64
 import dataclasses
+import functools
 import gzip
+import hashlib
 import json
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import altair as alt
 import pyarrow as pa
 
 from liftdb.report.figure import Chart, Row, Section, Table
+from liftdb.sql.cache import cached
+
+ROWS = alt.NamedData("rows")  # The page fills these in.
 
 
 def packed(sections: Sequence[Section], tables: Mapping[str, pa.Table]) -> str:
@@ -33,7 +39,18 @@ def _figure(figure: Chart | Table) -> Row:
     shared = {"name": figure.name, "query": figure.query, "keys": figure.keys}
     if isinstance(figure, Table):
         return shared | {"columns": list(figure.columns.items()), "picks": figure.picks}
-    return shared | {"spec": figure.build(alt.NamedData("rows")).to_dict()}
+    return shared | {"spec": _specification(figure)}
+
+
+def _specification(chart: Chart) -> Row:
+    """A chart is the same for every warehouse, and Altair is slow to draw and validate it."""
+    made_of = (chart.name, _drawing_code(), alt.__version__)
+    return json.loads(cached("charts", made_of, lambda: json.dumps(chart.build(ROWS).to_dict()).encode()))
+
+
+@functools.cache
+def _drawing_code() -> str:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).hexdigest()
 
 
 def _column(column: pa.ChunkedArray) -> Row:

@@ -1,23 +1,24 @@
 """The report as one HTML file, with its data and its charting library inside."""
 
 import functools
+import importlib.metadata
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import altair as alt
-import jinja2
 import pandas as pd
 import pyarrow as pa
-import vl_convert
 
 from liftdb.report.figure import Row, Section
 from liftdb.report.packing import packed
 from liftdb.report.sections import NOTHING_YET, SECTIONS, published_sets, read
 from liftdb.report.shown import ShownSet, fitted_to_page
 from liftdb.sql import InputError, definition
+from liftdb.sql.cache import cached
+from liftdb.sql.renderer import CompiledOnce
 from liftdb.store.clock import today
+from liftdb.store.scratch import drafting, require_writable
 from liftdb.store.session import Session
 from liftdb.store.store import Store
 
@@ -30,13 +31,10 @@ def write_report(store: Store, path: str | os.PathLike[str] | None, set_name: st
         raise InputError(f"The report is a web page, and {target} is not one. Name a file that ends in .html.")
     with store.read() as session, session.scope():
         sets = published_sets(session, set_name)
-        if not target.parent.is_dir():
-            raise InputError(f"The folder {target.parent} does not exist. Create it first.")
+        require_writable(target)
         html = _page(session, [fitted_to_page(shown, len(sets)) for shown in sets], store.path.stem)
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:  # The file appears only once it is whole.
-        draft = Path(folder) / "draft.html"
+    with drafting(target) as draft:
         draft.write_text(html, encoding="utf-8")
-        draft.replace(target)
     return pd.DataFrame({"Report": [str(target)], "Bytes": target.stat().st_size})
 
 
@@ -64,14 +62,24 @@ def _page(session: Session, sets: Sequence[ShownSet], name: str) -> str:
         for section in sections
         for query in (section.choices, *(figure.query for figure in section.on_page))
     }
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined
-    )
+    templates = CompiledOnce(Path(__file__).parent, autoescape=True)
     fewest = definition("lib/report").fewest_customers
     templates.globals.update(sets=sets, rows=rows, first=first, today=today(), fewest=fewest)
     return templates.get_template("page.html").render(
         name=name,
         sections=sections,
         content=packed(sections, tables),
-        library=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[call-arg]
+        library=_charting_library(),
     )
+
+
+def _charting_library() -> str:
+    """Return Vega-Lite as one script. Bundling it takes seconds and much address space, so that is done once."""
+    release = alt.SCHEMA_VERSION.rpartition(".")[0]
+
+    def bundle() -> bytes:
+        import vl_convert
+
+        return vl_convert.javascript_bundle(vl_version=release).encode()  # type: ignore[call-arg]
+
+    return cached("charts", (release, importlib.metadata.version("vl-convert-python")), bundle).decode()

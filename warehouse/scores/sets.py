@@ -8,7 +8,6 @@ from pathlib import Path
 import duckdb
 
 from liftdb.scores.published import withdraw
-from liftdb.scores.versions import all_versions
 from liftdb.sql import InputError, listing
 from liftdb.store.models import drop_models, model_kinds
 from liftdb.store.schema import create_set_tables, per_set_templates
@@ -45,6 +44,8 @@ def find_or_add_set(session: Session, name: str | None, warehouse: Path) -> Scor
 
 def drop_set(score_set: ScoreSet) -> None:
     """Remove a set with its models, scores and settings. The tables that it read stay."""
+    from liftdb.scores.versions import all_versions  # It imports the models' libraries, which finding a set need not.
+
     session = score_set.session
     withdraw(score_set, datetime.date.min, datetime.date.max)
     versions = [f"{score_set.model_stem}{version.number}" for version in all_versions(score_set)]
@@ -57,6 +58,7 @@ def drop_set(score_set: ScoreSet) -> None:
         objects=objects,
         settings=[score_set.own_name(name) for name in SETTINGS],
     )
+    session.reread_settings()
     if score_set.is_default:
         return
     session.save_setting("score_sets", [name for name in session.setting("score_sets") if name != score_set.name])

@@ -5,15 +5,16 @@ import decimal
 import inspect
 import logging
 import operator
-from typing import Any, Protocol
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, Protocol
 
 from liftdb.dialect.tokens import Token, span, split
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
 from liftdb.store.store import Store
 from liftdb.workflow import WORKFLOWS, Argument, several
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}
@@ -30,7 +31,7 @@ def workflow_of(tokens: list[Token]) -> str | None:
     return tokens[1].word if len(tokens) > 1 and tokens[0].word == "call" and tokens[1].word in WORKFLOWS else None
 
 
-def call(db: Api, session: Session, sql: str, tokens: list[Token]) -> pd.DataFrame:
+def call(db: Api, session: Session, sql: str, tokens: list[Token]) -> "pd.DataFrame":
     """Run the workflow. Each argument is a SQL expression, so it may be a subquery."""
     name = tokens[1].word
     if len(tokens) < 4 or tokens[2].text != "(" or [token.depth for token in tokens].count(0) != 4:

@@ -52,6 +52,7 @@ def upgrade(session: Session) -> None:
         for number in range(version + 1, current_format() + 1):
             for template in templates(f"migrations/{number}"):
                 session.run(template)
+        session.reread_settings()
     else:
         create_set_tables(ScoreSet(session))
         for template in templates("tables"):

@@ -35,12 +35,14 @@ class Session:
         self.con, self.threads = con, threads
         self.compact = False
         self._is_in_transaction = False
+        self._settings: dict[str, str] | None = None
         self._numbers = itertools.count(1)
         self._made: list[tuple[str, Relation]] = []  # Each temporary table or view, and which it is.
 
     def reset(self) -> None:
         """Set what liftdb's own SQL relies on, which a user's statement may have changed."""
         self.con.execute("use warehouse; set TimeZone = 'UTC'")
+        self.reread_settings()
 
     def run(self, template: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         return self.con.execute(render(template, **parameters))
@@ -102,6 +104,7 @@ class Session:
             self.con.execute("commit")
         except InputError:
             self.con.execute("rollback")
+            self.reread_settings()
             raise
         finally:
             self._is_in_transaction = False
@@ -121,10 +124,17 @@ class Session:
         self.con.execute(f"insert into {table} ({', '.join(map(ident, row))}) values ({marks})", list(row.values()))
 
     def setting(self, name: str) -> Any:
-        return json.loads(self.value("store/settings.read", name=name) or "null")
+        if self._settings is None:
+            self._settings = dict(self.rows("store/settings.read"))
+        return json.loads(self._settings.get(name, "null"))
 
     def save_setting(self, name: str, value: object) -> None:
         self.run("store/settings.save", name=name, value=json.dumps(value))
+        self.reread_settings()
+
+    def reread_settings(self) -> None:
+        """Settings are read once. Call this after SQL that changes their table."""
+        self._settings = None
 
     def option(self, name: str) -> Any:
         """Return one of DuckDB's own settings."""

@@ -5,7 +5,6 @@ import datetime
 import logging
 import os
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +14,7 @@ from liftdb.sql.secrets import hide_passwords
 from liftdb.store import files, schema, signals
 from liftdb.store.clock import now
 from liftdb.store.outbox import Outbox
+from liftdb.store.scratch import scratch
 from liftdb.store.session import Session, blank_session, own_sql
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Store:
                 return
             if not self.path.exists():
                 raise InputError(f"There is no warehouse at {self.path}. `liftdb load` or `liftdb demo` makes one.")
-            with tempfile.TemporaryDirectory() as folder, self._readable(Path(folder), suits) as session:
+            with scratch() as folder, self._readable(folder, suits) as session:
                 self._reading.session = session
                 try:
                     yield session
@@ -101,6 +101,10 @@ class Store:
         self, command: str, subject: str | None, started: datetime.datetime, compact: bool
     ) -> Iterator[Session]:
         path = self.path.resolve()  # The swap replaces a symlink's target, not the link.
+        if self.path.is_symlink() and not path.exists():
+            raise InputError(
+                f"{self.path} is a link to {path}, which does not exist. Put the warehouse back, or remove the link."
+            )
         with files.writer_lock(path, command, self.wait) as folder:
             was_warehouse = self._check(path, folder)
             files.require_room(path, copies=2 if compact else 1)
