@@ -43,7 +43,7 @@ def test_a_read_only_folder_is_named(published, cli, tmp_path, monkeypatch, comm
 def test_a_dangling_link_makes_no_warehouse(tmp_path):
     (tmp_path / "a.csv").write_text("n\n1\n")
     (tmp_path / "link.duckdb").symlink_to(tmp_path / "gone.duckdb")
-    with pytest.raises(liftdb.InputError, match="is a link to .*gone.duckdb, which does not exist"):
+    with pytest.raises(liftdb.InputError, match=r"is a link to .*gone.duckdb, which does not exist"):
         liftdb.connect(tmp_path / "link.duckdb").load("t", tmp_path / "a.csv", append=True)
     assert not (tmp_path / "gone.duckdb").exists()
 
