@@ -53,6 +53,43 @@ def heavy_tail(rng: Rng, size: int = 3_000) -> pd.DataFrame:
     return customers(rng, rng.random(size) < 0.9, (rng.random(size) < 0.1) * rng.lognormal(3, 1.5, size))
 
 
+def second_wave(rng: Rng, size: int = 2_000) -> pd.DataFrame:
+    """After an even split, a second wave of likelier buyers had no control. It is 2% to 40% of the rows."""
+    is_late = rng.random(size) < np.exp(rng.uniform(np.log(0.02), np.log(0.4)))
+    treated, rate = is_late | (rng.random(size) < 0.5), 0.08 + is_late * rng.uniform(0, 0.25)
+    return customers(rng, treated, rng.random(size) < rate, wave=is_late.astype(int))
+
+
+def opened(rng: Rng, size: int = 2_000) -> pd.DataFrame:
+    """A sound, even trial that records a fifth who opened, an offer and a send date. Only the openers are moved."""
+    treated, keen = rng.random(size) < 0.5, rng.random(size) < 0.2
+    return customers(
+        rng,
+        treated,
+        rng.random(size) < 0.08 + keen * (0.1 + treated * rng.uniform(0, 0.3)),
+        opened=(treated & keen).astype(int),
+        offer=np.where(treated, rng.choice(["A10", "B20"], size), "sin oferta"),
+        sent=np.where(treated, FIRST_SEND + days(rng.integers(3, size=size)), np.datetime64("NaT", "D")),
+    )
+
+
+def by_age(rng: Rng, share: float, rate: float, effect: float, size: int = 3_000) -> pd.DataFrame:
+    """The old buy far more, at `rate` on average, and the `share` who are treated all gain the same `effect`."""
+    age, treated = rng.integers(18, 80, size), rng.random(size) < share
+    return customers(rng, treated, rng.random(size) < 3 * rate * ((age - 18) / 61) ** 2 + effect * treated, age=age)
+
+
+def store_traits(rng: Rng, count: int) -> pd.DataFrame:
+    """As `clusters`, with a feature that is the same for a whole store."""
+    rows = clusters(rng, count)
+    return rows.assign(floor_space=rng.normal(size=count)[rows.store])
+
+
+def wide(rng: Rng, size: int = 1_000) -> pd.DataFrame:
+    noise = {f"noise {number}": rng.normal(size=size) for number in range(150)}
+    return customers(rng, rng.random(size) < 0.5, rng.random(size) < 0.2, **noise)
+
+
 def clean(rng: Rng, size: int = 2_000) -> pd.DataFrame:
     """A sound experiment with a real effect, whose columns look like a design and are none."""
     treated = rng.random(size) < rng.choice([0.5, 0.8, 0.9])
@@ -80,4 +117,14 @@ DESIGNS = {
     "repeated rows": Design(repeated, cluster="customer"),
     "tiny control": Design(tiny_control),
     "heavy-tailed amount": Design(heavy_tail),
+}
+SECOND_WAVE = Design(second_wave)  # Its option leaves only the first wave, which is a plain trial.
+
+# Designs in which the effect is the same for all, so that targeting cannot help.
+EVEN_EFFECTS = DESIGNS | {
+    "8 clusters": Design(lambda rng: store_traits(rng, 8), cluster="store"),
+    "200 clusters": Design(lambda rng: store_traits(rng, 200), cluster="store"),
+    "even arms": Design(lambda rng: by_age(rng, 0.5, 0.2, 0.1)),
+    "rare, 95% treated": Design(lambda rng: by_age(rng, 0.95, 0.02, 0)),
+    "150 features": Design(wide),
 }

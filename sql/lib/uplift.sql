@@ -23,8 +23,8 @@ struct_pack({% for name in features %}{{ name | ident }} := {{ name | ident }}{{
 {# A query of what each experiment assumes, which is NULL if it was randomized. #}
 {% set caveats = "(select experiment, caveat from _liftdb.experiments)" %}
 
-{# The same with its doubt. Its policy chooses among all the arms, so any arm's doubt is the policy's. #}
-{% set doubts = "(from (select experiment, arg_min(doubt, arm) as doubt from _liftdb.uplift_arms group by experiment)
+{# The same with its doubt. Its policy chooses among the arms, so the doubt of any that it may send is the policy's. #}
+{% set doubts = "(from (select experiment, arg_min(doubt, arm) as doubt from _liftdb.uplift_arms where in_plans group by experiment)
     join %s using (experiment))" % caveats %}
 
 {# The weight of a row of an arm or of control: 1 over its chance of that, or 1 if the chances were the same for all. #}

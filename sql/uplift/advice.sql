@@ -16,7 +16,7 @@ with named as (
 rivals as (
     select string_agg(valued_plan, ' and ' order by profit desc, plan) filter (is_near_best) as near,
         string_agg(valued_plan, ' and ' order by profit desc, plan) filter (not is_near_best) as beaten,
-        any_value(valued_plan) filter (is_best_simple) as best_simple,
+        any_value(valued_plan) filter (is_best_simple) as best_simple, any_value(profit) filter (is_best_simple) as best_profit,
         count(*) filter (contacts = 0 and policy = 'Random') as too_dear, count(*) filter (contacts > 0) as affordable
     from named where policy <> 'Targeted' and not recommended
 ),
@@ -35,6 +35,8 @@ worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it 
         case when {{ population }} = 0 or affordable = 0 and policy = 'No contact' then null
             when {{ is_predicted | literal }} then 'These customers differ from the experiment''s, so its measured profits '
                 || 'do not apply. The model''s prediction has no interval: keep a holdout.'
+            when policy = 'Targeted' and profit <= best_profit then 'That probably beats the best simple plan: ' || best_simple
+                || '. It leads over all the rows, though not on the held-out ones that give its figure, so keep a holdout.'
             when policy = 'Targeted' and leads_clearly and low > 0 then 'That beats the best simple plan: ' || best_simple || '.'
             when policy = 'Targeted' then 'That probably beats the best simple plan: ' || best_simple
                 || '. The lead is not certain, so keep a holdout.'
@@ -50,9 +52,9 @@ counted as (
     {% if is_predicted -%}
     select 'The profits are the model''s predictions, and no measurement.' as rests_on
     {%- else -%}
-    select format('Each arm''s average effect rests on {:,} rows of the experiment, and what targeting adds rests on the '
-        || '{:,} that were held out.', count(*), count(*) filter (held_out)) as rests_on
-    from {{ ranked }}
+    select format('An arm''s average effect rests on its own rows and control''s: {}. What targeting adds rests on the {:,} '
+        || 'that were held out.', string_agg(format('{:,} for {}', compared, offer), ' and ' order by offer), max(held_out)) as rests_on
+    from (select offer, count(side) as compared, count(*) filter (held_out) as held_out from {{ tried }} group by offer)
     {%- endif %}
 ),
 left_alone as (

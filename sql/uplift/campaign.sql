@@ -39,6 +39,13 @@ alike as (
 select label from alike qualify label = wanted or count(*) over () = 1
 {% endmacro %}
 
+{# The rows of some arms, which hold this `share` of the treated. A known chance of treatment becomes that among them. #}
+{% macro of_arms(rows, labels, share) %}
+{% set treated = "__propensity * %s" % (share | literal) -%}
+select * replace ({{ treated }} / ({{ treated }} + 1 - __propensity) as __propensity)
+from {{ rows }} where list_contains({{ labels | literal }}, __arm)
+{% endmacro %}
+
 {# One row per stratum, with its rows in control and in each treated arm. #}
 {% macro strata(rows, control, arms) %}
 select __stratum, count(*) filter (__arm = {{ control | literal }}) as __controls,

@@ -4,7 +4,7 @@
 {% import "lib/effects.sql" as effects -%}
 {% set FEWEST_CAPPED, SHARE_OF_ROWS, MOST_SHARE_OF_BUYERS = 10, 0.001, 0.1 -%}
 {% set MUCH_NARROWER, NARROWER = 0.7, 0.9 -%}
-with _pair as not materialized (from {{ rows }}),
+with _pair as not materialized (select side, unit, stratum, mass, response from {{ rows }}),
 {% if may_cap -%}
 _few as (
     select floor(least(greatest({{ FEWEST_CAPPED }}, count(*) * {{ SHARE_OF_ROWS }}),

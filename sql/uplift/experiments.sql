@@ -3,17 +3,22 @@
 
 {# One row per experiment, with the fields of uplift/experiment.py. #}
 {% macro stored() %}
+with of_arms as (
+    select experiment, list(arm order by arm) as arms, coalesce(list(arm order by arm) filter (not in_plans), []) as unplanned,
+        min(targeting_p_value) filter (in_plans) * count(*) filter (in_plans) as targeting_p_value
+    from _liftdb.uplift_arms group by experiment
+)
 select experiment as name, source_table as "table", id_column as id, outcome_column as outcome,
     coalesce(excluded, []) as excluded,
     {'treatment': treatment_column, 'control': control, 'propensity': propensity_column,
         'planned_share': planned_share, 'strata': strata_column, 'cluster': cluster_column,
         'observational': experiments.caveat is not null} as assignment,
-    (select list(arm order by arm) from _liftdb.uplift_arms as arms where arms.experiment = experiments.experiment) as arms,
+    arms, unplanned, targeting_p_value,
     (select {'value': value, 'column': value_column, 'costs': map(list(arm), list(cost)), 'budget': budget}
         from _liftdb.uplift_terms as terms where terms.experiment = experiments.experiment
         group by value, value_column, budget) as terms,
     doubt, experiments.caveat, coalesce(amount_columns, []) as amounts
-from _liftdb.experiments join {{ uplift.doubts }} using (experiment)
+from _liftdb.experiments join of_arms using (experiment) join {{ uplift.doubts }} using (experiment)
 {% endmacro %}
 
 {% macro save(name, campaign, excluded, amounts) %}

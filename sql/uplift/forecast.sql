@@ -1,5 +1,4 @@
 {# Plans for scored customers who are unlike the experiment's. What was measured there does not hold for them. #}
-{% import "lib/profit.sql" as profit %}
 
 {# A gap counts if it is beyond chance, a fair share of the figure, and a standard error of the surest plan's profit. #}
 {% set ERRORS, SHARE, OF_A_MARGIN = 4, 0.1, 0.5 %}
@@ -10,45 +9,37 @@
 {# Whether the model that scores expects more or less of them: left alone, of a contact's worth, or of its profit where it pays. #}
 {% macro is_unlike(name, tried, scored, plans) %}
 with offers as (
-    select false as is_scored, arm, value * scoring_uplift as worth, cost from {{ tried }}
+    select false as is_scored, offer, value * scoring_uplift as worth, cost from {{ tried }}
     union all
-    select true, arm, value * uplift, cost from {{ scored }} where is_allowed
+    select true, offer, value * uplift, cost from {{ scored }} where is_allowed
 ),
 figures as (
-    select is_scored, arm, kind, avg(figure) as mean, avg(abs(figure)) as size, var_pop(figure) as spread, count(*) as people
+    select is_scored, offer, kind, avg(figure) as mean, avg(abs(figure)) as size, var_pop(figure) as spread, count(*) as people
     from (select *, unnest(['worth', 'profit']) as kind, unnest([worth, greatest(worth - cost, 0)]) as figure from offers)
-    group by is_scored, arm, kind
+    group by is_scored, offer, kind
 ),
 gaps as (
     select abs(now.mean - before.mean) > greatest(
         {{ ERRORS }} * sqrt(greatest(before.spread, now.spread) * (1 / before.people + 1 / now.people)),
         {{ SHARE }} * before.size,
         {{ OF_A_MARGIN }} * (select min(margin) from {{ plans }} where margin > 0)) as counts
-    from figures as now join figures as before using (arm, kind)
+    from figures as now join figures as before using (offer, kind)
     where now.is_scored and not before.is_scored
     union all
     select abs(avg(baseline) - control_mean) > greatest(
         {{ ERRORS }} * stddev_pop(baseline) / sqrt(count(*)), {{ BASELINE_SHARE }} * abs(control_mean), (high - low) / 2)
-    from {{ scored }} join _liftdb.uplift_arms using (arm)
+    from {{ scored }} join _liftdb.uplift_arms on arm = offer
     where experiment = {{ name | literal }} and is_allowed
     group by arm, control_mean, low, high
 )
 select coalesce(bool_or(counts), false) from gaps
 {% endmacro %}
 
-{# The measured `plans`, with what the model predicts in place of their profits. Targeting still needs its evidence. #}
-{% macro plans(plans, scored, targeted, terms, population, has_doubt) %}
-with predicted as (
-    select arm as plan_arm, false as is_targeted,
-        avg(predicted) * least({{ profit.contacts(terms.budget | literal, "any_value(cost)") }} / {{ population }}, 1) as earnings
-    from {{ scored }} where is_allowed group by arm
-    union all
-    select '', true, sum(predicted) / {{ population }} from {{ targeted }} where contact
-),
-valued as (  -- The last digits of a sum depend on the threads.
-    select policy, plans.plan_arm, printf('%.10g', coalesce(predicted.earnings, 0))::double as earnings,
-        policy <> 'Targeted' or recommended as is_open
-    from {{ plans }} as plans left join predicted on predicted.plan_arm = plans.plan_arm and is_targeted = (policy = 'Targeted')
+{# The measured `plans`, with the `predicted` profits in place of theirs. Targeting still needs its evidence. #}
+{% macro plans(plans, predicted, has_doubt) %}
+with valued as (
+    select policy, plan_arm, coalesce(predicted.earnings, 0) as earnings, policy <> 'Targeted' or recommended as is_open
+    from {{ plans }} left join {{ predicted }} as predicted using (policy, plan_arm)
 )
 select policy, plan_arm, earnings, case when policy = 'No contact' then 0::double end as margin,
     case when {{ has_doubt | literal }} then policy = 'No contact'

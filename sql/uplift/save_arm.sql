@@ -4,8 +4,8 @@
 insert into _liftdb.uplift_arms by name
 select {{ key }}, {{ experiment.model_name(arm) | literal }} as stored_model, *, {{ doubt | literal }} as doubt,
     greatest((select avg(abs(uplift)) from {{ unseen }}) / 4, (high - low) / 2) as uplift_cutoff,
-    control_mean as baseline_cutoff
-from {{ effect }};
+    control_mean as baseline_cutoff, {{ (arm not in experiment.unplanned) | literal }} as in_plans
+from {{ effect }}, {{ targeting }};
 
 insert into _liftdb.uplift_features by name
 select {{ key }}, unnest({{ reasons.keys() | list | literal }}::varchar[]) as feature,

@@ -14,7 +14,7 @@ with judged as (
         count(*) over (partition by arms.experiment) as arms_tried,
         coalesce(arms.p_value < 0.05, false) and doubt is null as has_effect,
         -- Each arm is one more chance of a false claim, so they share the allowance.
-        coalesce(metrics.p_value < 0.025 / arms_tried, false) and doubt is null as helps
+        coalesce(targeting_p_value < 0.025 / arms_tried, false) and doubt is null as helps
     from _liftdb.uplift_arms as arms
     join _liftdb.uplift_metrics as metrics on metrics.experiment = arms.experiment and metrics.arm = arms.arm and chosen
 ),
@@ -38,10 +38,15 @@ worded as (  -- A sentence whose figures are NULL is NULL, and concat leaves it 
         ) as of_effect,
         concat(
             case when helps then 'Targeting beats random'
-                when autoc_low is null then 'The held-out rows are too few to say whether targeting beats random'
-                when autoc_low > 0 then printf('With %d arms tried, there is too little evidence that targeting beats random', arms_tried)
+                when autoc_low is null and targeting_rows is null then 'The held-out rows are too few to say whether targeting beats random'
+                when targeting_p_value is null and targeting_rows is not null then 'The clusters are too few to say whether targeting beats random'
+                when targeting_p_value < 0.025 then printf('With %d arms tried, there is too little evidence that targeting beats random', arms_tried)
                 else 'There is no evidence that targeting beats random' end,
-            printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g)', autoc, autoc_low, autoc_high), '.'
+            case when targeting_rows is null
+                then printf(' (held-out Autoc %.3g, 95%% interval %.3g to %.3g)', autoc, autoc_low, autoc_high)
+                else format(' ({} on {:,} rows)',
+                    case when targeting_p_value < 0.001 then 'p < 0.001' else printf('p = %.2g', targeting_p_value) end, targeting_rows)
+            end, '.'
         ) as of_targeting,
         case when not helps or moved.description is null then null
             when direction * (moved.actual - unmoved.actual)
@@ -57,7 +62,8 @@ select experiment as Experiment, arm as Arm, control_arm as ControlArm, outcome_
     doubt is null and caveat is null as LooksRandomized, uplift_cutoff as UpliftCutoff, baseline_cutoff as BaselineCutoff,
     case when doubt is null then concat_ws(' ', of_effect || of_targeting, caveat)
         else printf('No effect of arm %s on %s can be claimed. %s', arm, outcome_column, doubt) end as Verdict,
-    doubt as Doubt, is_amount as IsAmount, who_responds as WhoResponds, caveat as Caveat
+    doubt as Doubt, is_amount as IsAmount, who_responds as WhoResponds, caveat as Caveat,
+    targeting_p_value as TargetingPValue
 from worded;
 
 {{ lib.comments("UpliftVerdicts", "One row per experiment and arm: did it work, and does targeting help?", dict(shared.model,
@@ -65,7 +71,7 @@ from worded;
     Outcome="The outcome's column or expression.",
     StoredModel="The model's name in Models and FeatureImportance.",
     HasEffect="Whether the average effect differs from 0, at the 5% level, with no Doubt.",
-    TargetingHelps="Whether the held-out Autoc is above 0, at a one-sided 2.5% level shared among the arms, with no Doubt.",
+    TargetingHelps="Whether TargetingPValue is under 2.5% divided by the number of arms, with no Doubt.",
     LooksRandomized="Whether there is no Doubt and no Caveat.",
     UpliftCutoff="An Uplift above this is persuadable, and one below its negative is a sleeping dog.",
     BaselineCutoff="Of the rest, a Baseline above this is a sure thing, and any other a lost cause.",
@@ -74,4 +80,5 @@ from worded;
     IsAmount="Whether the outcome is an amount, rather than yes or no.",
     WhoResponds="The groups that the arm moves most and least, on held-out rows. NULL unless TargetingHelps.",
     Caveat=shared.caveat,
+    TargetingPValue="The one-sided p-value of targeting no better than random, from folds that each were predicted by those before it.",
 )) }}

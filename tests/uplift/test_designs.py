@@ -34,6 +34,10 @@ def from_counts(column, groups):
     return rows.assign(id=rows.index, age=np.random.default_rng(1).integers(18, 80, len(rows)))
 
 
+ROLLOUT = from_counts("wave", [(0, "none", 600, 30), (0, "mail", 600, 30), (1, "mail", 1200, 300)])
+ONE_CONTROL = from_counts("store", [(0, "none", 400, 40), (1, "mail", 400, 30), (2, "mail", 400, 90)])
+
+
 def look(db, rows, *, exclude=(), planned_share=None, **columns):
     """Return the sample and the doubts of a fit, without its models."""
     session, assignment = db.store.session, Assignment("arm", "none", planned_share=planned_share, **columns)
@@ -50,11 +54,11 @@ def look(db, rows, *, exclude=(), planned_share=None, **columns):
         pytest.param(WAVES.rename(columns={"sent": "a b"}).astype({"a b": str}), {}, '--strata "a b"', id="text"),
         pytest.param(WAVES.assign(sent=WAVES.sent.dt.day * 3 % 5), {}, "--strata sent", id="codes in no order"),
         pytest.param(TWO_ARMS, {}, "--strata sent", id="two arms"),
-        pytest.param(BARE.assign(wave=IS_PART.astype(int)), {}, "--strata wave", id="a wave with no control"),
-        pytest.param(BARE.assign(tier=np.where(IS_PART, "VIP", None)), {}, "--strata tier", id="a tier with none"),
-        pytest.param(BARE.assign(consent=IS_PART), {}, "--strata consent", id="consent is not sent"),
+        pytest.param(ROLLOUT, {}, "--strata wave", id="a wave with no control"),
+        pytest.param(ROLLOUT.assign(wave=ROLLOUT.wave.map({1: "VIP"})), {}, "--strata wave", id="a tier with none"),
+        pytest.param(ROLLOUT.rename(columns={"wave": "opened"}), {}, "--strata opened", id="under another name"),
         pytest.param(STORES, {}, "--cluster store", id="stores"),
-        pytest.param(clusters(RNG, 2), {}, "--cluster store", id="store 0 and store 1"),
+        pytest.param(ONE_CONTROL, {}, "--cluster store", id="one control store"),
         pytest.param(clusters(RNG, 1000), {}, "--cluster store", id="households"),
         pytest.param(repeated(RNG), {}, "'customer', which repeats", id="repeated rows"),
         pytest.param(

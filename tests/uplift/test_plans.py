@@ -182,4 +182,4 @@ def test_hillstroms_spend_sends_the_mens_email_to_all(db, data):
     db.uplift.policy("spend", value=0.4, cost=0.1)
     advised = db.sql("from PolicyComparison where Recommended").iloc[0]
     assert (advised.Plan, round(advised.Profit)) == ("Mens E-Mail to everyone", 13_308)
-    assert "64,000 rows" in advised.Basis
+    assert "42,613 for Mens E-Mail" in advised.Basis

@@ -6,6 +6,7 @@ import numpy as np
 
 from liftdb.udfs.trees.crossfit import Binned, Task
 from liftdb.udfs.trees.forest import Forest
+from liftdb.udfs.uplift.leaks import cells
 from liftdb.udfs.uplift.trial import Trial
 from liftdb.udfs.uplift.uplift_model import Overlap
 
@@ -16,6 +17,7 @@ BALANCING = FINER | {"max_depth": 1, "learning_rate": 0.5, "min_child_weight": 2
 BORDER_TREES = 50
 BORDER = FINER | {"max_depth": 4, "learning_rate": 0.3, "reg_lambda": 1, "nthread": 1}
 RARE = 0.1  # An arm is rare for a customer whose chance of it is under this share of the average chance.
+PRIOR_ROWS = 3  # Each group of rows starts with so many at the overall split, so that a tiny one settles nothing.
 
 
 def estimate(trial: Trial, arm: np.ndarray) -> np.ndarray:
@@ -51,6 +53,16 @@ def overlap(chances: np.ndarray) -> np.ndarray:
             break
         kept &= ~is_rare
     return kept
+
+
+def settled_by(trial: Trial, column: int, arm: np.ndarray) -> float:
+    """Return the share of rows for which one feature alone makes some arm rare."""
+    cell, overall = cells(trial, column, bands=20), np.bincount(arm) / len(arm)
+    counts = (
+        np.column_stack([np.bincount(cell, arm == number) for number in range(len(overall))]) + PRIOR_ROWS * overall
+    )
+    is_rare = (counts / counts.sum(axis=1, keepdims=True) < RARE * overall).any(axis=1)
+    return float(is_rare[cell].mean())
 
 
 def border(trial: Trial, kept: np.ndarray) -> Overlap:

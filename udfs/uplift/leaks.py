@@ -22,7 +22,7 @@ class Leak(enum.Enum):
 
 def gives_away_arm(trial: Trial, column: int) -> bool:
     leads = trial.leads  # A cluster's rows share their arm by design, so they count once.
-    assigned = _cells(trial, column)[leads], trial.treated[leads]
+    assigned = cells(trial, column)[leads], trial.treated[leads]
     return (
         _is_certain(*assigned, trial.propensity[leads]) or _explained(*assigned, _weight(trial)[leads]) > ARM_EXPLAINED
     )
@@ -30,7 +30,7 @@ def gives_away_arm(trial: Trial, column: int) -> bool:
 
 def outcome_leak(trial: Trial, column: int) -> Leak | None:
     """Return how a feature gives away the outcome, if it does."""
-    values, cell, weight, leads = trial.values[:, column], _cells(trial, column), _weight(trial), trial.leads
+    values, cell, weight, leads = trial.values[:, column], cells(trial, column), _weight(trial), trial.leads
     assigned = cell[leads], trial.treated[leads]
     ranks = trial.outcome if trial.is_binary else np.searchsorted(np.sort(trial.outcome), trial.outcome)
     too_much = CONVERSION_EXPLAINED if trial.is_binary else AMOUNT_EXPLAINED
@@ -45,7 +45,7 @@ def outcome_leak(trial: Trial, column: int) -> Leak | None:
 def settles_outcome(trial: Trial, column: int) -> bool:
     """Return whether some value of a feature tells for certain if the customer responded."""
     rows = trial.leads if len(trial.leads) >= MANY_CLUSTERS else slice(None)
-    cell = _cells(trial, column)[rows]
+    cell = cells(trial, column)[rows]
     responded = trial.outcome[rows] != 0
     return 0 < responded.mean() < 1 and _is_certain(cell, responded, np.full(len(cell), responded.mean()))
 
@@ -54,14 +54,14 @@ def _weight(trial: Trial) -> np.ndarray:
     return 1 / np.where(trial.treated, trial.propensity, 1 - trial.propensity)
 
 
-def _cells(trial: Trial, column: int) -> np.ndarray:
+def cells(trial: Trial, column: int, bands: int = 50) -> np.ndarray:
     """Group rows by level or quantile. Cell 0 holds the missing values."""
     values = trial.values[:, column]
     known = np.isfinite(values)
     if trial.features[column].levels is None and known.any():
         ordered = np.sort(values[known])
         values = np.searchsorted(
-            np.unique(ordered[(np.linspace(0, 0.98, 50) * (len(ordered) - 1)).astype(int)]), values
+            np.unique(ordered[(np.linspace(0, 1 - 1 / bands, bands) * (len(ordered) - 1)).astype(int)]), values
         )
     return np.where(known, values + 1, 0).astype(int)
 

@@ -17,6 +17,7 @@ FOLDS, FOLDS_OF_MANY, MANY_ROWS = 5, 3, 30_000  # Many rows can spare a third of
 ARM = Feature("arm")
 OUTCOME_TREES = {"max_depth": 3, "learning_rate": 0.1, "min_child_weight": 5, "reg_lambda": 20, "subsample": 0.7}
 BOLDER = {"learning_rate": 0.25}  # With many rows a tree is sure enough for longer steps, and so for far fewer.
+MONOTONE = "monotone_constraints"  # The user's are by feature name, since forests differ in their features.
 ARRAYS = ("values", "treated", "outcome", "propensity", "cluster")
 
 
@@ -70,10 +71,10 @@ class Trial:
             arms = self.treated[self.leads]
             folds = min(most, *np.unique(arms, return_counts=True)[1])
             if folds > 1:
-                of_cluster = _deal(np.lexsort((self.propensity[self.leads], arms)), folds)
+                of_cluster = deal(np.lexsort((self.propensity[self.leads], arms)), folds)
                 return of_cluster[np.unique(self.cluster, return_inverse=True)[1]]
         # Every fold gets its share of each arm's responders, and of each stratum.
-        return _deal(np.lexsort((self.propensity, self.outcome != 0, self.treated)), most)
+        return deal(np.lexsort((self.propensity, self.outcome != 0, self.treated)), most)
 
     @cached_property
     def folds(self) -> int:
@@ -157,6 +158,8 @@ class Trial:
         """Return XGBoost's parameters and the most trees to grow."""
         fixed = {"seed": self.seed, "seed_per_iteration": True, "nthread": 1}
         settings = {"n_estimators": 500, "max_bin": 64, **defaults, **self.parameters, **fixed}
+        if MONOTONE in settings:
+            settings[MONOTONE] = tuple(self.parameters[MONOTONE].get(feature.name, 0) for feature in self.features)
         return settings, int(settings.pop("n_estimators"))
 
     def cross_fit(
@@ -190,7 +193,7 @@ class Trial:
         return {}
 
 
-def _deal(order: np.ndarray, folds: int) -> np.ndarray:
+def deal(order: np.ndarray, folds: int) -> np.ndarray:
     """Return each item's fold, dealing them out like cards in the given order."""
     fold = np.empty(len(order), int)
     fold[order] = np.arange(len(order)) % folds

@@ -1,12 +1,16 @@
 """`liftdb uplift`."""
 
-from typing import Any
+import math
+from typing import TYPE_CHECKING, Any
 
 from liftdb.api import Warehouse
 from liftdb.cli.app import command, group
 from liftdb.cli.output import show
 from liftdb.sql import render
 from liftdb.uplift import Uplift
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 uplift = group("uplift", "Learn from a campaign whom a contact persuades.")
 
@@ -21,18 +25,18 @@ def fit(db: Warehouse, **given: Any) -> None:
     verdicts = db.uplift.fit(**given)
     effects = db.sql(render("uplift/result", view="ExperimentEffects", name=name, order="Arm"))
     models = db.sql(render("uplift/result", view="UpliftModels", name=name, order="Arm, Chosen desc, Model"))
-    show(effects.loc[:, "Arm":"PValue"], "The average effect")
+    print(*verdicts["Verdict"], *verdicts["WhoResponds"].dropna(), sep="\n")
+    _show(effects.loc[:, "Arm":"PValue"], "The average effect")
     outcomes = db.sql(render("uplift/result", view="OutcomeEffects", name=name, order="Outcome, Arm"))
     if given["also"] and given["observational"]:  # The plain difference is no effect there.
-        show(outcomes.loc[:, "Arm":"PValue"], "Each outcome, adjusted for the features")
+        _show(outcomes.loc[:, "Arm":"PValue"], "Each outcome, adjusted for the features")
     elif given["also"]:
-        show(outcomes.loc[:, "Arm":"AdjustedHigh"], "Each outcome, plain and adjusted for the features")
+        _show(outcomes.loc[:, "Arm":"AdjustedHigh"], "Each outcome, plain and adjusted for the features")
     if len(effects) > 1:
         pairs = db.sql(render("uplift/result", view="ArmComparisons", name=name, order="Outcome, Arm, OtherArm"))
-        show(pairs.loc[:, "Outcome":"PValue"], "Arm against arm, allowing for the number of pairs")
+        _show(pairs.loc[:, "Outcome":"PValue"], "Arm against arm, allowing for the number of pairs")
     columns = ["Arm", "Model", "Chosen", "GainOverRandom", "Autoc", "AutocLow", "AutocHigh", "PValue"]
-    show(models[columns], "The models, on held-out rows")
-    print("", *verdicts["Verdict"], *verdicts["WhoResponds"].dropna(), sep="\n")
+    _show(models[columns], "The models, on held-out rows")
 
 
 @command(uplift, Uplift.score, "name")
@@ -41,7 +45,14 @@ def score(db: Warehouse, **given: Any) -> None:
 
     Example: liftdb uplift score shop.duckdb spring --from customers --id customer_id
     """
-    show(db.uplift.score(**given))
+    types = db.uplift.score(**given)
+    for arm, rows in types.groupby("Arm"):
+        count = dict(zip(rows["CustomerType"], rows["Customers"], strict=True))
+        print(
+            f"Of {sum(count.values()):,} customers, {arm} is predicted to raise the outcome of "
+            f"{count.get('persuadable', 0):,} and to lower that of {count.get('sleeping dog', 0):,}."
+        )
+    _show(types, "The customers, by type")
 
 
 @command(uplift, Uplift.policy, "name")
@@ -54,8 +65,9 @@ def policy(db: Warehouse, **given: Any) -> None:
     plans = db.sql(
         render("uplift/result", view="PolicyComparison", name=given["name"], order="Recommended desc, Profit desc")
     )
-    show(plans[["Plan", "Contacts", "Cost", "Profit", "Low", "High", "Recommended"]], "The plans")
-    print("", plans["Advice"][0], plans["Basis"][0], sep="\n")
+    print(plans["Advice"][0])
+    _show(plans[["Plan", "Contacts", "Cost", "Profit", "Low", "High", "Recommended"]], "The plans")
+    print("", plans["Basis"][0], sep="\n")
 
 
 @command(uplift, Uplift.check, "name")
@@ -64,7 +76,11 @@ def check(db: Warehouse, **given: Any) -> None:
 
     Example: liftdb uplift check shop.duckdb spring --from june.csv --month 2025-06
     """
-    show(db.uplift.check(**given).drop(columns=["Experiment", "Doubt"]))
+    deciles = db.uplift.check(**given)
+    for (arm, month), rows in deciles.groupby(["Arm", "Month"]):
+        matched = f"{(rows['Verdict'] == 'as predicted').sum()} of {len(rows)} groups responded as predicted"
+        print(f"{arm}, {month:%Y-%m}: {'this campaign is in doubt' if rows['Doubt'].notna().any() else matched}.")
+    _show(deciles.drop(columns=["Experiment", "Doubt"]), "The groups, by predicted uplift")
 
 
 @command(uplift, Uplift.drop, "name")
@@ -73,4 +89,17 @@ def drop(db: Warehouse, **given: Any) -> None:
 
     Example: liftdb uplift drop shop.duckdb spring
     """
-    show(db.uplift.drop(**given), "Removed")
+    _show(db.uplift.drop(**given), "Removed")
+
+
+def _show(frame: "pd.DataFrame", title: str) -> None:
+    """Print a table with no more digits than its figures can bear."""
+    figures = frame.select_dtypes("float")
+    rounded = figures.map(lambda figure: float(f"{figure:.0f}" if abs(figure) >= 1000 else f"{figure:.3g}"))
+    if not (lows := figures.filter(regex="Low$")).empty:
+        widths = figures.filter(regex="High$").to_numpy() - lows.to_numpy()
+        if (widths > 0).any():  # The narrowest interval gets two digits.
+            decimals = max(1 - math.floor(math.log10(widths[widths > 0].min())), 0)
+            in_its_units = figures.drop(columns=["Z", "PValue", "Cost"], errors="ignore")
+            rounded = rounded.assign(**in_its_units.round(decimals) + 0.0)  # Adding 0 takes the sign off -0.
+    show(frame.assign(**rounded), title)

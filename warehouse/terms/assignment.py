@@ -37,6 +37,13 @@ class Assignment:
             raise InputError(f"--propensity is a column, or the share planned for treatment, such as 0.5, not {given}.")
         return replace(self, propensity=None, planned_share=share)
 
+    def with_treated_kept(self, share: float) -> "Assignment":
+        """Return the assignment of the rows that remain when only this share of the treated is kept."""
+        if self.planned_share is None:
+            return self
+        treated = self.planned_share * share
+        return replace(self, planned_share=treated / (treated + 1 - self.planned_share))
+
     def within(self, source: Source) -> "Assignment":
         """Return the assignment with its columns spelled as the source spells them. Each must be there."""
         return replace(

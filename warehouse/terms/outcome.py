@@ -36,6 +36,7 @@ class Outcome:
             [found] = session.rows("store/outcome", rows=source.sql, outcome=sql, most_codes=MOST_CODES)
         cells = _Cells(*found)
         written = as_typed(session, column) if column else f"({name})"
+        _refuse_undefined(name, option, cells, divides=not column and "/" in sql)
         _refuse_text(name, option, written, cells)
         _refuse_blanks_for_zeros(name, option, written, cells, source.columns.get(name))
         if column:  # Whoever writes an expression has said what the values mean.
@@ -46,20 +47,49 @@ class Outcome:
 @dataclass(frozen=True)
 class _Cells:
     unreadable: str | None
+    infinite: str | None
+    undefined_share: float  # Infinite, or not a number.
+    commonest: list[tuple[str, float]]  # A few values that are not blank, each with its share of the rows.
+    readable_share: float
+    blank_share: float
     is_amount: bool
     has_zeros: bool
-    blank_share: float
     codes: list[float]
     example: str | None
 
 
-def _refuse_text(name: str, option: str, written: str, cells: _Cells) -> None:
-    if cells.unreadable is not None:
-        example = shell_word(f"{written} = {literal(cells.unreadable)}")
+def _refuse_undefined(name: str, option: str, cells: _Cells, *, divides: bool) -> None:
+    if divides and cells.undefined_share:
         raise InputError(
-            f"The outcome {name!r} holds {cells.unreadable!r}. It must be 0/1, true/false, yes/no or an amount, or an "
-            f"expression that names the yes, such as {option} {example}."
+            f"The outcome {name!r} divides by zero in {cells.undefined_share:.0%} of the rows. Leaving them out would "
+            "compare only those who bought, and a mean among buyers alone is no effect of the contact, which changes "
+            f"who buys. Give {option} an amount that every customer has, such as the top of the fraction."
         )
+    if cells.infinite:
+        raise InputError(f"The outcome {name!r} holds {cells.infinite!r}, which is no amount. Correct those rows.")
+
+
+def _refuse_text(name: str, option: str, written: str, cells: _Cells) -> None:
+    """Only the user knows which value is the yes, so the advice favours none."""
+    if cells.unreadable is None:
+        return
+    values = dict(cells.commonest)
+
+    def choice(value: str) -> str:
+        return f"{option} {shell_word(f'{written} = {literal(value)}')} ({values[value]:.1%} of the rows)"
+
+    if len(values) == 1:
+        filled = shell_word(f"coalesce({written} = {literal(cells.unreadable)}, false)")
+        advice = f"It holds nothing else. If that is the yes and a blank is the no, give {option} {filled}."
+    elif len(values) == MOST_CODES and cells.readable_share > MOSTLY:
+        numbers = shell_word(f"try_cast({written} as double)")
+        advice = f"Most rows are numbers. To leave out the others, give {option} {numbers}."
+    else:
+        more = ", or another of its values" if len(values) == MOST_CODES else ""
+        advice = f"Say which value is the yes: {' or '.join(map(choice, sorted(values)))}{more}."
+    raise InputError(
+        f"The outcome {name!r} holds {cells.unreadable!r}, and must be 0/1, true/false, yes/no or an amount. {advice}"
+    )
 
 
 def _refuse_blanks_for_zeros(name: str, option: str, written: str, cells: _Cells, kind: str | None) -> None:

@@ -11,6 +11,7 @@ from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.assignment import Assignment
 from liftdb.terms.outcome import Outcome
+from liftdb.uplift.arms import find_label, keep_arms
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +62,12 @@ def read_campaign(
     outcome: str,
     date: str | None = None,
     also: Sequence[str] = (),
+    arms: Sequence[object] = (),
 ) -> Campaign:
-    """With a `date` column, each month's rows are a campaign of their own, with their own split."""
+    """With a `date` column, each month's rows are a campaign of their own, with their own split.
+
+    `arms` are the treated arms to keep, if not all.
+    """
     id, assignment = source.column(id) if id else None, assignment.within(source)
     _require_own_columns(id, assignment, [source.find(outcome)])
     measured = Outcome.read(session, source, outcome)
@@ -82,17 +87,17 @@ def read_campaign(
         _require_ids(session, source, id, assignment)
     assignment = replace(assignment, control=_control_label(session, assignment, sizes))
     controls, strata = sizes.pop(assignment.control), None
+    kept = keep_arms(session, sizes, arms)
+    if kept != sizes:
+        share, sizes = sum(kept.values()) / sum(sizes.values()), kept
+        given = session.view("uplift/campaign.of_arms", rows=given, labels=[assignment.control, *kept], share=share)
+        assignment = assignment.with_treated_kept(share)
     if assignment.strata:
         strata = session.keep("uplift/campaign.strata", rows=given, control=assignment.control, arms=sizes)
         controls, sizes = _count_in_whole_strata(session, strata, assignment.strata, list(sizes))
     shares = [size / sum(sizes.values()) for size in sizes.values()]
     rows = session.view("uplift/campaign.assigned", rows=given, strata=strata, shares=shares)
     return Campaign(source, rows, id, assignment, measured, others, sizes, controls, blanks, list(further.values()))
-
-
-def find_label(session: Session, wanted: object, labels: Collection[str]) -> str | None:
-    """Return the label that `wanted` means, whatever type the column was read as."""
-    return session.value("uplift/campaign.find_label", wanted=wanted, labels=list(labels))
 
 
 def _require_own_columns(id: str | None, assignment: Assignment, outcome: Sequence[str | None]) -> None:

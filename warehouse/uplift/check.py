@@ -9,7 +9,8 @@ from liftdb.store.clock import today
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.udfs.inputs.features import Feature
-from liftdb.uplift.campaign import Campaign, find_label
+from liftdb.uplift.arms import find_label
+from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.sample import draw
@@ -39,7 +40,10 @@ def check(
     for label in later.arms:
         arm = find_label(session, label, experiment.arms)
         if arm is None:
-            raise InputError(f"{experiment.name!r} has no arm {label!r}. Its arms: {listing(experiment.arms)}.")
+            raise InputError(
+                f"{experiment.name!r} has no arm {label!r}. Its arms: {listing(experiment.arms)}. Name those to check "
+                "with --arm."
+            )
         key = {"name": experiment.name, "arm": arm}
         rows = session.keep(
             "uplift/check.predicted", **key, campaign=later, label=label, features=features, period=period, date=date
@@ -73,7 +77,7 @@ def _doubts(session: Session, experiment: Experiment, later: Campaign, exclude: 
     columns = {name: kind for name, kind in later.others.items() if name not in excluded}
     sample = draw(session, later, columns, holdout=0, seed=0)
     vetted = vet(session, sample)
-    return {label: doubt_of(sample, vetted, label) for label in later.arms}
+    return {label: doubt_of(session, sample, vetted, label) for label in later.arms}
 
 
 def _warn_of_differences(experiment: Experiment, later: Campaign) -> None:

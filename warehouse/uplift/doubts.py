@@ -11,9 +11,11 @@ from scipy.stats import binomtest, fisher_exact
 
 from liftdb.dialect.expressions import shell_word
 from liftdb.sql import listing
+from liftdb.store.session import Session
 from liftdb.udfs.uplift.splits import evidence_by_band, evidence_by_group, share_in_one_arm
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.columns import Column
+from liftdb.uplift.marks import Mark
 from liftdb.uplift.sample import Sample
 from liftdb.uplift.vetting import Vetted
 
@@ -31,18 +33,19 @@ class Finding:
     column: Column
     evidence: float
     fixes_arm: bool
+    mark: Mark | None  # If it marks part of the arm and no control.
 
 
-def doubt_of(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str] = ()) -> str | None:
+def doubt_of(session: Session, sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str] = ()) -> str | None:
     """Return why an arm and control cannot be compared, or None. `imbalanced` names features whose means differ."""
     if sample.campaign.assignment.observational:
         return _unexplained_choice(sample, vetted, arm, imbalanced)
-    doubts = [
-        _against_plan(sample),
-        _uneven_blanks(sample.campaign, arm),
-        _uneven_split(sample, vetted, arm, imbalanced),
-    ]
-    return next((f"{OPENING} {doubt}" for doubt in doubts if doubt), None)
+    doubt = (
+        _against_plan(sample)
+        or _uneven_blanks(sample.campaign, arm)
+        or _uneven_split(session, sample, vetted, arm, imbalanced)
+    )
+    return doubt and f"{OPENING} {doubt}"
 
 
 def _against_plan(sample: Sample) -> str | None:
@@ -75,9 +78,12 @@ def _uneven_blanks(campaign: Campaign, arm: str) -> str | None:
     )
 
 
-def _uneven_split(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
+def _uneven_split(session: Session, sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
     findings = _findings(sample, vetted, arm, list(sample.columns), imbalanced)
-    return _in_words(findings, _assigned_units(sample, arm)[0]) if findings else None
+    doubts_of_marks = [found.mark.doubt(session) for found in findings if found.mark]
+    others = [found for found in findings if not found.mark]
+    # A wave with no control also explains why its customers' traits differ, so it is the one to name.
+    return next(filter(None, doubts_of_marks), _in_words(others, _assigned_units(sample, arm)[0]) if others else None)
 
 
 def _unexplained_choice(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
@@ -105,23 +111,23 @@ def _findings(
     findings = []
     for name in columns:
         column = None if name in vetted.results else sample.column(name)
-        if column is None or _only_records_contact(column, sample):
+        if column is None:
             continue
+        mark = Mark.find(sample, arm, column)
+        if mark and mark.is_whole_arm:
+            if not mark.may_set_control_apart():
+                continue
+            mark = None
         rank, treated = column.rank[rows], sample.treated[rows]
         by_value = evidence_by_group(rank, treated, chance)
         # The order of ids says only how the file was sorted.
         by_band = 0.0 if name in vetted.identifiers else evidence_by_band(rank, treated, chance)
         if max(by_value, by_band) > enough or name in imbalanced:
             fixes_arm = by_value > enough and share_in_one_arm(rank, treated) >= NEARLY_ALL
-            findings.append(Finding(column, max(by_value, by_band), fixes_arm))
+            findings.append(Finding(column, max(by_value, by_band), fixes_arm, mark))
     # A store or a customer explains why its traits differ too, so it is the one to name.
     findings.sort(key=lambda found: (not found.fixes_arm, found.column.is_fractional, -found.evidence))
     return findings
-
-
-def _only_records_contact(column: Column, sample: Sample) -> bool:
-    control, arms = ~sample.treated, [sample.arm == number for number in range(len(sample.campaign.arms))]
-    return column.records_contact(control, sample.treated, len(arms)) and not column.may_be_a_group(control, arms)
 
 
 def _assigned_units(sample: Sample, arm: str) -> tuple[np.ndarray, np.ndarray]:

@@ -44,7 +44,7 @@ def balance(session: Session, name: str, arm: str, sample: Sample, features: Seq
 def record_arm(
     session: Session, experiment: Experiment, arm: str, sample: Sample, learned: Learned, **about: object
 ) -> None:
-    """Store the arm's `effect` and `doubt`, the `reasons` for leaving features out, and the rows for a policy."""
+    """Store the arm's `effect`, `targeting` and `doubt`, the `reasons` for leaving features out, and its rows."""
     columns = {
         "position": np.arange(len(sample.arm)),
         "uplift": learned.unseen,
@@ -62,7 +62,7 @@ def predicted_rows(session: Session, sample: Sample, arm: str, learned: Learned)
     rows, assignment = np.flatnonzero(sample.pair(arm)), sample.campaign.assignment
     propensity, outcome = sample.pair_propensity(arm), sample.outcome
     if assignment.observational:  # Weighting this remainder is doubly robust.
-        outcome = outcome - (1 - propensity) * learned.expected.treated - propensity * learned.expected.control
+        outcome = outcome - learned.expected.whatever_the_arm(propensity)
     shared = {
         "position": rows,
         "unit": sample.table["__unit"].to_numpy()[rows],

@@ -22,9 +22,11 @@ class Experiment:
     excluded: list[str]
     arms: list[str]
     terms: Terms | None = None  # Its policy's, if it has one.
-    doubt: str | None = None  # Of any of its arms.
+    doubt: str | None = None  # Of any arm that a plan may send.
     caveat: str | None = None  # What it assumes, if nobody randomized.
     amounts: Sequence[str] = ()  # The columns that a policy may take as each customer's value.
+    unplanned: Sequence[str] = ()  # The arms that no plan may send.
+    targeting_p_value: float | None = None  # The least of the other arms', times their number.
 
     def model_name(self, arm: str) -> str:
         """Return the name of an arm's stored model. The escapes keep any two experiments' names apart."""
@@ -35,15 +37,16 @@ class Experiment:
         return [self.model_name(arm) for arm in self.arms]
 
 
-def replace(session: Session, name: str, campaign: Campaign, excluded: list[str]) -> Experiment:
+def replace(
+    session: Session, name: str, campaign: Campaign, excluded: list[str], unplanned: Sequence[str]
+) -> Experiment:
     """Record a campaign as an experiment, in place of any of that name."""
     drop(session, name)
     table, outcome, amounts = campaign.source.table, campaign.outcome.name, amount_columns(campaign, excluded)
     excluded = sorted({*excluded, *(column for further in campaign.also for column in further.columns)})
     session.run("uplift/experiments.save", name=name, campaign=campaign, excluded=excluded, amounts=amounts)
-    return Experiment(
-        name, table, campaign.id, campaign.assignment, outcome, excluded, list(campaign.arms), amounts=amounts
-    )
+    parts = name, table, campaign.id, campaign.assignment, outcome, excluded, list(campaign.arms)
+    return Experiment(*parts, amounts=amounts, unplanned=unplanned)
 
 
 def load(session: Session, name: str) -> Experiment:

@@ -1,7 +1,7 @@
 """Fit an experiment: judge each arm's model on rows that had no part in it, and keep one of all the rows."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from threadpoolctl import threadpool_limits
@@ -11,14 +11,17 @@ from liftdb.store.models import save_model
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.udfs.reasons.contributions import background_of, importance
+from liftdb.udfs.uplift.trial import Trial
 from liftdb.udfs.uplift.uplift_model import Predictor, UpliftModel
 from liftdb.uplift import evaluate, experiment, observational, outcomes
 from liftdb.uplift.campaign import Campaign
-from liftdb.uplift.doubts import doubt_of
+from liftdb.uplift.doubts import NOT_ALIKE, doubt_of
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.learn import Learned, learn
 from liftdb.uplift.options import Options
+from liftdb.uplift.parameters import for_forests
 from liftdb.uplift.sample import Sample, draw, require_enough
+from liftdb.uplift.targeting import judge_targeting
 from liftdb.uplift.vetting import Vetted, vet
 
 log = logging.getLogger(__name__)
@@ -26,7 +29,9 @@ log = logging.getLogger(__name__)
 
 # The last digits of a matrix product depend on its threads, and trees would make much of them.
 @threadpool_limits.wrap(1, "blas")
-def fit(session: Session, name: str, campaign: Campaign, exclude: Sequence[str], options: Options) -> None:
+def fit(
+    session: Session, name: str, campaign: Campaign, exclude: Sequence[str], options: Options, unplanned: Sequence[str]
+) -> None:
     if not name.strip():
         raise InputError("The experiment needs a name.")
     if options.calibrate and campaign.outcome.is_amount:
@@ -34,14 +39,14 @@ def fit(session: Session, name: str, campaign: Campaign, exclude: Sequence[str],
             f"--calibrate adjusts probabilities, and {campaign.outcome.name!r} is an amount. Leave it out."
         )
     excluded = [campaign.source.column(column) for column in exclude]
-    record = experiment.replace(session, name, campaign, excluded)
+    record = experiment.replace(session, name, campaign, excluded, unplanned)
     sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed)
     vetted.report(next(filter(None, doubts.values()), None))
     session.run("uplift/amounts.tried", experiment=record, sample=sample)
     how = {
         "seed": options.seed,
         "threads": session.threads,
-        "parameters": options.param,
+        "parameters": for_forests(options.param, vetted.features),
         "calibrate": options.calibrate,
     }
     measured = {}
@@ -53,7 +58,9 @@ def fit(session: Session, name: str, campaign: Campaign, exclude: Sequence[str],
         expected = [learned.expected, *outcomes.expect_also(sample, arm, everyone)]
         measured[arm] = outcomes.record(session, name, sample, arm, expected)
         with session.scope():
-            _store_arm(session, record, arm, sample, vetted, options, learned, measured[arm][0].effect, doubt)
+            targeting = _judge_targeting(session, sample, arm, everyone, learned)
+            findings = {"effect": measured[arm][0].effect, "targeting": targeting, "doubt": doubt}
+            _store_arm(session, record, arm, sample, vetted, options, learned, findings)
     outcomes.compare_arms(session, name, sample, measured)
 
 
@@ -66,13 +73,21 @@ def examine(
     require_enough(sample)
     if len(sample.arm) < campaign.size:
         log.info("Working on a random %s of the %s rows.", f"{len(sample.arm):,}", f"{campaign.size:,}")
-    vetted, doubts = vet(session, sample), {}
+    vetted, doubts, of_marks = vet(session, sample), {}, {}
     if campaign.assignment.observational and vetted.features:
-        sample = observational.reweigh(session, record.name, sample, vetted)
+        drawn, sample = sample, observational.reweigh(session, record.name, sample, vetted)
+        of_marks = observational.doubts_of_marks(session, drawn, sample, vetted)
     for arm in record.arms:
         imbalanced = evaluate.balance(session, record.name, arm, sample, vetted.features)
-        doubts[arm] = doubt_of(sample, vetted, arm, imbalanced)
+        doubts[arm] = (
+            f"{NOT_ALIKE} {of_marks[arm]}" if arm in of_marks else doubt_of(session, sample, vetted, arm, imbalanced)
+        )
     return sample, vetted, doubts
+
+
+def _judge_targeting(session: Session, sample: Sample, arm: str, everyone: Trial, learned: Learned) -> Relation:
+    pair, expected = sample.pair(arm), learned.expected.whatever_the_arm(everyone.propensity)
+    return judge_targeting(session, everyone.take(pair), sample.held_out[pair], expected[pair], learned.unseen[pair])
 
 
 def _offered_columns(session: Session, campaign: Campaign, excluded: Sequence[str]) -> dict[str, str]:
@@ -92,13 +107,12 @@ def _store_arm(
     vetted: Vetted,
     options: Options,
     learned: Learned,
-    effect: Relation,
-    doubt: str | None,
+    findings: Mapping[str, object],
 ) -> None:
     """Judge the training rows' models on the held-out rows, and keep the model of all rows."""
     log.info("Judging %r on %s held-out rows.", arm, f"{(sample.pair(arm) & sample.held_out).sum():,}")
     reasons = dict.fromkeys(feature.name for feature in vetted.features) | learned.left_out | vetted.left_out
-    evaluate.record_arm(session, record, arm, sample, learned, effect=effect, reasons=reasons, doubt=doubt)
+    evaluate.record_arm(session, record, arm, sample, learned, reasons=reasons, **findings)
     predicted = evaluate.predicted_rows(session, sample, arm, learned)
     judged = evaluate.Judged(record.name, arm, options.learner, predicted, is_clustered=sample.cluster is not None)
     metrics = evaluate.judge(session, judged)

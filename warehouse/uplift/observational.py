@@ -1,5 +1,6 @@
 """Make the arms of a campaign that nobody randomized comparable, as far as its features can."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,15 @@ import pyarrow as pa
 from liftdb.dialect.expressions import shell_word
 from liftdb.sql import InputError
 from liftdb.store.session import Session
+from liftdb.udfs.inputs.features import Feature
 from liftdb.udfs.uplift import chances
-from liftdb.udfs.uplift.splits import evidence_by_band, evidence_by_group
+from liftdb.udfs.uplift.trial import Trial
+from liftdb.uplift.marks import Effect, Mark
 from liftdb.uplift.sample import CONTROL, Sample, require_enough
 from liftdb.uplift.vetting import Vetted
 
 LEAST_OVERLAP = 0.5  # The share of its rows that some arm must keep.
+TO_BLAME = 0.5  # A column is to blame if it alone settles the arm of this share of the customers whose arm is settled.
 ASSUMPTION = (
     "This campaign was not randomized. Its results assume that the features hold everything that bore on both who "
     "was contacted and the outcome, which the data cannot show."
@@ -26,11 +30,9 @@ def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Samp
     estimated = chances.estimate(trial, sample.arm - CONTROL)
     kept = chances.overlap(estimated)
     if all(kept[sample.arm == arm].mean() < LEAST_OVERLAP for arm in np.unique(sample.arm)):
-        chooser = _most_telling(sample, vetted)
         raise InputError(
             f"The arms barely overlap: the features all but settle the arm of {1 - kept.mean():.0%} of the customers, "
-            f"so there are no like customers to compare. {chooser!r} tells most. If it was recorded after the contact, "
-            f"give --exclude {shell_word(chooser)}. Otherwise hold out a random share of the next campaign."
+            f"so there are no like customers to compare. {_cause(sample, trial, 1 - kept.mean())}"
         )
     caveat = ASSUMPTION
     if not kept.all():
@@ -39,6 +41,37 @@ def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Samp
             "and say nothing of customers like those."
         )
     session.run("uplift/experiments.save_caveat", name=name, caveat=caveat, share=float(kept.mean()))
+    reweighed = _with_chances(session, sample, estimated, kept)
+    require_enough(reweighed)
+    return reweighed if kept.all() else replace(reweighed, overlap=chances.border(trial, kept))
+
+
+def doubts_of_marks(session: Session, sample: Sample, reweighed: Sample, vetted: Vetted) -> dict[str, str]:
+    """Return the arms whose verdict turns on a feature that marks no control.
+
+    The fit takes it for a reason to contact, and so leaves its rows out. If it records the contact, they belong in.
+    """
+    doubts: dict[str, str] = {}
+    for name in vetted.marking:
+        column = sample.column(name)
+        as_record = _without_feature(session, sample, [each for each in vetted.features if each.name != name])
+        for arm in sample.campaign.arms:
+            if mark := column and Mark.find(sample, arm, column):
+                rows = [session.view("uplift/marks.weighted", sample=each, arm=arm) for each in (as_record, reweighed)]
+                effects = [Effect.of(session, sample, each) for each in rows]
+                if doubt := mark.both_readings(effects[0], effects[1], "leave them out of the source"):
+                    doubts.setdefault(arm, doubt)
+    return doubts
+
+
+def _without_feature(session: Session, sample: Sample, others: Sequence[Feature]) -> Sample:
+    if not others:
+        return sample
+    estimated = chances.estimate(sample.trial(others, threads=session.threads), sample.arm - CONTROL)
+    return _with_chances(session, sample, estimated, chances.overlap(estimated))
+
+
+def _with_chances(session: Session, sample: Sample, estimated: np.ndarray, kept: np.ndarray) -> Sample:
     of_arms = estimated[kept, 1:]
     columns = {
         "position": np.flatnonzero(kept),
@@ -46,15 +79,19 @@ def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Samp
         "shares": pa.FixedSizeListArray.from_arrays((of_arms / of_arms.sum(1)[:, None]).ravel(), of_arms.shape[1]),
     }
     rows = session.keep("uplift/reweigh", sample=sample, chances=session.take("chances", pa.table(columns)))
-    reweighed = Sample.read(session, sample.campaign, sample.columns, rows)
-    require_enough(reweighed)
-    return reweighed if kept.all() else replace(reweighed, overlap=chances.border(trial, kept))
+    return Sample.read(session, sample.campaign, sample.columns, rows)
 
 
-def _most_telling(sample: Sample, vetted: Vetted) -> str:
-    def evidence(name: str) -> float:
-        column = sample.column(name)
-        tests = (evidence_by_group, evidence_by_band)
-        return max(test(column.rank, sample.treated, sample.propensity) for test in tests) if column else 0
-
-    return max((feature.name for feature in vetted.features), key=evidence)
+def _cause(sample: Sample, trial: Trial, settled: float) -> str:
+    """Name the feature that alone leaves most customers without some arm, if one does. Others may be confounders."""
+    alone = [chances.settled_by(trial, index, sample.arm - CONTROL) for index in range(len(trial.features))]
+    if max(alone) < TO_BLAME * settled:
+        return "No one column does that, so exclude none. Hold out a random share of the next campaign."
+    name = trial.features[int(np.argmax(alone))].name
+    stacked = "If it marks campaigns that had different arms, fit each one's rows apart. " * (
+        len(sample.campaign.arms) > 1
+    )
+    return (
+        f"{name!r} tells most: it alone settles {max(alone):.0%}. {stacked}If it was recorded after the contact, give "
+        f"--exclude {shell_word(name)}. If it decided who was contacted, hold out a random share of the next campaign."
+    )

@@ -36,6 +36,10 @@ class Expected(NamedTuple):
         foretold[:, others] = [model(values[others]) for model in trial.outcomes.models]
         return cls(*foretold)
 
+    def whatever_the_arm(self, propensity: np.ndarray) -> np.ndarray:
+        """Return what to take off each outcome so that weighting the remainder is doubly robust."""
+        return (1 - propensity) * self.treated + propensity * self.control
+
 
 def expect_also(sample: Sample, arm: str, everyone: Trial) -> list[Expected]:
     """Model each further outcome as `everyone` does the first."""
@@ -61,31 +65,26 @@ def expect_also(sample: Sample, arm: str, everyone: Trial) -> list[Expected]:
 class Measured(NamedTuple):
     rows: Relation  # An arm's and control's.
     effect: Relation
+    expected: Relation
 
 
 def record(session: Session, name: str, sample: Sample, arm: str, expected: Sequence[Expected]) -> list[Measured]:
     """Store an arm's effect on each outcome, and return how each was measured."""
     campaign, measured = sample.campaign, []
 
-    def measure(rows: Relation, *, may_cap: bool) -> Measured:
-        return Measured(rows, session.keep("uplift/effect", rows=rows, assignment=campaign.assignment, may_cap=may_cap))
+    def measure(rows: Relation, *, may_cap: bool) -> Relation:
+        return session.keep("uplift/effect", rows=rows, assignment=campaign.assignment, may_cap=may_cap)
 
     for number, outcome in enumerate(campaign.outcomes):
-        columns = {"position": np.arange(len(sample.arm)), **expected[number]._asdict()}
-        about = {
-            "sample": sample,
-            "arm": arm,
-            "number": number,
-            "expected": session.take("expected", pa.table(columns)),
-        }
-        plain = adjusted = measure(session.view("uplift/outcomes.adjusted", **about), may_cap=False)
+        columns = {"position": np.arange(len(sample.arm)), "propensity": sample.pair_propensity(arm)}
+        foretold = session.take("expected", pa.table(columns | expected[number]._asdict()))
+        rows = session.view("uplift/outcomes.adjusted", sample=sample, arm=arm, number=number, expected=foretold)
+        plain = adjusted = measure(session.keep("uplift/outcomes.with_spread", rows=rows), may_cap=False)
         if not campaign.assignment.observational:  # There, the plain difference is no effect.
             rows = session.view("uplift/outcomes.plain", campaign=campaign, arm=arm, outcome=outcome)
             plain = measure(rows, may_cap=outcome.is_amount and number == 0)
-        session.run(
-            "uplift/outcomes.save", name=name, arm=arm, outcome=outcome, plain=plain.effect, adjusted=adjusted.effect
-        )
-        measured.append(plain)
+        session.run("uplift/outcomes.save", name=name, arm=arm, outcome=outcome, plain=plain, adjusted=adjusted)
+        measured.append(Measured(rows, plain, foretold))
     return measured
 
 
@@ -97,5 +96,6 @@ def compare_arms(session: Session, name: str, sample: Sample, measured: Mapping[
     criticals = stats.t.isf(0.025 / pairs, [*range(1, MOST_FREEDOM), np.inf]).tolist()
     for number, outcome in enumerate(sample.campaign.outcomes):
         rows = {arm: by_outcome[number].rows for arm, by_outcome in measured.items()}
-        about = {"name": name, "outcome": outcome, "assignment": sample.campaign.assignment}
+        expected = {arm: by_outcome[number].expected for arm, by_outcome in measured.items()}
+        about = {"name": name, "outcome": outcome, "assignment": sample.campaign.assignment, "expected": expected}
         session.run("uplift/outcomes.save_pairs", **about, rows=rows, pairs=pairs, criticals=criticals)

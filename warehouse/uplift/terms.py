@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from liftdb.dialect.expressions import shell_word
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
-from liftdb.uplift.campaign import find_label
+from liftdb.uplift.arms import find_label
 from liftdb.workflow import several
 
 log = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 class Terms:
     value: float | None  # The worth of one unit of the outcome...
     column: str | None  # ...or the column that gives it for each customer.
-    costs: dict[str, float]  # Of each treated arm.
+    costs: dict[str, float]  # Of each arm that a plan may send.
     budget: float | None
 
     @property
@@ -28,9 +28,15 @@ class Terms:
 
 
 def read_terms(
-    session: Session, arms: Sequence[str], columns: Sequence[str], value: object, cost: object, budget: object
+    session: Session,
+    arms: Sequence[str],
+    unplanned: Sequence[str],
+    columns: Sequence[str],
+    value: object,
+    cost: object,
+    budget: object,
 ) -> Terms:
-    """`columns` are those that the value may name."""
+    """No plan may send the `unplanned` arms. `columns` are those that the value may name."""
     worth, column = _number(value), None
     if worth is None:
         column = next((name for name in columns if name.casefold() == str(value).strip().casefold()), None)
@@ -41,10 +47,12 @@ def read_terms(
             )
     elif not math.isfinite(worth) or worth == 0:
         raise InputError(f"--value is the worth of one unit of the outcome (below 0 if it is a loss), not {value}.")
-    return Terms(worth, column, _costs(session, arms, cost), None if budget is None else _amount("--budget", budget))
+    return Terms(
+        worth, column, _costs(session, arms, unplanned, cost), None if budget is None else _amount("--budget", budget)
+    )
 
 
-def _costs(session: Session, arms: Sequence[str], given: object) -> dict[str, float]:
+def _costs(session: Session, arms: Sequence[str], unplanned: Sequence[str], given: object) -> dict[str, float]:
     """A bare number is the cost of every arm that has none of its own."""
     if isinstance(given, Mapping):
         given = [f"{arm}={cost}" for arm, cost in given.items()]
@@ -57,6 +65,11 @@ def _costs(session: Session, arms: Sequence[str], given: object) -> dict[str, fl
         if arm in costs:
             log.warning("--cost was given again for %s. Only the last counts.", repr(arm) if arm else "all arms")
         costs[arm] = _amount("--cost", number)
+    if unplanned:
+        log.warning(
+            "No plan sends %s, which had too few rows. To allow it, name it in the fit's --arm.", listing(unplanned)
+        )
+    arms = [arm for arm in arms if arm not in unplanned]
     if unpriced := [arm for arm in arms if arm not in costs and None not in costs]:
         raise InputError(f"{listing(unpriced)} has no cost. Add one, as in --cost {shell_word(f'{unpriced[0]}=0.5')}.")
     return {arm: costs[arm if arm in costs else None] for arm in arms}

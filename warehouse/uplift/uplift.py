@@ -68,6 +68,7 @@ class Uplift:
         seed: int = 0,
         also: str | Sequence[str] = (),
         observational: bool = False,
+        arm: str | Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Model each arm's effect, judge that on held-out rows, refit on all, and return the rows of UpliftVerdicts.
 
@@ -96,9 +97,11 @@ class Uplift:
             seed (N): Decides the split and the trees.
             also (COL): A further outcome to measure, such as spend, which is then no feature. Repeatable.
             observational: Nobody randomized: estimate each customer's chance of contact from the features.
+            arm (VALUE): A treated arm to keep. Repeatable. By default all are, and a very small one is in no plan.
         """
         from liftdb.inputs.sources import open_source
         from liftdb.terms.assignment import Assignment
+        from liftdb.uplift.arms import unplanned_arms
         from liftdb.uplift.campaign import read_campaign
         from liftdb.uplift.fit import fit
         from liftdb.uplift.options import Options
@@ -120,10 +123,10 @@ class Uplift:
             if as_of:
                 rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
         assignment = replace(assignment, strata=strata, cluster=cluster, observational=observational)
-        campaign = read_campaign(
-            session, rows, id, assignment.with_chance(rows, propensity), str(outcome), also=several(also)
-        )
-        fit(session, name, campaign, several(exclude), options)
+        assignment = assignment.with_chance(rows, propensity)
+        campaign = read_campaign(session, rows, id, assignment, str(outcome), also=several(also), arms=several(arm))
+        unplanned = [] if several(arm) else unplanned_arms(campaign.arms)
+        fit(session, name, campaign, several(exclude), options, unplanned)
         with session.public_views():
             return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
@@ -178,7 +181,9 @@ class Uplift:
 
         session = self.store.session
         fitted = experiment.load(session, name)
-        policy.decide(session, fitted, read_terms(session, fitted.arms, fitted.amounts, value, cost, budget))
+        policy.decide(
+            session, fitted, read_terms(session, fitted.arms, fitted.unplanned, fitted.amounts, value, cost, budget)
+        )
         with session.public_views():
             return session.frame("uplift/contacts.summary", name=name)
 
@@ -198,6 +203,7 @@ class Uplift:
         strata: str | None = None,
         cluster: str | None = None,
         exclude: str | Sequence[str] = (),
+        arm: str | Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Set a later randomized campaign's results beside the predictions, and return its rows of UpliftChecks.
 
@@ -214,6 +220,7 @@ class Uplift:
             strata (COL): As in the fit, unless given.
             cluster (COL): As in the fit, unless given.
             exclude (COL): Recorded after the contact, so no cause for doubt. Repeatable.
+            arm (VALUE): A treated arm to check. Repeatable. By default all are.
         """
         from liftdb.inputs.sources import open_source
         from liftdb.terms.assignment import Assignment
@@ -230,7 +237,8 @@ class Uplift:
             strata=strata or rows.find(fitted.assignment.strata),
             cluster=cluster or rows.find(fitted.assignment.cluster),
         ).with_chance(rows, propensity)
-        later = read_campaign(session, rows, id or rows.find(fitted.id), assignment, outcome or fitted.outcome, date)
+        id, outcome = id or rows.find(fitted.id), outcome or fitted.outcome
+        later = read_campaign(session, rows, id, assignment, outcome, date, arms=several(arm))
         months = check(session, fitted, later, month, date, several(exclude))
         with session.public_views():
             return session.frame(

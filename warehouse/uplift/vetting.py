@@ -1,18 +1,17 @@
 """Decide which of a campaign's columns may be features. Only the training rows have a say."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from liftdb.dialect.expressions import shell_word
 from liftdb.inputs.features import Profile, is_number, is_text
 from liftdb.sql import InputError
 from liftdb.store.session import Session
 from liftdb.udfs.inputs.features import Feature, matrix
 from liftdb.udfs.uplift.leaks import Leak, gives_away_arm, outcome_leak, settles_outcome
 from liftdb.udfs.uplift.trial import Trial
-from liftdb.uplift.columns import CONTACT_NAME, RESPONSE_NAME, Column
+from liftdb.uplift.columns import Column
 from liftdb.uplift.sample import Sample
 
 log = logging.getLogger(__name__)
@@ -28,6 +27,7 @@ class Vetted:
     suspect: list[str] = field(default_factory=list)  # Features that settle the outcome for some customers.
     identifiers: set[str] = field(default_factory=set)
     results: set[str] = field(default_factory=set)  # Columns that record the outcome, which the contact may change.
+    marking: list[str] = field(default_factory=list)  # Where nobody randomized: features that mark no control.
 
     def report(self, doubt: str | None) -> None:
         """Warn of what was left out, and refuse to go on if that is everything."""
@@ -51,6 +51,7 @@ def vet(session: Session, sample: Sample) -> Vetted:
             _set_aside(vetted, sample, name, f"it is a {kind}; {advice}")
             continue
         profile = Profile.of(session, f"(from {sample.rows} where not __held_out)", name, kind)
+        profile = replace(profile, name="any")  # Only its values may make it an id.
         if profile.is_identifier:
             vetted.identifiers.add(name)
         if profile.fault:
@@ -79,11 +80,13 @@ def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature) -> None:
         vetted.features.append(feature)
         if settles_outcome(trial, 0):
             vetted.suspect.append(feature.name)
+        if sample.campaign.assignment.observational and column and _marks_no_control(column, sample):
+            vetted.marking.append(feature.name)
         return
     vetted.left_out[feature.name] = found.value
     # A wave in which nobody bought also settles the outcome. What marks a result is that it is empty for most others.
     others = sample.outcome == 0
-    is_mostly_empty = bool(column and others.any() and column.commonest(others)[1])
+    is_mostly_empty = bool(column and others.any() and column.is_mostly_empty(others))
     if found is Leak.OUTCOME or (found is Leak.CHANGED and is_mostly_empty):
         vetted.results.add(feature.name)
 
@@ -91,7 +94,7 @@ def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature) -> None:
 def _leak_where_randomized(trial: Trial, column: Column | None, sample: Sample) -> Leak | None:
     if gives_away_arm(trial, 0):
         return Leak.ARM
-    return outcome_leak(trial, 0) or (Leak.ARM if column and _is_clear_record(column, sample) else None)
+    return outcome_leak(trial, 0) or (Leak.ARM if column and _marks_no_control(column, sample) else None)
 
 
 def _leak_where_chosen(trial: Trial, column: Column | None, sample: Sample) -> Leak | None:
@@ -99,28 +102,18 @@ def _leak_where_chosen(trial: Trial, column: Column | None, sample: Sample) -> L
     found = outcome_leak(trial, 0)
     if found is Leak.OUTCOME or not column:
         return found
-    if found and (trial.outcome == 0).any():
-        as_others, is_empty = column.commonest(sample.outcome == 0)
-        if is_empty and (sample.outcome[~as_others] != 0).all():  # Only responders have it.
-            return found
-    if _is_clear_record(column, sample):
-        question = f"Almost no one in control has a value in {column.name!r}."
-        if CONTACT_NAME.search(column.name) or RESPONSE_NAME.search(column.name):
-            raise InputError(
-                f"{question} If it records the contact, give --exclude {shell_word(column.name)}. If it was known "
-                "before, leave out the rows that have a value: there is no one to compare them with."
-            )
-        log.warning("%s Exclude it unless it was known before the contact.", question)
-    return None
+    others = sample.outcome == 0
+    only_responders_have_it = others.any() and column.is_mostly_empty(others) and column.commonest(others)[others].all()
+    return found if only_responders_have_it else None
 
 
-def _is_clear_record(column: Column, sample: Sample) -> bool:
-    """Return whether a column records the contact in too many rows for chance, as a rare trait might in a few."""
+def _marks_no_control(column: Column, sample: Sample) -> bool:
+    """Return whether a column marks only the treated, in too many rows for chance. A rare trait might in a few."""
     control, treated = ~sample.treated & ~sample.held_out, sample.treated & ~sample.held_out
-    if not control.any() or not column.records_contact(control, treated, len(sample.campaign.arms)):
-        return False
-    marked = treated & ~column.commonest(control)[0]
-    return bool(np.log(sample.propensity[marked]).sum() < np.log(UNLIKELY))
+    marked = column.marks(control, treated) if control.any() and treated.any() else None
+    return marked is not None and bool(
+        np.log(sample.propensity[marked & treated & sample.leads]).sum() < np.log(UNLIKELY)
+    )
 
 
 def _trial_of(sample: Sample, feature: Feature, values: np.ndarray) -> Trial:
