@@ -90,6 +90,13 @@ def wide(rng: Rng, size: int = 1_000) -> pd.DataFrame:
     return customers(rng, rng.random(size) < 0.5, rng.random(size) < 0.2, **noise)
 
 
+def varied(rng: Rng, is_chosen: bool, size: int = 800) -> pd.DataFrame:
+    """The mean effect is 1, and varies more than the outcome does. If `is_chosen`, the features bore on the contact."""
+    habit, taste = rng.normal(size=(2, size))
+    treated = rng.random(size) < 1 / (1 + np.exp(-0.5 * is_chosen * (habit + taste)))
+    return customers(rng, treated, rng.normal(habit + treated * (1 + 2 * taste)), age=habit, tenure=taste)
+
+
 def clean(rng: Rng, size: int = 2_000) -> pd.DataFrame:
     """A sound experiment with a real effect, whose columns look like a design and are none."""
     treated = rng.random(size) < rng.choice([0.5, 0.8, 0.9])
@@ -126,5 +133,6 @@ EVEN_EFFECTS = DESIGNS | {
     "200 clusters": Design(lambda rng: store_traits(rng, 200), cluster="store"),
     "even arms": Design(lambda rng: by_age(rng, 0.5, 0.2, 0.1)),
     "rare, 95% treated": Design(lambda rng: by_age(rng, 0.95, 0.02, 0)),
+    "3% treated": Design(lambda rng: by_age(rng, 0.03, 0.1, 0.25)),
     "150 features": Design(wide),
 }

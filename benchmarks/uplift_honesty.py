@@ -1,14 +1,17 @@
 """Do the 95% intervals cover the truth, and does the verdict stay quiet when there is nothing to find?
 
-Usage: python benchmarks/uplift_honesty.py [coverage|designs|clean|fits [RUNS]]
+Usage: python benchmarks/uplift_honesty.py [coverage|designs|claims|clean|adjusted [RUNS]]
 """
 
+import contextlib
 import itertools
 import logging
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -18,11 +21,12 @@ import uplift_designs
 from uplift_designs import Design
 
 import liftdb
-from liftdb.demo.experiment import simulate
 from liftdb.inputs.sources import Source
 from liftdb.sql import render, templates
 from liftdb.sql.renderer import _environment
+from liftdb.store.session import Session
 from liftdb.terms.assignment import Assignment
+from liftdb.uplift import outcomes
 from liftdb.uplift.campaign import Campaign, read_campaign
 from liftdb.uplift.doubts import doubt_of
 from liftdb.uplift.experiment import Experiment
@@ -31,6 +35,7 @@ from liftdb.uplift.sample import CONTROL, Sample
 from liftdb.uplift.vetting import Vetted
 
 PLAIN = Design(uplift_designs.clean)  # No option.
+EVEN = Assignment("arm", "none")
 ROWS = 1_000
 # In each design the score is uniform on (0, 1) and the true effect is 0.1 + slope * score.
 DESIGNS = {
@@ -87,44 +92,71 @@ def holds_zero(intervals: pd.DataFrame) -> float:
     return ((stated.Low <= 0) & (stated.High >= 0)).mean()
 
 
-def doubted(campaigns: Iterable[pd.DataFrame]) -> list[bool]:
-    """Return whether a fit would doubt each campaign. These are its own steps, stopped before any model."""
-    assignment, found = Assignment("arm", "none"), []
+@contextlib.contextmanager
+def scratch_session() -> Iterator[Session]:
     with tempfile.TemporaryDirectory() as folder:
         store = liftdb.connect(Path(folder) / "null.duckdb", threads=1).store
         with store.write("benchmark") as session:
-            for number, rows in enumerate(campaigns):
-                with session.scope():
-                    table = session.take("rows", pa.Table.from_pandas(rows, preserve_index=False))
-                    source = Source("rows", str(table), session.columns(table), None)
-                    campaign = read_campaign(session, source, None, assignment, "outcome")
-                    record = Experiment(str(number), None, None, assignment, "outcome", [], list(campaign.arms))
-                    *_, doubts = examine(session, record, campaign, holdout=0.3, seed=0)
-                    found.append(any(doubts.values()))
-    return found
+            yield session
 
 
-def split_is_doubted(rows: pd.DataFrame) -> bool:
-    """Return whether a fit's test of the split doubts a campaign. This skips the SQL, and so the balance test too."""
-    treated, columns = (rows.arm == "mail").to_numpy(), rows.columns.drop(["arm", "outcome"])
-    table = pa.Table.from_pandas(rows.assign(**{"__unit": np.arange(len(rows)), "__stratum": ""}))
+def examined(
+    session: Session,
+    rows: pd.DataFrame,
+    assignment: Assignment = EVEN,
+    outcome: str = "outcome",
+    exclude: Sequence[str] = (),
+) -> tuple[Sample, Vetted, dict[str, str | None]]:
+    """Return a fit's sample, features and doubts. These are its own steps, stopped before any model."""
+    table = session.take("rows", pa.Table.from_pandas(rows, preserve_index=False))
+    campaign = read_campaign(
+        session, Source("rows", str(table), session.columns(table), None), None, assignment, outcome
+    )
+    record = Experiment(str(table), None, None, assignment, outcome, exclude, list(campaign.arms))
+    return examine(session, record, campaign, holdout=0.3, seed=0)
+
+
+def split_is_doubted(session: Session, rows: pd.DataFrame) -> bool:
+    """Return whether a fit's test of the split doubts a campaign. This skips the leak guards and the balance test."""
+    treated, place = (rows.arm == "mail").to_numpy(), np.arange(len(rows))
+    ours = {"arm": rows.arm, "outcome": rows.outcome, "unit": place, "position": place, "cluster": place, "stratum": ""}
+    ours |= {"propensity": treated.mean(), "shares": [[1.0]] * len(rows)}
+    table = pa.Table.from_pandas(rows.assign(**{f"__{name}": values for name, values in ours.items()}))
     sizes = {"arms": {"mail": treated.sum()}, "controls": np.sum(~treated), "blanks": {"mail": 0, "none": 0}}
-    campaign = Campaign(None, None, None, Assignment("arm", "none"), None, {}, **sizes)
-    arrays = {"arm": np.where(treated, 0, CONTROL), "outcome": rows.outcome, "held_out": None, "propensity": None}
-    return doubt_of(Sample(campaign, dict.fromkeys(columns), None, table, **arrays), Vetted(), "mail") is not None
+    arrays = np.where(treated, 0, CONTROL), rows.outcome.to_numpy(), None, table["__propensity"].to_numpy()
+    with session.scope():
+        stored = session.take("rows", table)
+        campaign = Campaign(None, stored, None, EVEN, SimpleNamespace(sql="outcome"), {}, **sizes)
+        sample = Sample(campaign, dict.fromkeys(rows.columns.drop(["arm", "outcome"])), stored, table, *arrays)
+        return doubt_of(session, sample, Vetted(), "mail") is not None
+
+
+def false_effects(design: Design, runs: int) -> tuple[list[pd.DataFrame], dict[str, float]]:
+    """Return campaigns with no effect, and how often one is claimed without the design's option."""
+    campaigns = [design.simulate(np.random.default_rng(seed)) for seed in range(runs)]
+    looks_real = null_figures(campaigns, PLAIN, ["effect"])["effect"].PValue < 0.05
+    with scratch_session() as session:
+        doubts = [split_is_doubted(session, rows) for rows in itertools.compress(campaigns, looks_real)]
+    return campaigns, {"p < 0.05": looks_real.mean(), "claimed": doubts.count(False) / runs}
+
+
+def adjusted_interval(session: Session, rows: pd.DataFrame, assignment: Assignment) -> tuple[float, float]:
+    """Return the adjusted effect's interval, by a fit's own steps but for its models of the effect."""
+    with session.scope():
+        sample, vetted, _ = examined(session, rows, assignment)
+        trial, name = sample.trial(vetted.features, "mail", threads=1), str(sample.rows)
+        outcomes.record(session, name, sample, "mail", [outcomes.Expected(*trial.outcomes[:2])])
+        return session.con.sql(
+            f"select adjusted_low, adjusted_high from _liftdb.uplift_outcomes where experiment = '{name}'"
+        ).fetchall()[0]
 
 
 def null_design(design: Design, runs: int) -> dict[str, float]:
     """Return how often an effect is claimed where there is none, and how often the intervals hold 0."""
-    campaigns = [design.simulate(np.random.default_rng(seed)) for seed in range(runs)]
-    looks_real = null_figures(campaigns, PLAIN, ["effect"])["effect"].PValue < 0.05
-    doubts = [split_is_doubted(rows) for rows in itertools.compress(campaigns, looks_real)]
+    campaigns, shares = false_effects(design, runs)
     figures = null_figures(campaigns, design, ["effect", "deciles", "gain", "autoc"])
-    return {
-        "p < 0.05": looks_real.mean(),
-        "claimed": doubts.count(False) / runs,
-        "claimed with the option": (figures["effect"].PValue < 0.05).mean(),
-    } | {figure: holds_zero(intervals) for figure, intervals in figures.items()}
+    shares["claimed with the option"] = (figures["effect"].PValue < 0.05).mean()
+    return shares | {figure: holds_zero(intervals) for figure, intervals in figures.items()}
 
 
 def report_coverage(tables: int = 1_000) -> None:
@@ -138,26 +170,34 @@ def report_designs(runs: int = 1_000) -> None:
         print(f"{name}, {runs:,} runs with no effect: {shares}", flush=True)
 
 
+def report_claims(runs: int = 1_000) -> None:
+    for name, design in (uplift_designs.DESIGNS | {"second wave": uplift_designs.SECOND_WAVE}).items():
+        print(f"{name}, {runs:,} runs with no effect and no option: {false_effects(design, runs)[1]}", flush=True)
+
+
 def report_clean(runs: int = 1_000) -> None:
-    doubts = doubted(uplift_designs.clean(np.random.default_rng(seed)) for seed in range(runs))
-    print(f"A doubt was raised in {sum(doubts)} of {runs:,} clean experiments.")
+    with scratch_session() as session:
+        for simulate in (uplift_designs.clean, uplift_designs.opened):
+            doubts = sum(split_is_doubted(session, simulate(np.random.default_rng(seed))) for seed in range(runs))
+            print(f"{simulate.__name__}: a doubt was raised in {doubts} of {runs:,} sound experiments.", flush=True)
 
 
-def report_fits(fits: int = 200) -> None:
-    claims, roles = 0, {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
-    with tempfile.TemporaryDirectory() as folder:
-        db = liftdb.connect(Path(folder) / "null.duckdb", threads=1)
-        for seed in range(fits):
-            rows = simulate(3_000, world="constant", seed=seed).rows
-            claims += db.uplift.fit("null", rows, **roles, compare=()).TargetingHelps.sum()
-    print(f"Targeting was said to beat random in {claims} of {fits} fits with a constant effect.")
+def report_adjusted(runs: int = 200) -> None:
+    with scratch_session() as session:
+        for is_chosen in (False, True):
+            campaigns = (uplift_designs.varied(np.random.default_rng(seed), is_chosen) for seed in range(runs))
+            assignment = replace(EVEN, observational=is_chosen)
+            low, high = np.transpose([adjusted_interval(session, rows, assignment) for rows in campaigns])
+            covered, width = np.mean((low <= 1) & (high >= 1)), np.mean(high - low)
+            print(f"observational={is_chosen}: covered {covered:.1%} of {runs} runs, width {width:.3f}", flush=True)
 
 
 PARTS = {
     "coverage": report_coverage,
     "designs": report_designs,
+    "claims": report_claims,
     "clean": report_clean,
-    "fits": report_fits,
+    "adjusted": report_adjusted,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""What does the recommended plan truly earn, beside the best simple rule and EconML's policy learners?
+"""What does the recommended plan truly earn, beside the best simple rule and EconML's policy forest?
 
-Each run draws a new world, with one to three treated arms. In every other world the effects vary by customer.
-Usage: python benchmarks/uplift_policy.py [RUNS [FIRST_SEED]]
+Each run draws a new world. In every other world the effects vary by customer, and only there does the forest run.
+Usage: python benchmarks/uplift_policy.py [RUNS [ARMS [FIRST_SEED]]]
 """
 
 import logging
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from econml.policy import DRPolicyForest, DRPolicyTree
+from econml.policy import DRPolicyForest
 from scipy.special import expit
 from sklearn.dummy import DummyClassifier
 from uplift_peers import outcome_trees
@@ -35,9 +35,9 @@ def world(rng: np.random.Generator, rows: int, arms: int, varies: bool) -> tuple
     return x, np.column_stack(chances).clip(0, 1), np.r_[0, rng.uniform(0.1, 0.5, arms)]
 
 
-def contest(db, seed: int) -> dict[str, object]:
+def contest(db, seed: int, arms: int) -> dict[str, object]:
     """Return the true profit of each method's plan, for customers who were not in the experiment."""
-    rng, arms, varies = np.random.default_rng(seed), 1 + seed // 2 % 3, seed % 2 == 1
+    rng, varies = np.random.default_rng(seed), seed % 2 == 1
     tried = ROWS_PER_ARM * (arms + 1)
     x, chances, costs = world(rng, tried + CUSTOMERS, arms, varies)
     got = rng.integers(arms + 1, size=tried)
@@ -46,7 +46,7 @@ def contest(db, seed: int) -> dict[str, object]:
 
     rows = pd.DataFrame(x).add_prefix("f").assign(id=np.arange(len(x)))
     roles = {"treatment": "arm", "control": "none", "outcome": "bought", "id": "id"}
-    db.uplift.fit("trial", rows[:tried].assign(arm=ARMS[got], bought=bought), **roles, compare=())
+    verdicts = db.uplift.fit("trial", rows[:tried].assign(arm=ARMS[got], bought=bought), **roles, compare=())
     db.uplift.score("trial", rows[tried:])
     db.uplift.policy("trial", value=VALUE, cost=dict(zip(ARMS[1:], costs[1:], strict=False)))
     listed = db.sql("select if(Contact, Arm, 'none') as Arm from ContactList order by CustomerId::int")
@@ -58,36 +58,33 @@ def contest(db, seed: int) -> dict[str, object]:
         "simple": np.argmax(np.bincount(got, net) / np.bincount(got)),
         "ideal": gains.argmax(axis=1),
     }
-    models = {"model_regression": outcome_trees(), "model_propensity": DummyClassifier(), "random_state": 0}
-    for name, learner in {
-        "EconML tree": DRPolicyTree(**models, max_depth=2, min_samples_leaf=200, honest=False),
-        "EconML forest": DRPolicyForest(**models, n_estimators=60, max_depth=3, min_samples_leaf=100, n_jobs=1),
-    }.items():
-        plans[name] = learner.fit(net, got, X=x[:tried]).predict(x[tried:])
+    if varies:
+        models = {"model_regression": outcome_trees(), "model_propensity": DummyClassifier(), "random_state": 0}
+        forest = DRPolicyForest(**models, n_estimators=60, max_depth=3, min_samples_leaf=100, n_jobs=1)
+        plans["EconML forest"] = forest.fit(net, got, X=x[:tried]).predict(x[tried:])
     earned = {name: gains[np.arange(CUSTOMERS), plan].sum() for name, plan in plans.items()}
     states_profit = advised.Policy != "No contact"
     return earned | {
         "varies": varies,
-        "arms": arms,
+        "targeting helps": verdicts.TargetingHelps.any(),
         "targeted": advised.Policy == "Targeted",
         "stated": advised.Profit,
         "covered": float(advised.Low <= earned["liftdb"] <= advised.High) if states_profit else np.nan,
     }
 
 
-def main(runs: int = 200, first_seed: int = 0) -> None:
+def main(runs: int = 200, arms: int = 1, first_seed: int = 0) -> None:
     results = []
     with tempfile.TemporaryDirectory() as folder:
         db = liftdb.connect(Path(folder) / "policy.duckdb", threads=1)
         with db.store.write("benchmark"):
             for seed in range(first_seed, first_seed + runs):
-                results.append(contest(db, seed))
+                results.append(contest(db, seed, arms))
                 print(pd.Series(results[-1]).to_json(), file=sys.stderr, flush=True)
     table = pd.DataFrame(results)
-    for keys in (["varies", "arms"], ["varies"]):
-        print(table.groupby(keys).mean().round(3).to_string())
+    print(table.groupby("varies").mean().round(3).to_string())
     print(table.mean().round(3).to_string())
-    for rival in ("simple", "EconML tree", "EconML forest"):
+    for rival in ("simple", "EconML forest"):
         lead = (table.liftdb - table[rival]).groupby(table.varies).agg(["mean", "sem"])
         print(f"liftdb less {rival}\n{lead.round(1).to_string()}")
 

@@ -1,6 +1,6 @@
 """How often is targeting said to help: by the folds in sequence, and by the held-out rows' Autoc alone?
 
-Usage: python benchmarks/uplift_targeting.py [level [RUNS] | power [RUNS] | hillstrom FILE]
+Usage: python benchmarks/uplift_targeting.py [level [RUNS] | power [RUNS [WORLD...]] | hillstrom FILE]
 """
 
 import logging
@@ -87,16 +87,17 @@ def level(db, runs: str = "1000") -> None:
         print(f"{name}: {false_claims(db.store.session, design, int(runs)):.1%} of {runs} runs", flush=True)
 
 
-def power(db, runs: str = "200") -> None:
-    for name, size in WORLDS.items():
+def power(db, runs: str = "200", *names: str) -> None:
+    for name in names or WORLDS:
+        size = WORLDS[name]
         found = pd.DataFrame(with_models(db.store.session, world(name, size, seed)) for seed in range(int(runs)))
         print(f"{name}, {size:,} rows, {runs} runs: {(found < LEVEL).mean().to_dict()}", flush=True)
 
 
 def hillstrom(db, file: str) -> None:
-    roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "visit", "compare": ()}
+    roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "visit", "arm": "Womens E-Mail"}
     for seed in range(8):
-        verdicts = db.uplift.fit("mail", file, **roles, seed=seed)
+        verdicts = db.uplift.fit("mail", file, **roles, compare=(), seed=seed)
         print(seed, verdicts[["Arm", "TargetingHelps", "TargetingPValue"]].to_numpy().tolist(), flush=True)
 
 

@@ -12,7 +12,9 @@ def fit():
 
     def run(db, rows, name="mail", **options):
         roles = {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
-        return db.uplift.fit(name, rows, **roles | {"learner": "s", "compare": ()} | options)
+        return db.uplift.fit(
+            name, rows, **roles | {"learner": "s", "compare": (), "param": {"n_estimators": 5}} | options
+        )
 
     return run
 
@@ -29,12 +31,24 @@ def open_db(tmp_path_factory):
 def _fitted_file(tmp_path_factory, fit):
     path = tmp_path_factory.mktemp("uplift") / "fitted.duckdb"
     db = liftdb.connect(path, threads=1)
-    fit(db, simulate(24_000, seed=1).rows, learner="auto", compare=["s"])
-    db.uplift.score("mail", simulate(10_000, seed=2).rows)
+    columns = ["CustomerId", "Arm", "Outcome", "Recency", "OpenRate", "Channel", "Visits", "Age", "Tenure"]
+    with db.store.write("test"):
+        db.load("campaign", simulate(24_000, seed=1).rows[columns])
+        db.load("later", simulate(10_000, seed=2).rows[columns])
+        fit(db, "campaign", learner="auto", compare=["s"], param={"n_estimators": 40})
+        db.uplift.score("mail", "later")
     return path
 
 
+@pytest.fixture(scope="module")
+def fitted(_fitted_file, tmp_path_factory):
+    """A warehouse, held open, whose experiment 'mail' was fitted on the table `campaign` and has scored `later`."""
+    db = liftdb.connect(shutil.copy(_fitted_file, tmp_path_factory.mktemp("open")), threads=1)
+    with db.store.write("test"):
+        yield db
+
+
 @pytest.fixture
-def fitted(_fitted_file, tmp_path):
-    """A copy of a warehouse whose experiment 'mail' was fitted on seed 1's customers and has scored seed 2's."""
-    return liftdb.connect(shutil.copy(_fitted_file, tmp_path / "fitted.duckdb"), threads=1)
+def fitted_file(_fitted_file, tmp_path):
+    """A closed copy of it, for commands."""
+    return liftdb.connect(shutil.copy(_fitted_file, tmp_path), threads=1)

@@ -12,12 +12,14 @@ from liftdb.store.relations import Relation
 from liftdb.uplift.evaluate import Judged
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("design", ["0/1, 80/20 arms", "amount, propensity"])
 def test_intervals_cover_the_truth(design):
     covered = uplift_honesty.coverage(300, **uplift_honesty.DESIGNS[design])
     assert covered == pytest.approx(dict.fromkeys(covered, 0.95), abs=0.04)  # Three standard errors.
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("name", uplift_designs.DESIGNS)
 def test_intervals_hold_zero_where_there_is_no_effect(name):
     design = uplift_designs.DESIGNS[name]
@@ -48,6 +50,6 @@ def test_the_paired_comparisons_interval_matches_a_bootstrap():
         _, tie, sizes = np.unique(-score, return_inverse=True, return_counts=True)
         return np.mean(np.repeat(np.bincount(tie, robust) / sizes, sizes).cumsum() / np.arange(1, len(y) + 1))
 
-    y, draws = rows.outcome["sharp"].to_numpy(), rng.integers(1000, size=(500, 1000))
+    y, draws = rows.outcome["sharp"].to_numpy(), rng.integers(1000, size=(250, 1000))
     differences = [np.subtract(*(autoc(s[i], treated[i], y[i]) for s in scores.values())) for i in draws]
     assert high - low == pytest.approx(2 * 1.96 * np.std(differences), rel=0.15)

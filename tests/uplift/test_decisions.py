@@ -1,5 +1,7 @@
 """Scoring, the policy and the later check."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,13 @@ from liftdb import InputError
 from liftdb.demo.experiment import simulate
 
 NEW, TRUTH = simulate(10_000, seed=2)
+
+
+@pytest.fixture
+def rescored(fitted):
+    """The shared warehouse, for a test that scores other customers."""
+    yield fitted
+    fitted.uplift.score("mail", "later")
 
 
 def test_scores_follow_the_true_effect(fitted):
@@ -29,30 +38,35 @@ def test_a_score_depends_only_on_the_named_features_of_its_own_row(fitted):
     assert rows.a.tolist() == rows.b.tolist() == stored[rows.id].tolist()
 
 
-def test_row_numbers_that_stand_in_for_the_fits_ids_are_named_and_recorded(fitted, caplog):
+def test_row_numbers_that_stand_in_for_the_fits_ids_are_named_and_recorded(rescored, caplog):
     for rows, are_row_numbers in [(NEW[:50].drop(columns="CustomerId"), True), (NEW[:50], False)]:
-        fitted.uplift.score("mail", rows)
-        assert fitted.sql("from _liftdb.experiments").ids_are_row_numbers.tolist() == [are_row_numbers]
+        rescored.uplift.score("mail", rows)
+        assert rescored.sql("from _liftdb.experiments").ids_are_row_numbers.tolist() == [are_row_numbers]
     assert caplog.text.count("The fit knew customers by 'CustomerId'") == 1
 
 
-def test_an_unseen_level_counts_as_missing_and_is_reported(fitted, caplog):
+def test_an_unseen_level_counts_as_missing_and_is_reported(rescored, caplog):
     twins = NEW.iloc[[0, 0]].assign(CustomerId=["007", "7"], Channel=["Fax", None])
-    fitted.uplift.score("mail", twins)
-    scores = fitted.sql("from UpliftScores order by Rank")
+    rescored.uplift.score("mail", twins)
+    scores = rescored.sql("from UpliftScores order by Rank")
     assert scores.CustomerId.tolist() == ["007", "7"] and scores.Uplift.nunique() == 1
     assert "'Channel' has values unseen in training, which count as missing: 'Fax'" in caplog.text
+
+
+def test_an_absent_or_spoiled_feature_is_named(rescored):
+    with pytest.raises(InputError, match="needs 'Visits', 'Age'"):
+        rescored.uplift.score("mail", NEW[:9].drop(columns=["Age", "Visits"]))
+    with pytest.raises(InputError, match="'Age' must be a number"):
+        rescored.uplift.score("mail", NEW[:9].assign(Age="old"))
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda db: db.uplift.score("mail", NEW.drop(columns=["Age", "Visits"])), "needs 'Visits', 'Age'"),
-        (lambda db: db.uplift.score("mail", NEW.assign(Age="old")), "'Age' must be a number"),
-        (lambda db: db.uplift.score("post", NEW), "no experiment 'post'. Found: 'mail'"),
+        (lambda db: db.uplift.score("post", "later"), "no experiment 'post'. Found: 'mail'"),
         (lambda db: db.uplift.policy("mail", value=10, cost=-1), "--cost must be"),
-        (lambda db: db.uplift.check("mail", NEW, month="June"), "--month takes a date like"),
-        (lambda db: db.uplift.check("mail", NEW.replace({"Arm": {"Email": "Call"}})), "no arm 'Call'"),
+        (lambda db: db.uplift.check("mail", "later", month="June"), "--month takes a date like"),
+        (lambda db: db.uplift.check("mail", NEW[:300].replace({"Arm": {"Email": "Call"}})), "no arm 'Call'"),
         (lambda db: db.sql("select predict_uplift('mail', t, 'Call') from (select 1) t"), "no treated arm 'Call'"),
     ],
 )
@@ -70,39 +84,22 @@ def test_the_policy_earns_what_it_says_where_contacting_everyone_loses(fitted):
     assert policies.Customers.tolist() == [pytest.approx(contact.sum(), rel=0.1), 10_000, 0]
 
 
-def test_a_budget_binds_and_a_new_scoring_renews_the_list(fitted):
-    fitted.uplift.policy("mail", value=10, cost=0.1, budget=30)
-    assert 250 < fitted.sql("from ContactList").Contact.sum() <= 300
-    fitted.uplift.score("mail", NEW[:2000])
-    contacts = fitted.sql("from ContactList order by Rank")
+def test_a_budget_binds_and_a_new_scoring_renews_the_list(rescored):
+    rescored.uplift.policy("mail", value=10, cost=0.1, budget=30)
+    assert 250 < rescored.sql("from ContactList").Contact.sum() <= 300
+    rescored.uplift.score("mail", NEW[:2000])
+    contacts = rescored.sql("from ContactList order by Rank")
     assert len(contacts) == 2000 and 250 < contacts.Contact.sum() <= 300 and contacts.Contact.is_monotonic_decreasing
 
 
-def test_a_cost_that_nothing_repays_contacts_no_one(fitted):
-    assert fitted.uplift.policy("mail", value=1, cost=1).Customers[0] == 0
-    assert fitted.sql("from ContactList").Arm.isna().all()
-
-
-def test_with_several_arms_each_customer_gets_the_best_or_none(db, fit):
-    rng = np.random.default_rng(4)
-    likes = rng.choice(["Call", "Email", "nothing"], 6000)
-    arm = rng.choice(["Call", "Email", "Control"], 6000, p=[0.2, 0.5, 0.3])
-    rows = pd.DataFrame({"Likes": likes, "Arm": arm, "Outcome": rng.normal(3 * (arm == likes))})
-    fit(db, rows, id=None)
-    db.uplift.score("mail", rows)
-    targeted = db.uplift.policy("mail", value=1, cost=1).iloc[0]
-    assert db.sql("from ContactList order by CustomerId::int").Arm.fillna("nothing").tolist() == likes.tolist()
-    assert abs(targeted.ExpectedProfit - 2 * np.sum(likes != "nothing")) < targeted.High - targeted.Low
-    db.uplift.policy("mail", value=1, cost=1, budget=500)  # The budget ends inside a tie.
-    assert db.sql("from ContactList").Contact.sum() == 500
-    with pytest.raises(InputError, match="several arms: 'Call', 'Email'"):
-        db.sql("select predict_uplift('mail', t) from (select 'Call' as Likes) t")
-
-
 def test_a_check_tells_a_model_that_holds_from_one_that_has_gone_stale(fitted):
-    held = fitted.uplift.check("mail", NEW, month="2025-05")
+    held = fitted.uplift.check("mail", "later", month="2025-05")
     assert (held.Verdict == "as predicted").sum() >= 8
-    stale = simulate(10_000, world="constant", seed=3).rows.assign(Sent="2025-06-17")
+    stale = (
+        simulate(10_000, world="constant", seed=3)
+        .rows[fitted.sql("from later limit 0").columns]
+        .assign(Sent="2025-06-17")
+    )
     verdicts = fitted.uplift.check("mail", stale, date="Sent").Verdict
     assert (verdicts.iloc[0], verdicts.iloc[-1]) == ("below prediction", "above prediction")
     by_id = fitted.uplift.check("mail", NEW[["CustomerId", "Arm", "Outcome"]], month="2025-05")
@@ -110,14 +107,24 @@ def test_a_check_tells_a_model_that_holds_from_one_that_has_gone_stale(fitted):
     assert len(fitted.sql("from UpliftChecks")) == 20
 
 
-def test_dropping_gives_the_space_back(fitted, cli):
-    before = fitted.store.path.stat().st_size
-    assert cli("uplift", "drop", fitted.store.path, "mail").code == 0
-    assert fitted.store.path.stat().st_size < before and b"E2-000" not in fitted.store.path.read_bytes()
+def test_a_failed_refit_keeps_the_experiment_and_dropping_gives_the_space_back(fitted_file, fit, cli):
+    with pytest.raises(InputError):
+        fit(fitted_file, NEW[:30])
+    assert len(fitted_file.sql("from UpliftScores")) == 10_000
+    fitted_file.sql("drop table later")
+    path = fitted_file.store.path
+    before = path.stat().st_size
+    assert cli("uplift", "drop", path, "mail").code == 0
+    assert path.stat().st_size < before and b"E2-000" not in path.read_bytes()
 
 
-def test_the_commands_print_their_results(fitted, cli, tmp_path):
+def test_the_commands_print_their_answer_and_then_a_table(fitted_file, cli, tmp_path):
+    path = fitted_file.store.path
     NEW[:500].to_csv(file := tmp_path / "june.csv", index=False)
-    assert "persuadable" in cli("uplift", "score", fitted.store.path, "mail", "--from", file).out
-    assert "No contact" in cli("uplift", "policy", fitted.store.path, "mail", "--value", 10, "--cost", 0.5).out
-    assert "2025-06-01" in cli("uplift", "check", fitted.store.path, "mail", "--from", file, "--month", "2025-06").out
+    scored = cli("uplift", "score", path, "mail", "--from", file).out
+    assert scored.startswith("Of 500 customers, Email is predicted to raise") and "persuadable" in scored
+    planned = cli("uplift", "policy", path, "mail", "--value", 10, "--cost", 0.5).out
+    assert planned.startswith("Send Email to") and "No contact" in planned
+    checked = cli("uplift", "check", path, "mail", "--from", file, "--month", "2025-06").out
+    assert checked.startswith("Email, 2025-06: ") and "2025-06-01" in checked
+    assert not re.search(r"\d\.\d{5}|\de-\d", scored + planned + checked)

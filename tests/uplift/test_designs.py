@@ -1,19 +1,19 @@
 """Strata, clusters and outcomes that mislead a plain comparison, against results worked out by hand."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from uplift_designs import clean, clusters, repeated, waves
+from uplift_designs import DESIGNS, SECOND_WAVE, Design, clean, clusters, opened, repeated, waves
+from uplift_honesty import examined
 
-from liftdb.inputs.sources import open_source
 from liftdb.terms.assignment import Assignment
 from liftdb.udfs.uplift.trial import Trial
-from liftdb.uplift.campaign import read_campaign
-from liftdb.uplift.experiment import Experiment
-from liftdb.uplift.fit import examine
 
 ROLES = {"treatment": "arm", "control": "none", "outcome": "outcome", "learner": "s", "compare": ()}
+ROLES |= {"param": {"n_estimators": 5}}
 RNG = np.random.default_rng(0)
 WAVES, STORES, CLEAN = waves(RNG, 3000), clusters(RNG, 8), clean(np.random.default_rng(1), 3000)
 IS_TREATED = CLEAN.arm == "mail"
@@ -38,13 +38,9 @@ ROLLOUT = from_counts("wave", [(0, "none", 600, 30), (0, "mail", 600, 30), (1, "
 ONE_CONTROL = from_counts("store", [(0, "none", 400, 40), (1, "mail", 400, 30), (2, "mail", 400, 90)])
 
 
-def look(db, rows, *, exclude=(), planned_share=None, **columns):
-    """Return the sample and the doubts of a fit, without its models."""
-    session, assignment = db.store.session, Assignment("arm", "none", planned_share=planned_share, **columns)
-    campaign = read_campaign(session, open_source(session, rows), None, assignment, "outcome")
-    record = Experiment(f"look at {campaign.rows}", None, None, assignment, "outcome", exclude, list(campaign.arms))
-    sample, _, doubts = examine(session, record, campaign, holdout=0.3, seed=0)
-    return sample, list(doubts.values())
+def look(db, rows, *, exclude=(), **design):
+    """Return the doubts of a fit, without its models."""
+    return list(examined(db.store.session, rows, Assignment("arm", "none", **design), exclude=exclude)[2].values())
 
 
 @pytest.mark.parametrize(
@@ -74,7 +70,7 @@ def look(db, rows, *, exclude=(), planned_share=None, **columns):
     ],
 )
 def test_a_design_is_noticed_and_its_option_named(open_db, rows, options, advice):
-    assert all(advice in doubt for doubt in look(open_db, rows, **options)[1])
+    assert all(advice in doubt for doubt in look(open_db, rows, **options))
 
 
 @pytest.mark.parametrize(
@@ -88,6 +84,7 @@ def test_a_design_is_noticed_and_its_option_named(open_db, rows, options, advice
             BARE.assign(customer=RNG.integers(700, size=3000), tags=[[1]] * 3000), {}, id="arm varies within an id"
         ),
         pytest.param(BARE.assign(Opened=IS_PART, sent_on=CLEAN.signed_up.where(IS_PART)), {}, id="some were reached"),
+        pytest.param(opened(np.random.default_rng(0)).rename(columns={"opened": "wave"}), {}, id="a fifth opened"),
         pytest.param(
             TWO_ARMS.assign(agent=np.where(TWO_ARMS.arm == "call", "Ann", None)), {"strata": "sent"}, id="of one arm"
         ),
@@ -99,7 +96,7 @@ def test_a_design_is_noticed_and_its_option_named(open_db, rows, options, advice
     ],
 )
 def test_a_sound_design_raises_no_doubt(open_db, rows, options):
-    assert not any(look(open_db, rows, **options)[1])
+    assert not any(look(open_db, rows, **options))
 
 
 def test_a_doubt_reaches_every_result_that_could_be_acted_on(open_db, caplog):
@@ -117,7 +114,7 @@ def test_a_doubt_reaches_every_result_that_could_be_acted_on(open_db, caplog):
 def test_strata_are_compared_within_and_weighted_by_size(open_db, caplog):
     groups = [(1, "mail", 400, 20), (1, "none", 1600, 80), (2, "mail", 1600, 320), (2, "none", 400, 80)]
     rows = from_counts("wave", [*groups, (3, "mail", 100, 90)])
-    verdict = open_db.uplift.fit("waves", rows, **ROLES | {"learner": "t"}, id="id", strata="wave").iloc[0]
+    verdict = open_db.uplift.fit("waves", rows, **ROLES | {"learner": "t", "param": {}}, id="id", strata="wave").iloc[0]
     assert verdict.LooksRandomized and not verdict.HasEffect
     assert "Left out 100 rows whose 'wave' lacks an arm: '3'" in caplog.text
     effect = open_db.sql("from ExperimentEffects where Experiment = 'waves'").iloc[0]
@@ -133,14 +130,56 @@ def test_strata_are_compared_within_and_weighted_by_size(open_db, caplog):
     assert checks.Doubt.isna().all() and abs(np.average(checks.ActualUplift, weights=checks.Treated)) < 0.02
 
 
-def test_a_wave_with_no_control_is_not_taken_for_an_effect(open_db):
-    rows = from_counts("wave", [(0, "none", 600, 30), (0, "mail", 600, 30), (1, "mail", 1200, 300)])
-    verdict = open_db.uplift.fit("rollout", rows, id="id", **ROLES).iloc[0]
-    assert not verdict.HasEffect
-    assert "--strata wave" in verdict.Doubt
-    open_db.uplift.fit("rollout", rows, id="id", strata="wave", **ROLES)
-    effect = open_db.sql("select Effect from ExperimentEffects where Experiment = 'rollout'").Effect.item()
-    assert effect == pytest.approx(0)
+def test_a_mark_that_decides_the_verdict_gets_both_readings_and_any_other_a_warning(open_db, caplog):
+    [doubt] = look(open_db, ROLLOUT)
+    assert "--exclude wave (effect 0.133)" in doubt and "--strata wave (effect 0, no evidence)" in doubt
+    assert look(open_db, clusters(RNG, 2)) == [None]
+    assert "'store' marks 100% of 'mail'" in caplog.text and "If control is instead one store" in caplog.text
+
+
+def renamed(design):
+    """Return a campaign with its roles, and the same under names that would mislead."""
+    rng = np.random.default_rng(5)
+    rows = design.simulate(rng)
+    misleading = ["opened", "send_wave", "offer", "store", "customer_id", "abierto", "顧客", "sent date", "treated"]
+    for names in (rows.columns, rng.permutation(misleading).tolist()):
+        name = dict(zip(rows.columns, names, strict=False))
+        yield rows.rename(columns=name), name
+
+
+def unnamed(text, name):
+    """Return a doubt with each column's place for its name."""
+    text = text if isinstance(text, str) else ""
+    for place, each in enumerate(name.values()):
+        text = re.sub(rf"""('|--\w+ "?){each}\b"?""", f"<{place}>", text)
+    return text
+
+
+EVERY_DESIGN = DESIGNS | {"second wave": SECOND_WAVE, "opened": Design(opened), "clean": Design(clean)}
+
+
+@pytest.mark.parametrize("design", EVERY_DESIGN)
+def test_no_name_changes_a_doubt_or_what_the_models_see(open_db, design):
+    seen = []
+    for rows, name in renamed(EVERY_DESIGN[design]):
+        sample, vetted, doubts = examined(open_db.store.session, rows, Assignment(name["arm"], "none"), name["outcome"])
+        seen.append(
+            [unnamed(doubts["mail"], name), sample.trial(vetted.features).values, sample.held_out, sample.outcome]
+        )
+    np.testing.assert_equal(*seen)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("design", EVERY_DESIGN)
+def test_no_name_changes_a_verdict(open_db, design):
+    design, seen = EVERY_DESIGN[design], []
+    for rows, name in renamed(design):
+        roles = {"treatment": "arm", "outcome": "outcome", "strata": design.strata, "cluster": design.cluster}
+        verdict = open_db.uplift.fit(
+            "named", rows, **ROLES | {role: name.get(column) for role, column in roles.items()}
+        ).iloc[0]
+        seen.append([unnamed(verdict.Doubt, name), verdict.HasEffect, verdict.TargetingHelps, verdict.TargetingPValue])
+    np.testing.assert_equal(*seen)
 
 
 def test_clusters_are_the_unit_of_every_interval(open_db):
@@ -209,6 +248,7 @@ def test_a_few_huge_amounts_are_named_and_capped(open_db):
     assert 0 < effect.CappedLow < 2 < effect.CappedHigh
 
 
+@pytest.mark.full
 def test_the_report_leads_with_a_doubt_and_survives_missing_intervals(db, tmp_path):
     db.uplift.fit("doubted", WAVES, **ROLES)
     db.uplift.policy("doubted", value=10, cost=0.1)

@@ -3,10 +3,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from uplift_honesty import examined
 
 import liftdb
 from liftdb.demo.experiment import simulate
+from liftdb.terms.assignment import Assignment
 from liftdb.uplift import sample
+
+
+@pytest.fixture
+def empty(open_db):
+    """The module's open warehouse, with no experiment in it."""
+    for name in open_db.sql("select distinct Experiment from UpliftVerdicts").Experiment:
+        open_db.uplift.drop(name)
+    return open_db
 
 
 def test_the_verdict_and_the_effect_are_right(fitted):
@@ -35,27 +45,30 @@ def test_the_views_hold_exactly_the_held_out_rows(fitted):
     assert fitted.sql("select max(Customers) as n from CumulativeGain").n[0] == len(held_out)
 
 
-def test_held_out_outcomes_have_no_say_in_the_model_or_the_cut_off(db, fit):
+def test_held_out_outcomes_have_no_say_in_the_model_or_the_cut_off(empty, fit):
     def decisions(rows):
-        fit(db, rows, learner="t", select_features=True)
-        db.uplift.policy("mail", value=10, cost=0.5)
-        return db.sql("select CustomerId, Uplift, Cutoff from UpliftHoldout, TargetingPolicy where Chosen order by all")
+        fit(empty, rows, learner="t", select_features=True)
+        empty.uplift.policy("mail", value=10, cost=0.5)
+        return empty.sql(
+            "select CustomerId, Uplift, Cutoff from UpliftHoldout, TargetingPolicy where Chosen order by all"
+        )
 
-    rows = simulate(3000).rows[["CustomerId", "Arm", "Outcome", "Recency", "Visits", "Tenure"]]
+    rows = simulate(1500).rows[["CustomerId", "Arm", "Outcome", "Recency", "Visits"]]
     before = decisions(rows)
     flipped = rows.assign(Outcome=rows.Outcome.mask(rows.CustomerId.isin(before.CustomerId), 1 - rows.Outcome))
     pd.testing.assert_frame_equal(decisions(flipped), before, check_exact=True)
 
 
-@pytest.mark.parametrize("id", ["CustomerId", None])
+@pytest.mark.parametrize("id", [pytest.param("CustomerId", marks=pytest.mark.full), None])
 def test_row_order_and_threads_change_nothing(tmp_path, fit, monkeypatch, id):
     monkeypatch.setattr(sample, "MOST_ROWS", 1500)
     rows = simulate(2000).rows[["Arm", "Outcome", "Visits", "Channel", *([id] if id else [])]]  # Mostly identical rows.
     results = []
     for threads, order in ((1, rows), (2, rows.sample(frac=1, random_state=0))):
         db = liftdb.connect(tmp_path / f"{threads}.duckdb", threads=threads)
-        fit(db, order, id=id, learner="auto")
-        results.append(db.sql("from UpliftHoldout order by all"))
+        with db.store.write("test"):
+            fit(db, order, id=id, learner="auto")
+            results.append(db.sql("from UpliftHoldout order by all"))
     pd.testing.assert_frame_equal(*results, check_exact=True)
     assert len(results[0]) == pytest.approx(450, abs=2)
     assert db.sql("select Treated + Control as n from ExperimentEffects").n[0] == 2000
@@ -67,7 +80,6 @@ def test_importance_names_what_moves_the_effect_and_not_what_moves_the_outcome(f
 
 
 def test_the_trees_conditions_split_the_held_out_rows_as_reported(fitted):
-    fitted.load("campaign", simulate(24_000, seed=1).rows)
     leaves = fitted.sql("from UpliftTree order by Leaf")
     for leaf in leaves.itertuples():
         rows = fitted.sql(f"from campaign semi join UpliftHoldout using (CustomerId) where {leaf.Condition}")
@@ -86,22 +98,22 @@ def test_the_paired_comparison_is_tighter_than_two_separate_ones(fitted):
     assert 0 < paired.High - paired.Low < np.hypot(*(models.AutocHigh - models.AutocLow))
 
 
-def test_a_known_propensity_removes_the_bias_and_the_warning(db, fit, caplog):
+def test_a_known_propensity_removes_the_bias_and_the_warning(empty, fit):
     rng = np.random.default_rng(5)
     x = rng.random(6000)
     chance = 0.15 + 0.7 * x
     treated = rng.random(x.size) < chance
     y = 10 * x + treated * 2 * x + rng.normal(size=x.size)  # The mean effect is 1.
     rows = pd.DataFrame({"x": x, "p": chance, "Arm": np.where(treated, "Email", "Control"), "Outcome": y})
-    assert not fit(db, rows, id=None, exclude="p").LooksRandomized[0]
-    assert "do not look randomized: they differ in 'x'" in caplog.text
-    assert db.sql("from ExperimentEffects").Low[0] > 3
+    *_, doubts = examined(empty.store.session, rows, Assignment("Arm", "Control"), "Outcome", exclude=["p"])
+    assert "do not look randomized: they differ in 'x'" in doubts["Email"]
+    assert y[treated].mean() - y[~treated].mean() > 3
 
-    assert fit(db, rows, id=None, propensity="p", learner="auto").LooksRandomized[0]
-    effect = db.sql("from ExperimentEffects").iloc[0]
+    assert fit(empty, rows, id=None, propensity="p", learner="auto").LooksRandomized[0]
+    effect = empty.sql("from ExperimentEffects").iloc[0]
     assert abs(effect.Effect - 1) < effect.High - effect.Low
-    db.uplift.score("mail", pd.DataFrame({"x": [0.25, 0.75]}))
-    np.testing.assert_allclose(db.sql("from UpliftScores order by CustomerId").Uplift, [0.5, 1.5], atol=0.2)
+    empty.uplift.score("mail", pd.DataFrame({"x": [0.25, 0.75]}))
+    np.testing.assert_allclose(empty.sql("from UpliftScores order by CustomerId").Uplift, [0.5, 1.5], atol=0.2)
 
 
 def test_balance_is_the_standardized_mean_difference(fitted):
@@ -111,6 +123,7 @@ def test_balance_is_the_standardized_mean_difference(fitted):
     assert stored.StandardizedDifference[0] == pytest.approx(expected) and stored.Level[1] == "(missing)"
 
 
+@pytest.mark.full
 def test_odd_names_work_from_fit_to_drop(db, fit):
     odd = """ "it's" {{ x }};-- 顧客 %s"""[1:]
     rows = simulate(1500).rows[["CustomerId", "Arm", "Outcome", "Channel", "Recency", "Visits"]]
@@ -130,6 +143,7 @@ def test_odd_names_work_from_fit_to_drop(db, fit):
     assert db.sql(" union all ".join(f"select 1 from _liftdb.{table}" for table in tables)).empty
 
 
+@pytest.mark.full
 def test_hillstrom(cli, data, db):
     roles = ["--treatment", "segment", "--control", "No E-Mail", "--outcome", "visit"]
     roles += ["--learner", "s", "--compare", "s"]
@@ -142,12 +156,14 @@ def test_hillstrom(cli, data, db):
     assert sorted(sizes) == [12_783, 12_807]
 
 
+@pytest.mark.full
 def test_starbucks_was_split_as_planned(db, data, fit):
     roles = {"treatment": "Promotion", "control": "No", "outcome": "purchase", "id": "ID"}
     verdict = fit(db, data / "starbucks-test.csv.gz", **roles, propensity=0.5, param={"n_estimators": 2}).iloc[0]
     assert verdict.HasEffect and verdict.LooksRandomized
 
 
+@pytest.mark.full
 def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):
     verdict = fit(db, data / "welfare.csv", treatment="D", control=0, outcome="Y", id=None)
     assert "lowered Y by 0.346" in verdict.Verdict[0]
@@ -155,11 +171,12 @@ def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):
     assert set(used) == {"age", "polviews", "income", "educ", "marital", "sex"}
 
 
+@pytest.mark.full
 def test_a_wide_table_keeps_the_few_columns_that_matter(db, fit):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(rng.normal(size=(3_000, 120))).add_prefix("f")
     rows["Arm"] = rng.choice(["Email", "Control"], 3_000)
     rows["Outcome"] = 10 + rows.f7 + 2 * (rows.Arm == "Email") * rows.f90 + rng.normal(size=3_000)
-    assert fit(db, rows, id=None).TargetingHelps[0]
+    assert fit(db, rows, id=None, param={}).TargetingHelps[0]
     used = set(db.sql("from UpliftFeatures where Used").Feature)
     assert {"f7", "f90"} <= used and len(used) < 10

@@ -3,11 +3,19 @@
 import numpy as np
 import pandas as pd
 import pytest
+from uplift_honesty import examined
 
 from liftdb import InputError
 from liftdb.demo.experiment import simulate
+from liftdb.terms.assignment import Assignment
 
 ROWS = simulate(600).rows[["CustomerId", "Arm", "Outcome", "Recency", "Channel"]]
+
+
+@pytest.fixture(scope="module")
+def loaded(open_db):
+    open_db.load("campaign", ROWS)
+    return open_db
 
 
 def spoiled(column, value):
@@ -21,6 +29,11 @@ def spoiled(column, value):
         (ROWS, {"outcome": "Bought"}, "no column 'Bought'"),
         (ROWS, {"outcome": "Arm"}, "each need their own column"),
         (ROWS, {"outcome": "Channel"}, "holds 'Phone'"),
+        (ROWS.assign(Outcome=np.where(ROWS.Outcome, "WAHR", "FALSCH")), {}, r"'FALSCH'. \(\d+.* or .*'WAHR'. \(\d+"),
+        (ROWS, {"outcome": "Outcome * Recency / Outcome"}, "divides by zero.*buyers alone"),
+        (ROWS, {"arm": "Post"}, "--arm names 'Post', which is no treated arm"),
+        (ROWS, {"param": {"tree_method": "exact"}}, "tree_method=exact cannot read"),
+        (ROWS, {"param": {"eta": 0.1, "learning_rate": 0.2}}, "are one parameter"),
         (ROWS, {"treatment": "CustomerId", "id": None}, "over 100 values"),
         (ROWS, {"exclude": ["Recency", "Channel"]}, "no column left"),
         (ROWS, {"propensity": "Recency"}, "above 0 and below 1"),
@@ -54,28 +67,20 @@ def spoiled(column, value):
         (spoiled("Recency", "C536379"), {}, "'Recency' .* 'C536379'"),
     ],
 )
-def test_a_fit_refuses(open_db, fit, rows, options, message):
+def test_a_fit_refuses(loaded, fit, rows, options, message):
     with pytest.raises(InputError, match=message):
-        fit(open_db, rows, **options)
-
-
-def test_a_failed_refit_keeps_the_experiment(fitted, fit):
-    with pytest.raises(InputError):
-        fit(fitted, ROWS[:30])
-    assert len(fitted.sql("from UpliftScores")) == 10_000
+        fit(loaded, "campaign" if rows is ROWS else rows, **options)
 
 
 @pytest.mark.parametrize(("labels", "control"), [((False, True), "No"), ((0.0, 1.0), "false"), (("No", "Yes"), 0)])
-def test_control_and_outcome_are_understood_in_any_type(open_db, fit, labels, control):
+def test_control_and_outcome_are_understood_in_any_type(open_db, labels, control):
     rows = ROWS.assign(Arm=np.take(labels, ROWS.Arm == "Email"), Outcome=np.take(labels, ROWS.Outcome))
-    fit(open_db, rows, control=control)
-    assert open_db.sql("from ExperimentEffects").ControlMean[0] == pytest.approx(
-        ROWS.Outcome[ROWS.Arm == "Control"].mean()
-    )
+    sample, *_ = examined(open_db.store.session, rows, Assignment("Arm", str(control)), "Outcome")
+    assert sample.outcome[~sample.treated].mean() == pytest.approx(ROWS.Outcome[ROWS.Arm == "Control"].mean())
 
 
-def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(db, fit, caplog):
-    rows, rng = simulate(3000).rows, np.random.default_rng(0)
+def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(open_db, fit, caplog):
+    rows, rng = simulate(3000).rows[[*ROWS.columns, "Tenure"]], np.random.default_rng(0)
     rows = rows.assign(
         Opened=(rows.Arm == "Email") & (rng.random(3000) < 0.2),
         Basket=rows.Outcome * rng.gamma(2, 20, 3000),
@@ -84,8 +89,8 @@ def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(db, fit, caplog)
         Joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(rows.Tenure, "D"),
         Outcome=rows.Outcome.mask(rows.index < 7),
     )
-    fit(db, rows, id=None)
-    reasons = db.sql("from UpliftFeatures where not Used").set_index("Feature").Reason
+    fit(open_db, rows, "leaky", id=None)
+    reasons = open_db.sql("from UpliftFeatures where Experiment = 'leaky' and not Used").set_index("Feature").Reason
     expected = {"Opened": "the arm", "Basket": "the outcome", "Line": "row number", "CustomerId": "an id"}
     expected |= {"Country": "never varies", "Joined": "TIMESTAMP"}
     assert set(reasons.index) == set(expected)
@@ -93,13 +98,18 @@ def test_giveaways_ids_and_rows_without_an_outcome_are_left_out(db, fit, caplog)
     assert "Left out 7 rows" in caplog.text
 
 
-def test_a_blurred_copy_of_a_rare_outcome_is_left_out(db, fit):
+def vetted(db, rows):
+    return examined(db.store.session, rows, Assignment("Arm", "Control"), "Outcome", exclude=["CustomerId"])[1]
+
+
+def test_a_blurred_copy_of_a_rare_outcome_is_left_out(open_db):
     rows = simulate(4000, world="rare").rows[ROWS.columns]
-    fit(db, rows.assign(Copy=rows.Outcome + np.random.default_rng(0).normal(0, 0.05, 4000)))
-    assert db.sql("from UpliftFeatures where not Used").Feature.tolist() == ["Copy"]
+    rows = rows.assign(Copy=rows.Outcome + np.random.default_rng(0).normal(0, 0.05, 4000))
+    assert list(vetted(open_db, rows).left_out) == ["Copy"]
 
 
-def test_customers_who_never_buy_are_no_leak(db, fit, caplog):
-    rows = simulate(3000).rows
-    fit(db, rows.assign(Outcome=rows.Outcome * (rows.Channel != "Phone")))
-    assert db.sql("from UpliftFeatures").Used.all() and "'Channel' settle the outcome" in caplog.text
+def test_customers_who_never_buy_are_no_leak(open_db, caplog):
+    rows = simulate(3000).rows[ROWS.columns]
+    found = vetted(open_db, rows.assign(Outcome=rows.Outcome * (rows.Channel != "Phone")))
+    found.report(None)
+    assert not found.left_out and "'Channel' settle the outcome" in caplog.text

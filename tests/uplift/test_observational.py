@@ -1,13 +1,26 @@
 """Campaigns whose contacts were chosen, with a known true effect."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from uplift_designs import varied
+from uplift_honesty import adjusted_interval, examined
 
 from liftdb import InputError
+from liftdb.terms.assignment import Assignment
 
-ROLES = {"treatment": "arm", "control": "none", "outcome": "bought", "id": "id", "compare": ()}
+ROLES = {
+    "treatment": "arm",
+    "control": "none",
+    "outcome": "bought",
+    "id": "id",
+    "compare": (),
+    "param": {"n_estimators": 20},
+}
+CHOSEN = Assignment("arm", "none", observational=True)
 TRUTH = 0.1
 
 
@@ -29,9 +42,8 @@ def past(open_db):
     return open_db
 
 
-def test_without_the_option_nothing_is_claimed_and_the_option_is_named(db):
-    verdict = db.uplift.fit("past", chosen(expit), **ROLES, learner="s").iloc[0]
-    assert not verdict.HasEffect and "--observational" in verdict.Doubt
+def test_without_the_option_nothing_is_claimed_and_the_option_is_named(open_db):
+    assert "--observational" in examined(open_db.store.session, chosen(expit), outcome="bought")[2]["mail"]
 
 
 def test_the_true_effect_and_profit_are_covered(past):
@@ -59,11 +71,30 @@ def test_a_list_made_from_it_says_so_too(past, caplog):
     assert "not randomized" in caplog.text
 
 
-def test_groups_that_barely_overlap_are_refused(db):
+def test_groups_that_barely_overlap_are_refused(open_db):
     with pytest.raises(InputError, match=r"barely overlap.*'loyalty' tells most"):
-        db.uplift.fit("past", chosen(lambda loyalty: expit(30 * loyalty)), **ROLES, observational=True)
+        examined(open_db.store.session, chosen(lambda loyalty: expit(30 * loyalty), 1_500), CHOSEN, "bought")
 
 
+def test_stacked_campaigns_are_blamed_and_not_the_confounder(open_db):
+    rows = chosen(lambda loyalty: expit(1.5 * loyalty), 1_500).assign(campaign=np.arange(1_500) % 2)
+    rows["arm"] = rows.arm.mask((rows.arm == "mail") & (rows.campaign == 1), "call")
+    with pytest.raises(InputError, match=r"'campaign' tells most.*fit each one's rows apart") as refusal:
+        examined(open_db.store.session, rows, CHOSEN, "bought")
+    assert "loyalty" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_the_adjusted_interval_is_as_wide_as_aipws_where_the_effect_varies(open_db, is_chosen):
+    rows = varied(np.random.default_rng(0), is_chosen, size=1_500)
+    low, high = adjusted_interval(open_db.store.session, rows, replace(CHOSEN, observational=is_chosen))
+    chance, effect = expit(0.5 * is_chosen * (rows.age + rows.tenure)), 1 + 2 * rows.tenure
+    treated = rows.arm == "mail"
+    influence = effect + (rows.outcome - rows.age - treated * effect) / np.where(treated, chance, chance - 1)
+    assert high - low == pytest.approx(2 * 1.96 * influence.sem(), rel=0.12)  # Without the effect's spread, 0.7 of it.
+
+
+@pytest.mark.full
 def test_customers_who_were_always_contacted_are_left_out_and_never_listed(db):
     rows = chosen(lambda loyalty: np.where(loyalty > 1, 1, 0.4))
     db.uplift.fit("past", rows, **ROLES, observational=True)

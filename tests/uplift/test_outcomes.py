@@ -24,7 +24,16 @@ def rows():
 
 @pytest.fixture(scope="module")
 def read_out(open_db, rows):
-    open_db.uplift.fit("mail", rows, treatment="arm", control="none", outcome="bought", also="minutes", compare=())
+    open_db.uplift.fit(
+        "mail",
+        rows,
+        treatment="arm",
+        control="none",
+        outcome="bought",
+        also="minutes",
+        compare=(),
+        param={"n_estimators": 5},
+    )
     return open_db
 
 

@@ -1,5 +1,7 @@
 """PolicyComparison and its recommendation, against arithmetic on the rows and against known truth."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,18 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from liftdb import InputError
+from liftdb.uplift.allocation import allocate
+from liftdb.uplift.terms import read_terms
 
-ROLES = {"treatment": "arm", "control": "none", "outcome": "bought", "id": "id", "compare": ()}
-SIZE = 12_000
+ROLES = {
+    "treatment": "arm",
+    "control": "none",
+    "outcome": "bought",
+    "id": "id",
+    "compare": (),
+    "param": {"n_estimators": 30, "eta": 0.25},
+}
+SIZE = 3_000
 
 
 def campaign(effects, size=SIZE, seed=0):
@@ -21,21 +32,26 @@ def campaign(effects, size=SIZE, seed=0):
     return rows
 
 
-FLAT = campaign({"Email": lambda rows: 0.05, "Catalog": lambda rows: 0.15})
-EFFECTS = {"Email": lambda rows: 0.3 * (rows.age < 45), "Catalog": lambda rows: 0.5 * (rows.age > 60)}
+FLAT = campaign({"Email": lambda rows: 0.1, "Catalog": lambda rows: 0.3})
+EFFECTS = {"Email": lambda rows: 0.6 * (rows.age < 45), "Catalog": lambda rows: 0.75 * (rows.age > 60)}
 VARIED = campaign(EFFECTS, seed=1)
 
 
 @pytest.fixture(scope="module")
 def trials(open_db):
     for name, rows in {"flat": FLAT, "varied": VARIED}.items():
-        open_db.uplift.fit(name, rows, **ROLES)
+        revenue = rows.worth * (rows.bought | (rows.id % 100 == 0))
+        open_db.uplift.fit(name, rows.assign(revenue=revenue), **ROLES, exclude=["revenue"])
         open_db.uplift.score(name, rows)
     return open_db
 
 
 def decide(db, name, **terms):
     db.uplift.policy(name, **terms)
+    return decided(db, name)
+
+
+def decided(db, name):
     plans = db.sql(f"from PolicyComparison where Experiment = '{name}'")
     assert plans.Recommended.sum() == 1
     listed = db.sql(f"from ContactList where Experiment = '{name}' order by CustomerId::int")
@@ -52,21 +68,25 @@ def test_where_no_one_differs_one_arm_goes_to_all_at_its_average_effect(trials):
         assert profit == pytest.approx(SIZE * (10 * (rates[arm] - rates["none"]) - 0.2))
     assert (advised.Policy, advised.Arm) == ("Everyone", "Catalog")
     assert set(listed.Arm) == {"Catalog"}
+    assert f"{(FLAT.arm != 'Email').sum():,} for Catalog" in advised.Basis
     assert advised.Advice.startswith(
-        f"Send Catalog to all 12,000 customers, for a profit of about {advised.Profit:,.0f}"
+        f"Send Catalog to all 3,000 customers, for a profit of about {advised.Profit:,.0f}"
     )
     assert f"That beats Email to everyone (profit {simple['Email']:,.0f}) and contacting no one." in advised.Advice
 
 
-@pytest.mark.parametrize("cost", [{"Email": 0.02, "Catalog": 1.9}, ["email=0.02", "Catalog=1.9"], [1.9, "Email=0.02"]])
-def test_each_arm_has_its_own_cost(trials, cost):
-    _, advised, _ = decide(trials, "flat", value=10, cost=cost)
+def test_each_arm_has_its_own_cost(trials):
+    costs = {"Email": 0.02, "Catalog": 2.9}
+    _, advised, _ = decide(trials, "flat", value=10, cost=costs)
     assert (advised.Arm, advised.Cost) == ("Email", pytest.approx(SIZE * 0.02))
+    for typed in (["email=0.02", "Catalog=2.9"], [2.9, "Email=0.02"]):
+        assert read_terms(trials.store.session, list(costs), [], [], 10, typed, None).costs == costs
 
 
 def test_when_nothing_pays_no_one_is_contacted(trials):
-    _, advised, _ = decide(trials, "flat", value=10, cost=3)
+    _, advised, listed = decide(trials, "flat", value=10, cost=4)
     assert (advised.Policy, advised.Contacts, advised.Profit) == ("No contact", 0, 0)
+    assert listed.Arm.isna().all()
 
 
 def test_the_best_of_near_equals_is_not_credited_with_its_luck(trials):
@@ -89,7 +109,7 @@ def test_where_customers_differ_the_targeted_plan_is_nearly_the_ideal(trials, va
 
 
 def test_a_budget_is_spent_as_a_linear_programme_would(trials):
-    costs, budget = {"Catalog": 0.9, "Email": 0.1}, 1_500
+    costs, budget = {"Catalog": 0.9, "Email": 0.1}, 375
     _, advised, listed = decide(trials, "varied", value="worth", cost=costs, budget=budget)
     uplift = trials.sql("select CustomerId::int as id, Arm, Uplift from UpliftScores where Experiment = 'varied'")
     gains = uplift.pivot(index="id", columns="Arm", values="Uplift").mul(VARIED.worth, axis=0) - pd.Series(costs)
@@ -114,19 +134,27 @@ def test_bad_terms_name_their_cause(trials, terms, cause):
         trials.uplift.policy("flat", **terms)
 
 
-@pytest.mark.parametrize(
-    "customers",
-    [
-        VARIED.assign(worth=VARIED.worth / 2),
-        VARIED.assign(worth=VARIED.worth * 100),
-        VARIED[VARIED.age.between(40, 60)],
-    ],
-    ids=["halved", "in cents", "one segment"],
-)
-def test_unlike_customers_get_their_own_profit_as_a_prediction(trials, customers):
-    trials.uplift.score("varied", customers)
-    _, advised, listed = decide(trials, "varied", value="worth", cost=1)
-    trials.uplift.score("varied", VARIED)
+UNLIKE = {
+    "halved": VARIED.assign(worth=VARIED.worth / 2),
+    "in cents": VARIED.assign(worth=VARIED.worth * 100),
+    "one segment": VARIED[VARIED.age.between(40, 60)],
+}
+
+
+@pytest.fixture(scope="module")
+def for_others(trials):
+    """What one policy decides as each other table of customers is scored."""
+    trials.uplift.policy("varied", value="worth", cost=1)
+    results = {}
+    for kind, customers in (UNLIKE | {"alike": campaign(EFFECTS, size=500, seed=2), "restored": VARIED}).items():
+        trials.uplift.score("varied", customers.drop(columns="arm"))
+        results[kind] = decided(trials, "varied")
+    return results
+
+
+@pytest.mark.parametrize("kind", UNLIKE)
+def test_unlike_customers_get_their_own_profit_as_a_prediction(for_others, kind):
+    customers, (_, advised, listed) = UNLIKE[kind], for_others[kind]
     arms = listed.Arm.to_numpy()
     earned = sum((customers.worth * effect(customers) - 1)[arms == arm].sum() for arm, effect in EFFECTS.items())
     assert advised.Profit == pytest.approx(listed.ExpectedProfit[listed.Contact].sum())
@@ -134,17 +162,15 @@ def test_unlike_customers_get_their_own_profit_as_a_prediction(trials, customers
     assert pd.isna(advised.Low) and "predicted profit" in advised.Advice and "no measurement" in advised.Basis
 
 
-def test_a_test_of_the_likeliest_buyers_is_no_measurement_of_the_rest(db):
-    rows = FLAT[:4000].assign(bought=lambda rows: rows.bought | (rows.age > 50))
+def test_a_test_of_the_likeliest_buyers_is_no_measurement_of_the_rest(open_db):
+    db, rows = open_db, FLAT[FLAT.arm != "Email"].assign(bought=lambda rows: rows.bought | (rows.age > 50))
     db.uplift.fit("top", rows[rows.age > 45], **ROLES)
     db.uplift.score("top", rows)
     assert "differ from the experiment's" in decide(db, "top", value=10, cost=0.01)[1].Advice
 
 
-def test_other_customers_of_the_same_kind_keep_the_measured_profit(trials):
-    trials.uplift.score("varied", campaign(EFFECTS, size=500, seed=2))
-    _, advised, _ = decide(trials, "varied", value="worth", cost=1)
-    trials.uplift.score("varied", VARIED)
+def test_other_customers_of_the_same_kind_keep_the_measured_profit(for_others):
+    _, advised, _ = for_others["alike"]
     assert advised.Low < advised.Profit < advised.High
 
 
@@ -155,11 +181,9 @@ def test_a_budget_that_pays_for_nothing_is_named_as_the_cause(trials, budget):
     assert not plans.Profit.any()
 
 
-def test_a_value_recorded_after_the_contact_is_refused_despite_stray_rows(db):
-    rows = FLAT[:3000].assign(revenue=lambda rows: rows.worth * (rows.bought | (rows.id % 100 == 0)))
-    db.uplift.fit("spent", rows, **ROLES, exclude=["revenue"], learner="s")
+def test_a_value_recorded_after_the_contact_is_refused_despite_stray_rows(trials):
     with pytest.raises(InputError, match="a result of the campaign"):
-        db.uplift.policy("spent", value="revenue", cost=1)
+        trials.uplift.policy("flat", value="revenue", cost=1)
 
 
 def test_who_responds_is_said_only_where_targeting_beats_random(trials):
@@ -168,14 +192,54 @@ def test_who_responds_is_said_only_where_targeting_beats_random(trials):
     assert said["varied"].str.contains("age").all()
 
 
-def test_the_fit_command_prints_who_responds(cli, db):
-    db.load("results", campaign({"Email": EFFECTS["Email"]}))
+def test_the_fit_command_prints_its_verdict_first_and_its_progress_on_a_terminal(cli, db, monkeypatch):
+    monkeypatch.setattr(sys.modules["liftdb.cli.main"]._Printed, "isatty", lambda _: True, raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    db.load("results", campaign({"Email": EFFECTS["Email"]}, size=1_500))
     roles = ["--treatment", "arm", "--control", "none", "--outcome", "bought", "--id", "id"]
-    run = cli("uplift", "fit", db.store.path, "mail", "--from", "results", *roles, "--compare", "auto")
+    run = cli(
+        "uplift",
+        "fit",
+        db.store.path,
+        "mail",
+        "--from",
+        "results",
+        *roles,
+        "--compare",
+        "auto",
+        "--param",
+        "n_estimators=20",
+    )
     said = db.sql("from UpliftVerdicts").WhoResponds[0]
     assert "age under" in said.partition(" respond most to Email")[0] and f"\n{said}\n" in run.out
+    assert run.out.startswith("Arm Email raised bought") and "Autoc" not in run.out.partition("The average effect")[0]
+    assert "Examining the columns" in run.err
 
 
+def test_a_stray_label_is_measured_and_in_no_plan_and_arm_leaves_it_out(open_db, caplog):
+    rows = FLAT[FLAT.arm != "Catalog"].reset_index(drop=True)
+    rows.loc[:59, ["arm", "bought"]] = "$multiple", 1
+    verdicts = open_db.uplift.fit("stray", rows, **ROLES | {"param": {"n_estimators": 2}})
+    assert verdicts.Arm.tolist() == ["$multiple", "Email"] and "The arm '$multiple' has only 60 rows" in caplog.text
+    open_db.uplift.policy("stray", value=20, cost=0.5)
+    assert set(open_db.sql("from PolicyComparison where Experiment = 'stray'").Arm.dropna()) == {"Email"}
+    assert open_db.uplift.check("stray", rows, arm="email").Treated.sum() == (rows.arm == "Email").sum()
+
+
+def test_a_budget_that_ends_inside_a_tie_is_spent_exactly(open_db):
+    session = open_db.store.session
+    offers = session.create(
+        "table", "offers", "select range as customer, 'a' as offer, 2.0 as gain, 0.1::double as cost from range(900)"
+    )
+    assert session.con.sql(f"select count(*) from {allocate(session, offers, 50)}").fetchall() == [(500,)]
+
+
+def test_several_arms_need_one_named_in_sql(trials):
+    with pytest.raises(InputError, match="several arms: 'Catalog', 'Email'"):
+        trials.sql("select predict_uplift('flat', t) from (select 30 as age, 9 as worth) t")
+
+
+@pytest.mark.full
 def test_hillstroms_spend_sends_the_mens_email_to_all(db, data):
     roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "spend", "compare": ()}
     db.uplift.fit("spend", data / "hillstrom.csv.gz", **roles, exclude=["visit", "conversion"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,17 +15,20 @@ EXIT_CODES = {"stopped": 5, "broken": 3, "stale": 4}  # The worst first.
 UNPRINTABLE = dict.fromkeys(code for code in range(32) if chr(code) not in "\n\t")  # They would steer the terminal.
 
 
-def show(frame: pd.DataFrame, title: str | None = None) -> None:
+def show(frame: pd.DataFrame, title: str | None = None, formats: Mapping[str, str] | None = None) -> None:
+    """`formats` gives some columns of numbers a format of their own, such as ".2f"."""
     import pandas as pd
 
-    def plain(value: object) -> object:
+    def plain(name: str, value: object) -> object:
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return None
+        if formats and name in formats:
+            return format(value, formats[name])
         return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else value
 
     if title:
         print(f"\n{title}")
-    rows = [list(map(plain, row)) for row in frame.itertuples(index=False)]
+    rows = [list(map(plain, frame.columns, row)) for row in frame.itertuples(index=False)]
     print_table(list(map(str, frame.columns)), rows, list(map(pd.api.types.is_numeric_dtype, frame.dtypes)))
 
 

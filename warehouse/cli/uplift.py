@@ -12,6 +12,8 @@ from liftdb.uplift import Uplift
 if TYPE_CHECKING:
     import pandas as pd
 
+FIXED_DECIMALS = {"Z": 2, "PValue": 3}  # These are not in the outcome's units.
+
 uplift = group("uplift", "Learn from a campaign whom a contact persuades.")
 
 
@@ -80,6 +82,7 @@ def check(db: Warehouse, **given: Any) -> None:
     for (arm, month), rows in deciles.groupby(["Arm", "Month"]):
         matched = f"{(rows['Verdict'] == 'as predicted').sum()} of {len(rows)} groups responded as predicted"
         print(f"{arm}, {month:%Y-%m}: {'this campaign is in doubt' if rows['Doubt'].notna().any() else matched}.")
+    print("That judges the model's predictions, and not whether the campaign worked.")
     _show(deciles.drop(columns=["Experiment", "Doubt"]), "The groups, by predicted uplift")
 
 
@@ -93,13 +96,13 @@ def drop(db: Warehouse, **given: Any) -> None:
 
 
 def _show(frame: "pd.DataFrame", title: str) -> None:
-    """Print a table with no more digits than its figures can bear."""
+    """Print a table with no more digits than its figures can bear: two of its narrowest interval, or else three."""
     figures = frame.select_dtypes("float")
-    rounded = figures.map(lambda figure: float(f"{figure:.0f}" if abs(figure) >= 1000 else f"{figure:.3g}"))
-    if not (lows := figures.filter(regex="Low$")).empty:
-        widths = figures.filter(regex="High$").to_numpy() - lows.to_numpy()
-        if (widths > 0).any():  # The narrowest interval gets two digits.
-            decimals = max(1 - math.floor(math.log10(widths[widths > 0].min())), 0)
-            in_its_units = figures.drop(columns=["Z", "PValue", "Cost"], errors="ignore")
-            rounded = rounded.assign(**in_its_units.round(decimals) + 0.0)  # Adding 0 takes the sign off -0.
-    show(frame.assign(**rounded), title)
+    widths = figures.filter(regex="High$").to_numpy() - figures.filter(regex="Low$").to_numpy()
+    narrowest = min(widths[widths > 0], default=None)
+
+    def decimals(name: str) -> int:
+        last_digit = narrowest / 10 if narrowest else figures[name].abs().max() / 100
+        return FIXED_DECIMALS.get(name, max(-math.floor(math.log10(last_digit)), 0) if last_digit > 0 else 0)
+
+    show(frame, title, {name: f"z,.{decimals(name)}f" for name in figures})

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from threadpoolctl import threadpool_limits
 
+from liftdb.progress import progress
 from liftdb.sql import InputError
 from liftdb.store.models import save_model
 from liftdb.store.relations import Relation
@@ -40,28 +41,32 @@ def fit(
         )
     excluded = [campaign.source.column(column) for column in exclude]
     record = experiment.replace(session, name, campaign, excluded, unplanned)
-    sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed)
-    vetted.report(next(filter(None, doubts.values()), None))
-    session.run("uplift/amounts.tried", experiment=record, sample=sample)
-    how = {
-        "seed": options.seed,
-        "threads": session.threads,
-        "parameters": for_forests(options.param, vetted.features),
-        "calibrate": options.calibrate,
-    }
-    measured = {}
-    for arm, doubt in doubts.items():
-        if doubt:
-            log.warning("No effect of %r can be claimed. %s", arm, doubt)
-        everyone = sample.trial(vetted.features, arm, **how)
-        learned = learn(everyone, sample, arm, options)
-        expected = [learned.expected, *outcomes.expect_also(sample, arm, everyone)]
-        measured[arm] = outcomes.record(session, name, sample, arm, expected)
-        with session.scope():
-            targeting = _judge_targeting(session, sample, arm, everyone, learned)
-            findings = {"effect": measured[arm][0].effect, "targeting": targeting, "doubt": doubt}
-            _store_arm(session, record, arm, sample, vetted, options, learned, findings)
-    outcomes.compare_arms(session, name, sample, measured)
+    with progress(steps=1 + 2 * len(record.arms)) as begin:
+        begin("Examining the columns")
+        sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed)
+        vetted.report(next(filter(None, doubts.values()), None))
+        session.run("uplift/amounts.tried", experiment=record, sample=sample)
+        how = {
+            "seed": options.seed,
+            "threads": session.threads,
+            "parameters": for_forests(options.param, vetted.features),
+            "calibrate": options.calibrate,
+        }
+        measured = {}
+        for arm, doubt in doubts.items():
+            if doubt:
+                log.warning("No effect of %r can be claimed. %s", arm, doubt)
+            begin(f"Fitting {arm!r}")
+            everyone = sample.trial(vetted.features, arm, **how)
+            learned = learn(everyone, sample, arm, options)
+            expected = [learned.expected, *outcomes.expect_also(sample, arm, everyone)]
+            begin(f"Judging {arm!r}")
+            measured[arm] = outcomes.record(session, name, sample, arm, expected)
+            with session.scope():
+                targeting = _judge_targeting(session, sample, arm, everyone, learned)
+                findings = {"effect": measured[arm][0].effect, "targeting": targeting, "doubt": doubt}
+                _store_arm(session, record, arm, sample, vetted, options, learned, findings)
+        outcomes.compare_arms(session, name, sample, measured)
 
 
 def examine(
