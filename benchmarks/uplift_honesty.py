@@ -159,6 +159,10 @@ def null_design(design: Design, runs: int) -> dict[str, float]:
     return shares | {figure: holds_zero(intervals) for figure, intervals in figures.items()}
 
 
+def percentages(shares: dict[str, float]) -> str:
+    return ", ".join(f"{figure} {share:.1%}" for figure, share in shares.items())
+
+
 def report_coverage(tables: int = 1_000) -> None:
     covered = pd.DataFrame({name: coverage(tables, **design) for name, design in DESIGNS.items()}).T
     print(f"Coverage over {tables:,} tables of {ROWS:,} rows\n{covered.round(3).to_string()}")
@@ -166,13 +170,13 @@ def report_coverage(tables: int = 1_000) -> None:
 
 def report_designs(runs: int = 1_000) -> None:
     for name, design in uplift_designs.DESIGNS.items():
-        shares = ", ".join(f"{figure} {share:.1%}" for figure, share in null_design(design, runs).items())
-        print(f"{name}, {runs:,} runs with no effect: {shares}", flush=True)
+        print(f"{name}, {runs:,} runs with no effect: {percentages(null_design(design, runs))}", flush=True)
 
 
 def report_claims(runs: int = 1_000) -> None:
     for name, design in (uplift_designs.DESIGNS | {"second wave": uplift_designs.SECOND_WAVE}).items():
-        print(f"{name}, {runs:,} runs with no effect and no option: {false_effects(design, runs)[1]}", flush=True)
+        shares = percentages(false_effects(design, runs)[1])
+        print(f"{name}, {runs:,} runs with no effect and no option: {shares}", flush=True)
 
 
 def report_clean(runs: int = 1_000) -> None:

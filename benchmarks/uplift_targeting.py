@@ -95,7 +95,7 @@ def power(db, runs: str = "200", *names: str) -> None:
 
 
 def hillstrom(db, file: str) -> None:
-    roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "visit", "arm": "Womens E-Mail"}
+    roles = {"treatment": "segment", "control": "No E-Mail", "outcome": "visit", "exclude": ["conversion", "spend"]}
     for seed in range(8):
         verdicts = db.uplift.fit("mail", file, **roles, compare=(), seed=seed)
         print(seed, verdicts[["Arm", "TargetingHelps", "TargetingPValue"]].to_numpy().tolist(), flush=True)

@@ -259,3 +259,9 @@ def test_the_report_leads_with_a_doubt_and_survives_missing_intervals(db, tmp_pa
     page = (tmp_path / "report.html").read_text()
     assert "Cannot tell: the arms do not look randomized." in page and "what follows cannot be trusted" in page
     assert "--strata sent" in page and "It raised" not in page
+
+
+def test_a_later_step_of_the_outcome_is_first_advised_to_be_excluded(open_db):
+    counts = [(0, "none", 2970, 400), (0, "mail", 2934, 600), (1, "none", 30, 30), (1, "mail", 66, 66)]
+    [doubt] = look(open_db, from_counts("paid", counts))
+    assert doubt.index("--exclude paid") < doubt.index("--strata paid")

@@ -83,7 +83,9 @@ def _uneven_split(session: Session, sample: Sample, vetted: Vetted, arm: str, im
     doubts_of_marks = [found.mark.doubt(session) for found in findings if found.mark]
     others = [found for found in findings if not found.mark]
     # A wave with no control also explains why its customers' traits differ, so it is the one to name.
-    return next(filter(None, doubts_of_marks), _in_words(others, _assigned_units(sample, arm)[0]) if others else None)
+    if doubt := next(filter(None, doubts_of_marks), None):
+        return doubt
+    return _in_words(others, _assigned_units(sample, arm)[0], vetted.suspect) if others else None
 
 
 def _unexplained_choice(sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str]) -> str | None:
@@ -141,7 +143,7 @@ def _assigned_units(sample: Sample, arm: str) -> tuple[np.ndarray, np.ndarray]:
     return rows[could_be_either], chance[could_be_either]
 
 
-def _in_words(findings: Sequence[Finding], rows: np.ndarray) -> str:
+def _in_words(findings: Sequence[Finding], rows: np.ndarray, settle_outcome: Sequence[str]) -> str:
     first = findings[0].column
     name, option = first.name, shell_word(first.name)
     otherwise = f"If it was recorded after the contact, give --exclude {option}."
@@ -149,6 +151,11 @@ def _in_words(findings: Sequence[Finding], rows: np.ndarray) -> str:
         return (
             f"the arm follows {name!r}, which repeats: {len(rows):,} rows hold {len(np.unique(first.rank[rows])):,} "
             f"values. If each was assigned whole, and at random, give --cluster {option}. {otherwise}"
+        )
+    if name in settle_outcome:
+        return (
+            f"they differ in {name!r}, some of whose values settle the outcome. {otherwise} Only if it was known "
+            f"before, and the split differs by it by design, give --strata {option}."
         )
     return (
         f"they differ in {listing(found.column.name for found in findings)}. If the split differs by {name!r} by "
