@@ -1,6 +1,6 @@
 """How often is targeting said to help: by the folds in sequence, and by the held-out rows' Autoc alone?
 
-Usage: python benchmarks/uplift_targeting.py [level [RUNS] | power [RUNS [WORLD...]] | hillstrom FILE]
+Usage: python benchmarks/uplift_targeting.py [level [RUNS [DESIGN...]] | power [RUNS [WORLD...]] | hillstrom FILE]
 """
 
 import logging
@@ -82,8 +82,9 @@ def false_claims(session: Session, design: Design, runs: int) -> float:
     return np.mean(np.array(found, float) < LEVEL)
 
 
-def level(db, runs: str = "1000") -> None:
-    for name, design in uplift_designs.EVEN_EFFECTS.items():
+def level(db, runs: str = "1000", *names: str) -> None:
+    for name in names or uplift_designs.EVEN_EFFECTS:
+        design = uplift_designs.EVEN_EFFECTS[name]
         print(f"{name}: {false_claims(db.store.session, design, int(runs)):.1%} of {runs} runs", flush=True)
 
 
