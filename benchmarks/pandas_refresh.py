@@ -1,8 +1,8 @@
 """The peer: one refresh of a one-market shop written with pandas, XGBoost and SciPy, from and to Parquet.
 
-It does the same seven steps, with the same features and model, so its scores can be checked against liftdb's.
-It borrows liftdb's arithmetic on small arrays, for affinities, subgroups and the season, and draws its own samples of
-the customers. Ids are turned into integers once, and every step is vectorized.
+It does the same steps, with the same features and model, so its scores can be checked against liftdb's.
+It borrows liftdb's arithmetic on small arrays, for affinities, subgroups and the forecast of the
+categories' rates. Ids are turned into integers once, and every step is vectorized.
 """
 
 from pathlib import Path
@@ -10,14 +10,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.interpolate import UnivariateSpline
+from scipy.optimize import brentq
 from scipy.sparse import csc_array
 from scipy.spatial import ConvexHull
 from scipy.special import expit, logit
 
-from liftdb.scores import season
 from liftdb.scores.sources.affinity import MOST_CUSTOMERS
+from liftdb.scores.volume import LENGTH_SLOPE
 from liftdb.udfs.scores.affinity import fit_affinities
 from liftdb.udfs.scores.score_model import ANY, ScoreModel
+from liftdb.udfs.scores.volume import Calendar, forecast
 
 
 def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, out: Path) -> None:
@@ -48,10 +50,8 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
 
     features = _features(sales, cutoff, len(customers), len(categories), out)
     raw_scores, log_odds = _predict(model, features)
-    totals = last.groupby("category")[["Outcome", "Probability"]].sum()
-    latest_miss = season.Misses(np.log(totals["Outcome"] / totals["Probability"]), 1 / totals["Probability"])
-    own_shifts = _last_year(sales, cutoff, model, len(categories)).own_shifts().to_numpy()
-    shifts = np.tile(season.beyond_noise(*latest_miss.shop) + own_shifts, len(customers))
+    by_category = log_odds.reshape(len(customers), len(categories)).T
+    shifts = np.tile(list(map(_shift, by_category, _coming_rates(sales, cutoff))), len(customers))
     scores = pd.DataFrame(
         {
             "CustomerId": customers.take(np.repeat(np.arange(len(customers)), len(categories))),
@@ -66,7 +66,7 @@ def refresh(purchases: Path, last_scores: Path, month: str, model: ScoreModel, o
     scores["LiftScore"] = scores.groupby("CategoryCode")["Percentile"].transform(lambda p: splines[p.name](1 - p / 100))
     share = np.minimum(scores["LiftScore"] * scores["Rank"] / len(customers), 1)
     noise = 2 * (1 - share) / share / np.tile(conversions, len(customers))
-    drift = (0.08**2 + (0.25 * shifts) ** 2) * (1 - share) ** 2
+    drift = 0.08**2 * (1 - share) ** 2
     scores["LiftFloor"] = scores["LiftScore"] * np.exp(-1.2816 * np.sqrt(noise + drift))
     scores[["Purchases", "DaysSincePurchase"]] = features[["Purchases", "DaysSincePurchase"]]
     scores.to_parquet(out / "scores.parquet")
@@ -81,17 +81,22 @@ def _predict(model: ScoreModel, features: pd.DataFrame) -> tuple[np.ndarray, np.
     return expit(margin.astype(float)), model.subgroups(values, logit(model.calibrations[ANY](margin)))
 
 
-def _last_year(sales: pd.DataFrame, cutoff: pd.Timestamp, model: ScoreModel, categories: int) -> season.Misses:
-    """Try the model on the same month a year before, which is the second month of the benchmark's history."""
-    start = cutoff - pd.DateOffset(years=1)
-    sample = sales[sales["customer"] < max(season.MOST_ROWS // categories, season.FEWEST_CUSTOMERS)]
-    before = sample[sample["Date"] < start]
-    numbers, known = pd.factorize(before["customer"])
-    _, log_odds = _predict(model, _features(before.assign(customer=numbers), start, len(known), categories))
-    month = sample[(sample["Date"] >= start) & (sample["Date"] < start + pd.DateOffset(months=1))]
-    bought = np.isin(np.arange(len(log_odds)), known.get_indexer(month["customer"]) * categories + month["category"])
-    rows = pd.DataFrame({"step": np.round(4 * log_odds), "expected": expit(log_odds), "conversions": bought})
-    return season.misses_in(rows.assign(category=rows.index % categories, customers=1))["odds"]
+def _coming_rates(sales: pd.DataFrame, cutoff: pd.Timestamp) -> np.ndarray:
+    """Forecast the share of the customers who will buy each category, from the earlier months' shares."""
+    months = 12 * (sales["Date"].dt.year - cutoff.year) + sales["Date"].dt.month - cutoff.month
+    bought = sales[["customer", "category"]].assign(month=months).drop_duplicates()
+    first = bought.groupby("customer")["month"].transform("min")
+    buyers = bought[bought["month"] > first].groupby(["category", "month"]).size().unstack()
+    known = first.groupby(bought["customer"]).first().value_counts().sort_index().cumsum()[buyers.columns - 1]
+    days = pd.date_range(end=cutoff, periods=len(known) + 1, freq="MS").days_in_month.to_numpy()
+    calendar = Calendar(days, np.arange(len(days)) + 1, in_a_year=12)
+    log_odds = logit(buyers.to_numpy() / known.to_numpy())
+    return expit(forecast(log_odds, 1 / buyers.to_numpy(), calendar, LENGTH_SLOPE).values)
+
+
+def _shift(log_odds: np.ndarray, rate: float) -> float:
+    bands, rows = np.unique(log_odds.round(2), return_counts=True)
+    return brentq(lambda shift: np.average(expit(bands + shift), weights=rows) - rate, -10, 10)
 
 
 def _affinity(recent_weeks: np.ndarray) -> np.ndarray:
@@ -117,9 +122,7 @@ def _spline(steps: pd.DataFrame) -> UnivariateSpline:
     return UnivariateSpline(x[lower], lift[lower], k=1, s=0, ext="const")
 
 
-def _features(
-    sales: pd.DataFrame, cutoff: pd.Timestamp, customers: int, categories: int, out: Path | None = None
-) -> pd.DataFrame:
+def _features(sales: pd.DataFrame, cutoff: pd.Timestamp, customers: int, categories: int, out: Path) -> pd.DataFrame:
     sales = sales.assign(age=(cutoff - sales["Date"]).dt.days)
     days = sales["age"].max()
     seen, slow = 1 - np.exp(-days / 120), np.exp(-sales["age"] / 120)
@@ -143,9 +146,8 @@ def _features(
     c = p.groupby(p.index // categories).agg(n=("n", "size"), last=("last", "min"), first=("first", "max"), **sums)
     flags = p.assign(in_28=p["last"] <= 28, in_91=p["last"] <= 91, again=p["earlier"] & (p["last"] <= 28), n=1)
     k = flags.groupby(p.index % categories).sum()
-    if out:
-        for name, table in {"pairs": p, "customers": c, "categories": k}.items():
-            table.to_parquet(out / f"{name}.parquet")
+    for name, table in {"pairs": p, "customers": c, "categories": k}.items():
+        table.to_parquet(out / f"{name}.parquet")
     all_ = k.sum()
     of_customer = {
         "DaysSinceVisit": c["last"],

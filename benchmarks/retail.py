@@ -1,5 +1,8 @@
-"""The public retail data sets, as `scores setup` takes them."""
+"""The public retail data sets, as `scores setup` takes them, and the backtests that the benchmarks share."""
 
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 
@@ -52,3 +55,42 @@ def cdnow(db: liftdb.Warehouse, folder: Path) -> dict[str, object]:
     """Load Fader and Hardie's CDNOW cohort, which has no categories."""
     db.load("purchases", folder / "cdnow.txt.gz")
     return {"transactions": "purchases", "customer": "customer_id", "date": "date", "amount": "dollar_value"}
+
+
+def groceries(db: liftdb.Warehouse, _: Path) -> dict[str, object]:
+    """Load Complete Journey with its demographics, to score its common categories."""
+    households_with_demographics(db)
+    return complete_journey(db) | {"only": common_categories(db)}
+
+
+@dataclass(frozen=True)
+class Backtest:
+    load: Callable[[liftdb.Warehouse, Path], dict[str, object]]
+    start: str
+    end: str
+    options: dict[str, str] = field(default_factory=dict)
+
+
+BACKTESTS = {
+    "journey": Backtest(groceries, "2017-06", "2017-12"),
+    "retail": Backtest(online_retail, "2011-06", "2011-11"),
+    "cdnow": Backtest(cdnow, "1997-10", "1998-06"),
+    "new": Backtest(groceries, "2017-06", "2017-12", {"audience": "new"}),
+    "per-category": Backtest(groceries, "2017-06", "2017-12", {"ranker": "per-category"}),
+    "weekly": Backtest(groceries, "2017-09-04", "2017-12", {"every": "week"}),
+    "spend": Backtest(groceries, "2017-06", "2017-12", {"target": "spend"}),
+    "lapse": Backtest(groceries, "2017-06", "2017-12", {"target": "lapse"}),
+}
+
+
+def backtested(name: str, data: Path, folder: Path) -> tuple[liftdb.Warehouse, dict[str, object]]:
+    """Return the warehouse of one of BACKTESTS, and its setup. It is run unless the folder has it."""
+    path, record, plan = folder / f"{name}.duckdb", folder / f"{name}.json", BACKTESTS[name]
+    if not record.exists():
+        folder.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)
+        db = liftdb.connect(path)
+        db.scores.setup(**(setup := plan.load(db, data) | plan.options))
+        db.scores.backtest(plan.start, plan.end)
+        record.write_text(json.dumps(setup))
+    return liftdb.connect(path), json.loads(record.read_text())

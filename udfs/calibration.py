@@ -2,29 +2,64 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
 
 METHODS = ("sigmoid", "isotonic")
+MOST_FLOOR = 0.5  # Of the mean rate.
 DATA_OVER_PENALTY = 10  # It scales the weights, since scikit-learn's releases name the penalty differently.
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A map that never falls: expit(slope * margin + intercept), or straight lines through the knots if it has any."""
+    """A map that never falls: expit(slope * margin + intercept), or straight lines through the knots if it has any.
+
+    The sigmoid starts from `floor` and not from 0, and is flat below the `lowest` margin.
+    """
 
     slope: float = 1.0
     intercept: float = 0.0
     margins: Sequence[float] = ()
     rates: Sequence[float] = ()
+    floor: float = 0.0
+    lowest: float | None = None
 
     def __call__(self, margin: np.ndarray) -> np.ndarray:
         margin = np.asarray(margin, np.float64)
         if self.margins:
             return np.interp(margin, self.margins, self.rates)
-        return expit(self.slope * margin + self.intercept)
+        if self.lowest is not None:
+            margin = np.maximum(margin, self.lowest)
+        return self.floor + (1 - self.floor) * expit(self.slope * margin + self.intercept)
+
+    def with_floor(self, margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "Calibration":
+        """Refit to the same rows, for outcomes that even the least likely sometimes have: dormant customers return."""
+        if self.margins:  # Where no row had the outcome, half of one is taken to.
+            unseen = 0.5 / (weight[self(margin) <= min(self.rates)].sum() + 1)
+            return replace(self, rates=np.maximum(self.rates, unseen).tolist())
+        if self.slope <= 0:
+            return self
+        from scipy.optimize import minimize
+
+        log_odds, rate = self.slope * margin + self.intercept, np.average(outcome, weights=weight)
+        hits, misses = weight * outcome, weight * (1 - outcome)
+
+        def loss(parameters: np.ndarray) -> float:
+            """The floor is a share of the mean rate. The small ridge keeps separable classes finite."""
+            steepness, shift, share = parameters
+            chance = np.clip(share * rate + (1 - share * rate) * expit(steepness * log_odds + shift), 1e-12, 1 - 1e-12)
+            return ((steepness - 1) ** 2 / 2 - hits @ np.log(chance) - misses @ np.log1p(-chance)) / hits.sum()
+
+        bounds = [(0.5, 3), (-10, 10), (0, MOST_FLOOR)]
+        steepness, shift, share = minimize(loss, [1, 0, 0.01], bounds=bounds, tol=1e-12).x.round(4).tolist()
+        return Calibration(
+            steepness * self.slope,
+            steepness * self.intercept + shift,
+            floor=share * float(rate),
+            lowest=float(margin.min()),
+        )
 
     @classmethod
     def fit(

@@ -27,9 +27,10 @@ class Model(Protocol):
 
 
 class Registry:
-    def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, con: duckdb.DuckDBPyConnection, arguments: dict[int, Any]) -> None:
+        self.arguments = arguments  # The private UDFs take a key of these first. The public ones take a stored name.
         self.models: dict[str, Any] = {}
-        self.curves: dict[str | int, Any] = {}
+        self.curves: dict[str, Any] = {}
         returning: dict[str, list[Any]] = {
             "double": [
                 self.predict_uplift,
@@ -37,6 +38,7 @@ class Registry:
                 self.predict_probability,
                 self.lift_score,
                 self._liftdb_calibrate,
+                self._liftdb_lift,
             ],
             "varchar": [self.explain_score, self.explain_uplift],
             "struct(raw_score double, probability double)": [self._liftdb_score],
@@ -76,16 +78,20 @@ class Registry:
         percentiles = percentile.cast(pa.float64()).to_numpy()
         return _nullable(by_key(curve, percentiles, lambda name, at: find(self.curves, name, "curve")(at)))
 
-    def _liftdb_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> pa.Array:
+    def _liftdb_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray, category: pa.ChunkedArray) -> pa.Array:
         """The raw score and the chance together, so that a refresh walks the trees once."""
-        columns = self.models[model[0].as_py()].score_and_chance(as_rows(row))
+        columns = self.arguments[model[0].as_py()].score_and_chance(as_rows(row), category)
         return pa.StructArray.from_arrays(
             [_nullable(np.ascontiguousarray(column)) for column in columns], ["raw_score", "probability"]
         )
 
     def _liftdb_calibrate(self, model: pa.ChunkedArray, key: pa.ChunkedArray, score: pa.ChunkedArray) -> pa.Array:
         """The chance that goes with a raw score of the user's own."""
-        return _nullable(self.models[model[0].as_py()].probability(key, score.to_numpy()))
+        return _nullable(self.arguments[model[0].as_py()].probability(key, score.to_numpy()))
+
+    def _liftdb_lift(self, splines: pa.ChunkedArray, curve: pa.ChunkedArray, percentile: pa.ChunkedArray) -> np.ndarray:
+        each = self.arguments[splines[0].as_py()].each
+        return by_key(curve, percentile.to_numpy(), lambda number, at: each[number](at))
 
     def _classifier(self, name: str) -> Any:
         if name in self.models and self.models[name].kind == "score":

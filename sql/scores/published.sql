@@ -22,7 +22,7 @@ select * exclude (period) from {{ stored(tables, table, {period.first_day: files
 {% endmacro %}
 
 {# Record a period and what its promises rest on. A curve's name escapes the market's slashes, to stay distinct. #}
-{% macro publish(score_set, period, version, audience, data_through, segments, promises, points, shocks, amount_spread) %}
+{% macro publish(score_set, period, version, audience, data_through, segments, promises, points, volumes, amount_spread) %}
 {% set tables, this = score_set.tables, period.first_day | literal %}
 insert into {{ tables }}.score_periods by name
 select {{ this }} as period, {{ version }} as version, {{ audience | literal }} as audience,
@@ -32,7 +32,7 @@ insert into {{ tables }}.segments by name
 select {{ this }} as period, segment, market, category, size, coalesce(basis, 'no earlier {{ period.every }}') as basis,
     curve_periods, curve_events, event_size, base_rate, signal_until, false as is_checked,
     expected, variance, season_odds, season_volume, shop_shock, category_shock, {{ amount_spread | literal }} as amount_spread
-from {{ segments }} left join {{ promises }} using (market, category) join {{ shocks }} using (category)
+from {{ segments }} left join {{ promises }} using (market, category) join {{ volumes }} using (category)
 order by market, category;
 
 insert into {{ tables }}.curves by name

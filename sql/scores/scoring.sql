@@ -1,38 +1,51 @@
 {# From candidates to LiftScores. #}
 {% from "lib/scores.sql" import noise, z90 %}
 
-{# The user's own scores get their chance only in `standardize`, from their segment's calibration. #}
-{% macro raw(candidates, ranker) %}
-{% if ranker.model.forests -%}
+{# The chance that goes with a raw score of the user's own, from its segment's calibration. #}
+{% macro own_chance(model, score) %}_liftdb_calibrate({{ model }}, market || chr(31) || category, {{ score }}){% endmacro %}
+
+{% macro raw(candidates, segments, model, has_trees) %}
+{% if has_trees -%}
 select * exclude (scored), scored.raw_score, scored.probability
 from (
-    select segment, category, customer_id, past_purchases, last_purchase, _liftdb_score({{ ranker.name | literal }}, inputs) as scored
+    select segment, category, customer_id, past_purchases, last_purchase, _liftdb_score({{ model }}, inputs, category) as scored
     from {{ candidates }}
 )
 {%- else -%}
-select segment, category, customer_id, past_purchases, last_purchase, inputs.RawScore as raw_score from {{ candidates }}
+select segment, category, customer_id, past_purchases, last_purchase, inputs.RawScore as raw_score,
+    {{ own_chance(model, "inputs.RawScore") }} as probability
+from {{ candidates }} join {{ segments }} using (segment, category)
 {%- endif %}
 {% endmacro %}
 
 {# Every row of a segment must be among the rows. `reached` counts those scored this or more. #}
 {% macro rank(rows) %}
-select *,
-    (row_number() over (partition by segment order by raw_score desc, customer_id))::integer as rank,
-    (count(*) over (partition by segment order by raw_score desc))::integer as reached,
-    (count(*) over (partition by segment))::integer as size
-from {{ rows }}
+select * exclude (share_reached), (share_reached * size)::integer as reached
+from (
+    select *, (row_number() over (partition by segment order by raw_score desc, customer_id))::integer as rank,
+        cume_dist() over (partition by segment order by raw_score desc) as share_reached,
+        (count(*) over (partition by segment))::integer as size
+    from {{ rows }}
+)
 {% endmacro %}
 
+{# round(value, decimals), which is slow as it raises ten to that power for every row. #}
+{% macro rounded(value, decimals) %}round(({{ value }}) * 1e{{ decimals }}) / 1e{{ decimals }}{% endmacro %}
+
+{# No chance is 0 or 1. One that is unknown stays so. #}
+{% macro within_bounds(chance) -%}
+case when probability is not null then least(greatest({{ chance }}, 1e-6), 1 - 1e-6) end
+{%- endmacro %}
+
 {# Each ranked row's Probability, LiftScore and LiftFloor. A segment with no curve promises 1. #}
-{% macro standardize(ranked, segments, promises, seasons, ranker, drift, target) %}
-{% set drift_per_season = 0.25 %}{# A season brings other buyers, and so moves the lift: by this much of its own shift. #}
+{% macro standardize(ranked, segments, promises, splines, volumes, drift, target) %}
 {% set tie_breaker = "0.000009::double" %}{# Adds under 0.001, and makes LiftScore order as RawScore does. #}
 {% set decimals = 12 %}{# Enough to part 400 million ranks, and a rounded number is stored in half the space. #}
 with promised as (
-    select segment, market || chr(31) || category as calibration, coalesce(curve, 0) as curve, coalesce(head, 1) as head,
-        base_rate, event_size, curve_events, coalesce(odds, 1) as odds,
-        {{ (drift * drift) | literal }} + ({{ drift_per_season }} * ln(coalesce(odds, 1))) ** 2 as drift_squared
-    from {{ segments }} left join {{ promises }} using (market, category) left join {{ seasons }} using (category)
+    select segment, coalesce(curve, 0) as curve, coalesce(head, 1) as head, base_rate, event_size, curve_events,
+        {{ "season_odds" if volumes else 1 }} as odds
+    from {{ segments }} left join {{ promises }} using (market, category)
+        {% if volumes %}join {{ volumes }} using (category){% endif %}
 ),
 placed as (
     select *, 100::double * (size - reached + 1) / size as percentile,
@@ -40,17 +53,15 @@ placed as (
         greatest(reached / size, head) as fraction
     from {{ ranked }} join promised using (segment)
 ),
-splined as (select *, lift_score(curve, percentile) as lift from placed),
+splined as (select *, _liftdb_lift({{ splines }}, curve, percentile) as lift from placed),
 shared as (select *, least(lift * fraction, 1) as share from splined),
 spread as (
-    select *, {{ noise(target) }} + drift_squared * (1 - share) * (1 - share) as variance
+    select *, {{ noise(target) }} + {{ (drift * drift) | literal }} * (1 - share) * (1 - share) as variance
     from shared
 )
 select segment, customer_id, raw_score,
-    {% if ranker.model.forests -%}
-    case when odds = 1 then probability else round(probability * odds / (1 - probability + probability * odds), 6) end
-    {%- else %}_liftdb_calibrate({{ ranker.name | literal }}, calibration, raw_score){% endif %} as probability,
-    rank, reached, round(lift + {{ tie_breaker }} * percentile, {{ decimals }}) as lift_score,
+    {{ within_bounds(rounded("probability * odds / (1 - probability + probability * odds)", 6)) }} as probability,
+    rank, reached, {{ rounded("lift + " ~ tie_breaker ~ " * percentile", decimals) }} as lift_score,
     coalesce(floor(1000 * share / fraction * exp(-{{ z90 }} * sqrt(variance))) / 1000, 1) as lift_floor,
     past_purchases, last_purchase
 from spread

@@ -27,6 +27,10 @@ delete from _liftdb.{{ table }} where list_contains({{ names | literal }}::varch
 select arg_max(version, period) from {{ tables }}.score_periods
 {% endmacro %}
 
+{% macro current_seasons(tables) %}
+select distinct category, season_odds from {{ tables }}.segments where period = (select max(period) from {{ tables }}.score_periods)
+{% endmacro %}
+
 {% macro curves(tables) %}
 select curve, list(fraction order by fraction), list(spline order by fraction) from {{ tables }}.curves where is_corner group by curve
 {% endmacro %}

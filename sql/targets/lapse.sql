@@ -8,6 +8,7 @@
 {% set promise = "lapse, as a group, at about L times the average rate" %}
 
 {% macro audience(setup) %}p.last_age <= {{ setup.lapsed_days | literal }}{% endmacro %}
+{% set past_audience = "periods_recent" %}
 
 {# At rates this high, the customers outside the group narrow the share's spread as much as those inside do. #}
 {% macro dispersion(share, fraction, event_rate) -%}

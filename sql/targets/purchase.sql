@@ -9,6 +9,7 @@
 
 {# Which pairs (p) of a customer and a category are candidates. Empty means all. #}
 {% macro audience(setup) %}{% endmacro %}
+{% set past_audience = "" %}{# The earlier periods in which a pair was one: see scores/sources/counts.sql. #}
 
 {# A group that is a `fraction` of its segment takes a `share` of the events. That share varies less than a binomial
    does, by this factor, because nobody converts twice. #}

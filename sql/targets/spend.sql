@@ -31,6 +31,7 @@
 {% set amount_line = ["Basket", "RecentBasket", "HabitWeeks", "Momentum"] %}
 
 {% macro audience(setup) %}{% endmacro %}
+{% set past_audience = "" %}
 
 {# The spread of the amounts is in the size of an event. #}
 {% macro dispersion(share, fraction, event_rate) %}1{% endmacro %}

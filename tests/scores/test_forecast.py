@@ -11,8 +11,6 @@ from scipy import stats
 from shops import COLUMNS, SHOP, month
 
 import liftdb
-from liftdb.scores.season import beyond_noise, misses_in
-from liftdb.terms.periods import Period
 from liftdb.udfs.scores.subgroups import Subgroups
 
 ROWS = """
@@ -121,14 +119,6 @@ def test_a_subgroup_that_the_model_misjudges_is_corrected():
     assert chances.tolist() == pytest.approx([0.1, 0.2, 0.4], abs=0.02)
 
 
-def test_last_years_miss_counts_only_beyond_noise():
-    steps = pd.DataFrame({"category": list("abcd"), "step": 0, "customers": 2000, "expected": 100.0})
-    shifts = misses_in(steps.assign(conversions=[100, 106, 95, 400]))["odds"].own_shifts()
-    assert shifts[["a", "b", "c"]].tolist() == [0, 0, 0]
-    assert shifts["d"] == pytest.approx(np.log(400 / 1600 * 1900 / 100), abs=0.1)
-    assert beyond_noise(np.array([0.1, 1.0]), 0.01).tolist() == pytest.approx([0, 0.98])
-
-
 @pytest.fixture(scope="module")
 def holiday(tmp_path_factory):
     """A shop where category 3705 sells four times as much each June, with May and June 2024 published."""
@@ -165,19 +155,3 @@ def test_a_collapse_in_volume_is_a_warning_and_no_alert(shop, cli):
     result = cli("check", shop.store.path, "--as-of", "2024-08-02")
     assert (result.code, "were expected" in result.err) == (0, True)
     assert "far fewer converted than expected" in Path(shop.report()["Report"][0]).read_text()
-
-
-@pytest.mark.parametrize(("times", "season", "widened"), [(0.5, 1, True), (2, 1, True), (0.5, 0.4, False)])
-def test_a_shock_grows_where_no_season_explains_an_unusual_expectation(published, times, season, widened):
-    def shock(session, times, season):
-        segments = f"""(
-            select category, size, {times} * expected as expected from _liftdb.segments where period = '2024-07-01'
-        )"""
-        seasons = f"(select distinct category, {season} as odds, 1 as volume from _liftdb.segments)"
-        given = {"tables": "_liftdb", "version": version, "periods": [Period(month(6), "month")]}
-        return session.frame("scores/shocks", segments=segments, seasons=seasons, **given)["category_shock"].max()
-
-    with published.store.read() as session:
-        [(version,)] = session.con.sql("select max(version) from _liftdb.score_periods").fetchall()
-        added = shock(session, times, season) ** 2 - shock(session, 1, 1) ** 2 - (0.3 * np.log(season)) ** 2
-    assert added > 0.3**2 if widened else added == pytest.approx(0, abs=0.01)

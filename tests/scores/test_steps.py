@@ -26,6 +26,7 @@ from liftdb.scores.sources.own_scores import OwnScores
 from liftdb.scores.sources.source import Candidates
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.scores.tallies import mean_auc, rehearse, tally_scores
+from liftdb.scores.volume import UNKNOWN
 from liftdb.scores.windows import WINDOWS
 from liftdb.store.schema import create_set_tables
 from liftdb.store.score_sets import ScoreSet
@@ -90,7 +91,7 @@ def promises(backend):
 
 def lift_scores(backend):
     people = candidates(backend)
-    scores = standardize(backend, score(backend, people, GIVEN), people.segments, promises(backend), GIVEN, SETUP)
+    scores = standardize(backend, score(backend, people, GIVEN), people, promises(backend), SETUP)
     return scores, with_sizes(backend, people.segments, scores)
 
 
@@ -133,7 +134,8 @@ def test_a_small_sample_is_every_candidate_with_its_label(backend):
 @pytest.mark.parametrize(("batch_rows", "parts"), [(100, 1), (4, 2)])
 def test_ranks_break_ties_by_id_and_count_them_together(backend, monkeypatch, batch_rows, parts):
     monkeypatch.setattr(local, "BATCH_ROWS", batch_rows)
-    ranked = score(backend, candidates(backend, ["jam", "tea"]), GIVEN)
+    people = candidates(backend, ["jam", "tea"])
+    ranked = backend.rank(score(backend, people, GIVEN), people.sizes)
     assert len(ranked.each) == parts
     expected = [("a", 1, 1, 4), ("b", 2, 3, 4), ("c", 3, 3, 4), ("d", 4, 4, 4)]
     assert read(backend, ranked, "customer_id, rank, reached, size", order="segment, rank") == 2 * expected
@@ -182,14 +184,15 @@ def test_publishing_and_then_recording_outcomes(backend):
         Outcome=[0, 1, 0, 0],
     )
     run = Run(session, score_set, SETUP, backend, OwnScores(backend, score_set, SETUP, rows), WINDOWS["month"])
-    publish(run, JANUARY, candidates(backend), lift_scores(backend)[0], promises(backend), GIVEN)
+    volumes = relation(backend, category=["tea"], **{name: [value] for name, value in UNKNOWN.items()})
+    publish(run, JANUARY, candidates(backend), lift_scores(backend)[0], promises(backend), volumes, GIVEN)
     assert list(published_periods(score_set)) == [JANUARY]
     assert read(backend, record_outcomes(run, JANUARY), "category, size") == [("tea", 4)]
     assert read(backend, backend.saved(score_set, JANUARY, "outcomes"), "customer_id") == [("b",)]
     with pytest.raises(InputError, match="nobody to score in 2024-02"):
         nobody = SimpleNamespace(segments=candidates(backend).segments, sizes={})
         no_scores = Parts.whole(f"(from {lift_scores(backend)[0].each[0]} limit 0)")
-        publish(run, FEBRUARY, nobody, no_scores, promises(backend), GIVEN)
+        publish(run, FEBRUARY, nobody, no_scores, promises(backend), volumes, GIVEN)
 
 
 @pytest.mark.parametrize(("known", "now", "has_grown"), [(3, 4, False), (3, 5, True), (9, 11, False), (15, 30, False)])

@@ -31,6 +31,6 @@ def by_key(keys: pa.ChunkedArray | pa.Array, rows: Any, compute: Callable[[Any, 
 
 def find(known: Mapping[Any, Any], name: str, what: str) -> Any:
     if name not in known:
-        names = sorted(key for key in known if isinstance(key, str))
+        names = sorted(known)
         raise ModelError(f"There is no {what} {name!r}. Found: {', '.join(map(repr, names[:8])) or 'none'}.")
     return known[name]

@@ -75,7 +75,8 @@ def train_amount(sample: pa.Table, model: ScoreModel, line: Sequence[str]) -> Am
     buyers = sample.filter(pc.field("spend") > 0)
     rows = _inputs(buyers)
     values, is_stopping = matrix(model.features, rows), buyers["is_stopping"].to_numpy()
-    return Amount.fit(model.features, values, line, model.chance(rows), buyers["spend"].to_numpy(), is_stopping)
+    _, chance = model.score_and_chance(rows, buyers["category"])
+    return Amount.fit(model.features, values, line, chance, buyers["spend"].to_numpy(), is_stopping)
 
 
 def correct_subgroups(sample: pa.Table, model: ScoreModel, names: Sequence[str]) -> Subgroups:
@@ -83,7 +84,8 @@ def correct_subgroups(sample: pa.Table, model: ScoreModel, names: Sequence[str])
     rows = _inputs(sample)
     columns = [rows.schema.names.index(name) for name in names]
     _, period = np.unique(sample["period"].to_numpy(), return_inverse=True)
-    log_odds, label, weight = model.margins(model.chance(rows)), sample["label"].to_numpy(), sample["weight"].to_numpy()
+    _, chance = model.score_and_chance(rows, sample["category"])
+    log_odds, label, weight = model.margins(chance), sample["label"].to_numpy(), sample["weight"].to_numpy()
     return Subgroups.fit(matrix(model.features, rows), columns, log_odds, label, weight, period)
 
 

@@ -1,6 +1,6 @@
 """A classifier of who will convert, with its calibration."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any, ClassVar
@@ -14,10 +14,12 @@ from liftdb.udfs.inputs.features import Feature, ModelError, columns_named, matr
 from liftdb.udfs.reasons.wording import explain, explain_by_theme
 from liftdb.udfs.scores.amount import Amount
 from liftdb.udfs.scores.subgroups import Subgroups
+from liftdb.udfs.scores.tilts import Tilts
 from liftdb.udfs.trees.forest import Forest
 
 ANY = ""  # The key of the forest or calibration that serves every category without its own.
 SEASON = "SeasonOdds"  # The column by which the season multiplies a row's odds.
+LEAST_CHANCE = 1e-6
 DECIMALS = 9  # Finer than the trees' own arithmetic, and rounded scores are stored in a quarter of the space.
 
 
@@ -34,29 +36,38 @@ class ScoreModel:
     amount: Amount | None = None
     subgroups: Subgroups | None = None
     background: Sequence[Sequence[float]] = ()  # The features of a few typical rows, which reasons compare with.
+    tilts: Tilts | None = None
+    seasons: Mapping[str, float] = field(default_factory=dict)  # The current period's SEASON by category. Not stored.
 
     def score(self, rows: pa.RecordBatch) -> np.ndarray:
         """Return each row's raw score: the classifier's chance or, with a model of the amount, the expected spend."""
         if self.amount:
-            return self.score_and_chance(rows)[0]
-        return self._by_forest(rows, self._classify)
+            return self.score_and_chance(rows, _categories(rows))[0]
+        return self._by_forest(rows, lambda own, key: self._classify(matrix(self.features, own), key))
 
-    def score_and_chance(self, rows: pa.RecordBatch) -> np.ndarray:
+    def score_and_chance(self, rows: pa.RecordBatch, categories: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """Return the raw scores, and the calibrated chances before any season, from one walk of the trees."""
-        return self._by_forest(rows, self._predict).T
+        if len(self.forests) == 1:
+            return self._predict(matrix(self.features, rows), ANY, categories).T
+        return self._by_forest(
+            rows, lambda own, key: self._predict(matrix(self.features, own), key, _categories(own))
+        ).T
 
     def chance(self, rows: pa.RecordBatch) -> np.ndarray:
-        """Return each row's Probability. Rows of ScoreFeatures bring their category's season."""
-        _, chance = self.score_and_chance(rows)
-        if not self.start or SEASON not in rows.schema.names:
+        """Return each row's Probability. Rows of ScoreFeatures bring their season, and the user's get the current."""
+        _, chance = self.score_and_chance(rows, categories := _categories(rows))
+        if not self.start:
+            odds = by_key(categories, chance, lambda key, own: np.full(len(own), self.seasons.get(key, 1.0)))
+        elif SEASON in rows.schema.names:
+            odds = rows[SEASON].cast(pa.float64()).fill_null(1).to_numpy()
+        else:
             return chance
-        odds = rows[SEASON].cast(pa.float64()).fill_null(1).to_numpy()
-        return np.round(chance * odds / (1 - chance + chance * odds), 6)
+        return _rounded(chance * odds / (1 - chance + chance * odds))
 
     def strength(self, values: np.ndarray, key: str = ANY) -> np.ndarray:
         """Return the raw score on the scale on which its parts add up: log-odds, or the log of the spend."""
         if self.amount:
-            return np.log(self._predict(values, key)[:, 0] + 1e-9)
+            return np.log(self._predict(values, key, None)[:, 0] + 1e-9)
         return self.margins(self._classify(values, key))
 
     def explain(self, rows: pa.RecordBatch) -> np.ndarray:
@@ -70,22 +81,28 @@ class ScoreModel:
             )
         explainer = explain_by_theme if self.start else explain
         return self._by_forest(
-            rows, lambda values, key: explainer(partial(self.strength, key=key), self.features, values, self.background)
+            rows,
+            lambda own, key: explainer(
+                partial(self.strength, key=key), self.features, matrix(self.features, own), self.background
+            ),
         )
 
-    def _by_forest(self, rows: pa.RecordBatch, compute: Callable[[np.ndarray, str], np.ndarray]) -> np.ndarray:
+    def _by_forest(self, rows: pa.RecordBatch, compute: Callable[[pa.RecordBatch, str], np.ndarray]) -> np.ndarray:
         if len(self.forests) == 1:
-            return compute(matrix(self.features, rows), ANY)
+            return compute(rows, ANY)
         categories = columns_named(rows, ["CategoryCode"])[0].cast(pa.string())
-        return by_key(
-            categories, rows, lambda key, own: compute(matrix(self.features, own), key if key in self.forests else ANY)
-        )
+        return by_key(categories, rows, lambda key, own: compute(own, key if key in self.forests else ANY))
 
-    def _predict(self, values: np.ndarray, key: str) -> np.ndarray:
+    def _predict(self, values: np.ndarray, key: str, categories: pa.Array | pa.ChunkedArray | None) -> np.ndarray:
         scores = self._classify(values, key)
         chance = self._calibrate(key, scores)
-        if self.subgroups:
-            chance = np.round(1 / (1 + np.exp(-self.subgroups(values, self.margins(chance)))), 6)
+        if self.tilts or self.subgroups:
+            log_odds = self.margins(chance)
+            if self.tilts and categories is not None:
+                log_odds = self.tilts(categories, log_odds)
+            if self.subgroups:
+                log_odds = self.subgroups(values, log_odds)
+            chance = _rounded(1 / (1 + np.exp(-log_odds)))
         if self.amount:
             scores = np.round(chance * self.amount(values, chance), DECIMALS)
         return np.column_stack([scores, chance])
@@ -103,7 +120,7 @@ class ScoreModel:
     def _calibrate(self, key: str, scores: np.ndarray) -> np.ndarray:
         """The chance is NaN where there was nothing to calibrate on."""
         calibration = self.calibrations.get(key) or self.calibrations.get(ANY)
-        return np.round(calibration(self.margins(scores)), 6) if calibration else np.full(len(scores), np.nan)
+        return _rounded(calibration(self.margins(scores))) if calibration else np.full(len(scores), np.nan)
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """Return scores on the scale that a calibration reads: log-odds, if they are chances."""
@@ -121,6 +138,7 @@ class ScoreModel:
             "scores_are_chances": self.scores_are_chances,
             "subgroups": self.subgroups and asdict(self.subgroups),
             "background": self.background,
+            "tilts": self.tilts and asdict(self.tilts),
         }
         forests = list(self.forests.values())
         if self.amount:  # Its forest goes last.
@@ -140,4 +158,16 @@ class ScoreModel:
             Amount(amount[0], amount[1], amount[2], amount[3], Forest(forests[-1])) if amount else None,
             Subgroups(**description["subgroups"]) if description.get("subgroups") else None,
             description.get("background", ()),
+            Tilts(**description["tilts"]) if description.get("tilts") else None,
         )
+
+
+def _categories(rows: pa.RecordBatch) -> pa.Array:
+    """Return the rows' CategoryCode, or NULL if they have none."""
+    if "categorycode" in map(str.casefold, rows.schema.names):
+        return columns_named(rows, ["CategoryCode"])[0].cast(pa.string())
+    return pa.nulls(rows.num_rows, pa.string())
+
+
+def _rounded(chance: np.ndarray) -> np.ndarray:
+    return np.round(chance, 6).clip(LEAST_CHANCE, 1 - LEAST_CHANCE)

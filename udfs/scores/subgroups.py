@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
@@ -24,9 +25,18 @@ class Subgroups:
     edges: Sequence[Sequence[float]]
     offsets: Sequence[Sequence[float]]  # For each column and then the chance: by step, a missing value's last.
 
+    @cached_property
+    def _arrays(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        return list(map(_cuts, self.edges)), list(map(np.array, self.offsets))
+
     def __call__(self, values: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-        steps = _steps(values, self.columns, self.edges, log_odds)
-        return sum((np.array(offsets).take(step) for offsets, step in zip(self.offsets, steps, strict=True)), log_odds)
+        from liftdb.udfs.trees.kernel import add_step  # Slow to import.
+
+        every_cuts, (*heights, by_chance) = self._arrays
+        corrected = log_odds + by_chance.take(_chance_steps(values, self.columns, log_odds))
+        for column, cuts, own in zip(self.columns, every_cuts, heights, strict=True):
+            add_step(corrected, values[:, column], cuts, own)
+        return corrected
 
     @classmethod
     def fit(
@@ -42,8 +52,13 @@ class Subgroups:
 
         The model may have trained on all but the last, so only that one corrects the chance's own steps.
         """
+        from liftdb.udfs.trees.kernel import count_passed
+
         edges = [_edges(values[:, column]) for column in columns]
-        *steps, by_chance = _steps(values, columns, edges, log_odds)
+        steps = [
+            count_passed(values[:, column], _cuts(own)).astype(int) for column, own in zip(columns, edges, strict=True)
+        ]
+        by_chance = _chance_steps(values, columns, log_odds)
         sizes = [len(own) + 2 for own in edges]
         _, *steady = _backfit([period, *steps], [period.max() + 1, *sizes], log_odds, label, weight)
         corrected = sum((offsets[step] for offsets, step in zip(steady, steps, strict=True)), log_odds)
@@ -62,15 +77,15 @@ def _edges(column: np.ndarray) -> list[float]:
     return np.unique(np.quantile(known, QUANTILES, method="lower")).tolist() if len(known) else []
 
 
-def _steps(
-    values: np.ndarray, columns: Sequence[int], edges: Sequence[Sequence[float]], log_odds: np.ndarray
-) -> list[np.ndarray]:
+def _cuts(edges: Sequence[float]) -> np.ndarray:
     """NaN passes even infinity, so it gets a step of its own."""
-    from liftdb.udfs.trees.kernel import count_passed  # Slow to import.
+    return np.array([*edges, np.inf], np.float32)
 
-    cuts = [np.array([*own, np.inf], np.float32) for own in edges]
-    steps = [count_passed(values[:, column], own) for column, own in zip(columns, cuts, strict=True)]
-    return [*steps, count_passed(log_odds, np.array(LOG_ODDS)) + CHANCE_STEPS * np.isnan(values[:, columns[0]])]
+
+def _chance_steps(values: np.ndarray, columns: Sequence[int], log_odds: np.ndarray) -> np.ndarray:
+    from liftdb.udfs.trees.kernel import count_passed
+
+    return count_passed(log_odds, np.array(LOG_ODDS)) + CHANCE_STEPS * np.isnan(values[:, columns[0]])
 
 
 def _backfit(

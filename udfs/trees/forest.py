@@ -25,6 +25,10 @@ class Forest:
     def __init__(self, ubjson: bytes) -> None:
         self.ubjson = ubjson
 
+    def __reduce__(self) -> tuple[type[Forest], tuple[bytes]]:
+        """Send the trees to another process without what is cached of them."""
+        return Forest, (self.ubjson,)
+
     @classmethod
     def verified(cls, booster: xgboost.Booster) -> Forest:
         """Keep a model that has just been grown. If the kernel and XGBoost disagree on it, mark it for XGBoost alone.

@@ -110,9 +110,17 @@ def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...])
 
 @_compiled
 def count_passed(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """Return how many cuts lie below each value. NaN passes them all. For a few cuts, this beats a search."""
-    passed = np.zeros(len(values), np.intp)
+    """Return how many of a few cuts lie below each value, which beats a search. NaN passes them all."""
+    passed = np.zeros(len(values), np.uint8)
     for cut in cuts:
         for row in range(len(values)):
-            passed[row] += not values[row] <= cut
+            passed[row] += np.uint8(not values[row] <= cut)
     return passed
+
+
+@_compiled
+def add_step(totals: np.ndarray, values: np.ndarray, cuts: np.ndarray, heights: np.ndarray) -> None:
+    """Add a step function of the values to the totals."""
+    passed = count_passed(values, cuts)
+    for row in range(len(values)):
+        totals[row] += heights[passed[row]]

@@ -25,7 +25,7 @@ from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
 from liftdb.udfs.scores.ranker import POOLED, describe, train_ranker
 from liftdb.udfs.scores.score_model import ANY
-from liftdb.udfs.scores.spline import Spline
+from liftdb.udfs.scores.spline import Spline, Splines
 from liftdb.udfs.trees.threads import at_most
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ def score_table(score_set: ScoreSet, name: str, table: Source, id: str | None) -
     load_curves(session)
     ranker = Ranker(name, session.registry.models[name])
     promise = session.keep("scores/labelled.stored_promise", tables=score_set.tables, name=name, curve=1)
-    promises = Promises([Spline(), session.registry.curves[name]], promise)
+    promises = Promises(Splines([Spline(), session.registry.curves[name]]), promise)
 
     features = {table.column(feature.name): feature.levels is not None for feature in ranker.model.features}
     table.require_numbers(session, [column for column, is_text in features.items() if not is_text])
@@ -141,8 +141,6 @@ def _lift_scores(
     backend: Backend, candidates: Candidates, ranker: Ranker, promises: Promises, setup: Setup
 ) -> tuple[Parts, Relation]:
     """Return the candidates' scores, and their one segment with its size."""
-    ranked = score(backend, candidates, ranker)
-    scores = backend.keep(
-        "scores/labelled.everything", rows=standardize(backend, ranked, candidates.segments, promises, ranker, setup)
-    )
+    standardized = standardize(backend, score(backend, candidates, ranker), candidates, promises, setup)
+    scores = backend.keep("scores/labelled.everything", rows=standardized)
     return scores, with_sizes(backend, candidates.segments, scores)

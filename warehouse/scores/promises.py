@@ -14,8 +14,9 @@ from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.udfs.calibration import Calibration
-from liftdb.udfs.scores.score_model import ScoreModel
-from liftdb.udfs.scores.spline import Spline, envelope, trusted_curve
+from liftdb.udfs.scores.score_model import ANY, ScoreModel
+from liftdb.udfs.scores.spline import Spline, Splines, envelope, trusted_curve
+from liftdb.udfs.scores.tilts import Tilts
 
 SHOWN_POINTS = 30
 LEAST_DRIFT, USUAL_DRIFT, MOST_DRIFT = 0.03, 0.08, 0.5  # On the log-odds of a group's share of the outcome.
@@ -24,8 +25,6 @@ PROMISE_COLUMNS = pa.schema(
     [*SEGMENT, ("curve", pa.int32()), ("basis", pa.string()), ("curve_periods", pa.int32())]
     + [(name, pa.float64()) for name in ("head", "curve_events", "event_size", "base_rate", "signal_until")]
 )
-# The season multiplies the odds of converting by `odds`, and an expected amount by `volume`.
-SEASON_COLUMNS = pa.schema([("category", pa.string()), ("odds", pa.float64()), ("volume", pa.float64())])
 POINT_COLUMNS = pa.schema(
     [*SEGMENT, ("fraction", pa.float64()), ("lift", pa.float64()), ("spline", pa.float64()), ("is_corner", pa.bool_())]
 )
@@ -33,15 +32,10 @@ POINT_COLUMNS = pa.schema(
 
 @dataclass(frozen=True)
 class Promises:
-    splines: Sequence[Spline]  # By the number in a segment's `curve`. The first promises 1, for those with no evidence.
+    splines: Splines  # By the number in a segment's `curve`. The first promises 1, for those with no evidence.
     segments: Relation  # One row per segment with evidence. `head` is its smallest trusted fraction.
     points: Relation | None = None  # One row per point of its curve, if that is yet to be stored.
     drift: float = USUAL_DRIFT  # How far lifts move between periods, beyond sampling noise.
-    seasons: Relation | None = None  # One row per category whose coming volume is foreseen.
-
-
-def no_seasons(session: Session) -> Relation:
-    return session.take("seasons", SEASON_COLUMNS.empty_table())
 
 
 def recent_drift(score_set: ScoreSet, periods: Sequence[Period]) -> float:
@@ -62,7 +56,7 @@ def fit_curves(session: Session, evidence: Evidence, setup: Setup, drift: float 
         points += [segment | point for point in _points(fractions, lifts, spline)]
         splines.append(spline)
     return Promises(
-        splines,
+        Splines(splines),
         session.take("promises", pa.Table.from_pylist(segments, PROMISE_COLUMNS)),
         session.take("points", pa.Table.from_pylist(points, POINT_COLUMNS)),
         drift,
@@ -109,11 +103,28 @@ def _points(fractions: np.ndarray, lifts: np.ndarray, spline: Spline) -> list[di
 
 def calibrate(model: ScoreModel, evidence: Evidence, setup: Setup, key_of: Callable[[str, str], str]) -> None:
     """Give the model one calibration for each key that `key_of(market, category)` returns."""
-    groups: dict[str, list[Steps]] = defaultdict(list)
+    for key, (margins, customers, conversions) in _grouped(model, evidence, setup, key_of).items():
+        rows = (margins, conversions / customers, customers)
+        model.calibrations[key] = Calibration.fit(*rows, setup.calibration).with_floor(*rows)
+
+
+def tilt(model: ScoreModel, evidence: Evidence, setup: Setup) -> None:
+    """Give a slope to each category that shares a calibration with the others."""
+    model.tilts = Tilts.fit(
+        {
+            category: (model.margins(model.calibrations[ANY](margins)), *counts)
+            for category, (margins, *counts) in _grouped(model, evidence, setup, lambda _, category: category).items()
+            if category not in model.calibrations
+        }
+    )
+
+
+def _grouped(
+    model: ScoreModel, evidence: Evidence, setup: Setup, key_of: Callable[[str, str], str]
+) -> dict[str, Sequence[np.ndarray]]:
+    """Return the margins, customers and conversions of the steps of each key."""
+    groups: dict[str, list[np.ndarray]] = defaultdict(list)
     for segment, periods in evidence.items():
-        groups[key_of(*segment)] += pooled(periods, setup)
-    for key, group in groups.items():
-        customers = np.concatenate([steps.customers for steps in group])
-        conversions = np.concatenate([steps.conversions for steps in group])
-        margins = model.margins(np.concatenate([steps.scores for steps in group]))
-        model.calibrations[key] = Calibration.fit(margins, conversions / customers, customers, setup.calibration)
+        for steps in pooled(periods, setup):
+            groups[key_of(*segment)].append(np.array([model.margins(steps.scores), steps.customers, steps.conversions]))
+    return {key: list(np.hstack(group)) for key, group in groups.items()}

@@ -3,13 +3,14 @@
 import logging
 
 from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.promises import Promises, no_seasons
-from liftdb.scores.published import note_current_period, periods_before
+from liftdb.scores.promises import Promises
+from liftdb.scores.published import note_current_period
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, with_sizes
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates, Scored, named_table
 from liftdb.sql import InputError, listing
+from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
 
@@ -27,7 +28,13 @@ def describe_size(candidates: Candidates, setup: Setup) -> str:
 
 
 def publish(
-    run: Run, period: Period, candidates: Candidates, scores: Parts, promises: Promises, ranker: Ranker
+    run: Run,
+    period: Period,
+    candidates: Candidates,
+    scores: Parts,
+    promises: Promises,
+    volumes: Relation,
+    ranker: Ranker,
 ) -> None:
     session, score_set, backend, setup = run.session, run.score_set, run.backend, run.setup
     if missing := sorted(set(setup.only) - set(candidates.sizes)):
@@ -38,15 +45,6 @@ def publish(
     segments = with_sizes(backend, candidates.segments, saved)
     if not session.con.execute(f"from {segments} limit 1").fetchall():
         raise InputError(f"There is nobody to score in {period}. Check --only, --audience and --active-days.")
-    recent, seasons = periods_before(score_set, period, run.windows.drift), promises.seasons or no_seasons(session)
-    shocks = session.keep(
-        "scores/shocks",
-        tables=score_set.tables,
-        version=ranker.version,
-        periods=recent,
-        segments=segments,
-        seasons=seasons,
-    )
     session.run(
         "scores/published.publish",
         score_set=score_set,
@@ -59,7 +57,7 @@ def publish(
         segments=segments,
         promises=promises.segments,
         points=promises.points,
-        shocks=shocks,
+        volumes=volumes,
         amount_spread=ranker.model.amount and ranker.model.amount.spread,
     )
     note_current_period(score_set)

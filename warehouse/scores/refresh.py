@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
 from liftdb.scores.checks import check_periods
 from liftdb.scores.choice import choose_model
@@ -13,8 +12,7 @@ from liftdb.scores.publish import keep_current, publish
 from liftdb.scores.published import current_period, excluded_periods, periods_before, published_periods, withdraw
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, score, standardize
-from liftdb.scores.season import foresee
-from liftdb.scores.sources.source import Candidates
+from liftdb.scores.volume import foresee
 from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
@@ -31,10 +29,11 @@ def refresh(run: Run, period: Period, *, force: bool, retrain: bool | None, is_f
     with run.session.scope():
         ranker = choose_model(run, period, retrain)
     candidates = run.source.candidates(period)  # 3. Compute the features.
-    promises = make_promises(run, period, candidates, ranker)  # 4. Fit each spline, and foresee the season.
-    ranked = score(run.backend, candidates, ranker)  # 5. Score and rank.
-    scores = standardize(run.backend, ranked, candidates.segments, promises, ranker, run.setup)  # 6. Standardize.
-    publish(run, period, candidates, scores, promises, ranker)  # 7. Publish.
+    scored = score(run.backend, candidates, ranker)  # 4. Score.
+    promises = make_promises(run, period, ranker)  # 5. Fit each spline, and 6. foresee how many will convert.
+    volumes = foresee(run, period, candidates, ranker, scored)
+    scores = standardize(run.backend, scored, candidates, promises, run.setup, volumes)  # 7. Rank and standardize.
+    publish(run, period, candidates, scores, promises, volumes, ranker)  # 8. Publish.
 
     if is_final and period == current_period(run.score_set):
         keep_current(run, period, candidates)
@@ -43,12 +42,11 @@ def refresh(run: Run, period: Period, *, force: bool, retrain: bool | None, is_f
     return checked
 
 
-def make_promises(run: Run, period: Period, candidates: Candidates, ranker: Ranker) -> Promises:
+def make_promises(run: Run, period: Period, ranker: Ranker) -> Promises:
     score_set, windows = run.score_set, run.windows
     steps = stored_evidence(score_set, ranker.version, periods_before(score_set, period, windows.pooling))
     drift = recent_drift(score_set, periods_before(score_set, period, windows.drift))
-    promises = fit_curves(run.session, read_evidence(run.session, steps), run.setup, drift)
-    return replace(promises, seasons=foresee(run, period, candidates, ranker))
+    return fit_curves(run.session, read_evidence(run.session, steps), run.setup, drift)
 
 
 def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: bool | None = None) -> list[Period]:

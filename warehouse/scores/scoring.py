@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.promises import Promises, no_seasons
+from liftdb.scores.promises import Promises
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
@@ -14,33 +14,38 @@ from liftdb.udfs.scores.score_model import ScoreModel
 class Ranker:
     """A model as a step uses it."""
 
-    name: str  # What the UDFs call it.
+    name: str  # What it is stored as.
     model: ScoreModel
     version: int = 0  # 0 is the user's own raw scores, or a labelled table's model.
 
 
 def score(backend: Backend, candidates: Candidates, ranker: Ranker) -> Parts:
-    """Return the candidates with their raw score and their rank."""
-    return backend.rank(raw_scores(backend, candidates, ranker), candidates.sizes)
-
-
-def raw_scores(backend: Backend, candidates: Candidates, ranker: Ranker) -> Parts:
-    backend.session.registry.models[ranker.name] = ranker.model
-    return backend.view("scores/scoring.raw", candidates=candidates.rows, ranker=ranker)
+    """Return the candidates with their raw score and calibrated chance."""
+    return backend.keep(
+        "scores/scoring.raw",
+        candidates=backend.by_category(candidates.rows, candidates.sizes),
+        segments=candidates.segments,
+        model=ranker.model,
+        has_trees=bool(ranker.model.forests),
+    )
 
 
 def standardize(
-    backend: Backend, ranked: Parts, segments: Relation, promises: Promises, ranker: Ranker, setup: Setup
+    backend: Backend,
+    scored: Parts,
+    candidates: Candidates,
+    promises: Promises,
+    setup: Setup,
+    volumes: Relation | None = None,
 ) -> Parts:
-    """Return the ranked rows with their Probability, LiftScore and LiftFloor."""
-    backend.session.registry.curves.update(enumerate(promises.splines))  # Stored curves have names, not numbers.
+    """Return the rows with their rank, Probability, LiftScore and LiftFloor. Without `volumes`, no chance shifts."""
     return backend.view(
         "scores/scoring.standardize",
-        ranked=ranked,
-        segments=segments,
+        ranked=backend.rank(scored, candidates.sizes),
+        segments=candidates.segments,
         promises=promises.segments,
-        seasons=promises.seasons or no_seasons(backend.session),
-        ranker=ranker,
+        splines=promises.splines,
+        volumes=volumes,
         drift=promises.drift,
         target=setup.definition,
     )

@@ -27,11 +27,12 @@ def tally_scores(backend: Backend, scores: Parts, segments: Relation, outcomes: 
 
 def rehearse(backend: Backend, candidates: Candidates, outcomes: Parts, ranker: Ranker, setup: Setup) -> Tallies:
     """Score candidates whose outcomes are known, without keeping the scores, and tally the ranking."""
-    ranked, outcomes = score(backend, candidates, ranker), cap_amounts(backend, outcomes, setup)
+    scored, outcomes = score(backend, candidates, ranker), cap_amounts(backend, outcomes, setup)
+    ranked = backend.rank(scored, candidates.sizes)
     given = {"segments": candidates.segments, "target": setup.definition}
     beside_ranks = backend.beside(outcomes, ranked, candidates.segments)
     by_rank = backend.collect("scores/tally.by_rank", **given, rows=ranked, outcomes=beside_ranks, standardized=False)
-    by_counting = backend.collect("scores/tally.by_counting", **given, rows=candidates.rows, outcomes=outcomes)
+    by_counting = backend.collect("scores/tally.by_counting", **given, rows=scored, outcomes=outcomes)
     return _tallies(backend.session, by_rank, by_counting)
 
 

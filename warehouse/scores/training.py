@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from liftdb.scores.backends.backend import Parts
 from liftdb.scores.evidence import read_evidence, save_evidence, stored_evidence
 from liftdb.scores.guards import warn_if_too_good
-from liftdb.scores.promises import calibrate
+from liftdb.scores.promises import calibrate, tilt
 from liftdb.scores.run import Run
 from liftdb.scores.sample import draw_sample, share_of_customers
 from liftdb.scores.scoring import Ranker
@@ -102,12 +102,9 @@ def _validate(
     """Calibrate a new model on a period that it never saw, finish it, and return how it ranks that period."""
     backend, setup, model = run.backend, run.setup, ranker.model
     tallies = rehearse(backend, candidates, outcomes, ranker, setup)
-    calibrate(
-        model,
-        read_evidence(run.session, tallies.steps),
-        setup,
-        lambda _, category: category if category in model.forests else ANY,
-    )
+    evidence = read_evidence(run.session, tallies.steps)
+    calibrate(model, evidence, setup, lambda _, category: category if category in model.forests else ANY)
+    tilt(model, evidence, setup)
     if unseen:
         is_shallow = len(model.forests) == 1  # Only then do its misses on its own training rows say anything.
         rows = pa.concat_tables([sample, unseen]) if is_shallow else unseen

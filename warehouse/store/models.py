@@ -53,6 +53,7 @@ def load_models(session: Session, names: Sequence[str] | None = None) -> None:
     for score_set in all_sets(session) if names is None else ():
         version = session.value("store/models.current_version", tables=score_set.tables)
         if current := models.get(f"{score_set.model_stem}{version}"):
+            current.seasons = dict(session.rows("store/models.current_seasons", tables=score_set.tables))
             models[score_set.alias] = current
             models.setdefault(score_set.name, current)
 

@@ -37,6 +37,7 @@ class Session:
         self._is_in_transaction = False
         self._settings: dict[str, str] | None = None
         self._numbers = itertools.count(1)
+        self.arguments: dict[int, Any] = {}  # What steps have handed to UDFs, by number.
         self._made: list[tuple[str, Relation]] = []  # Each temporary table or view, and which it is.
 
     def reset(self) -> None:
@@ -83,16 +84,24 @@ class Session:
         self._made.append((kind, relation))
         return relation
 
+    def argument(self, value: object) -> int:
+        """Return the number by which SQL hands a value, such as a model, to one of the private UDFs."""
+        number = next(self._numbers)
+        self.registry.arguments[number] = value
+        return number
+
     @contextlib.contextmanager
     def scope(self) -> Iterator[None]:
-        """Drop the relations made in a block when it ends, so that a loop holds one turn's rows at a time."""
-        outer, self._made = self._made, []
+        """Drop a block's relations and arguments when it ends, so that a loop holds one turn's rows at a time."""
+        outer, self._made, first = self._made, [], next(self._numbers)
         try:
             yield
             for kind, relation in self._made:
                 self.con.execute(f"drop {kind} {relation}")
         finally:
             self._made = outer
+            for number in [number for number in self.arguments if number > first]:
+                del self.arguments[number]
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -166,7 +175,7 @@ class Session:
         """The models and curves that the UDFs can use. Asking for it registers the UDFs."""
         from liftdb.udfs.registry import Registry
 
-        return Registry(self.con)
+        return Registry(self.con, self.arguments)
 
 
 @contextlib.contextmanager

@@ -1,12 +1,12 @@
 {# Where the warehouse's own DuckDB computes and keeps rows. #}
 {% import "scores/scoring.sql" as scoring %}
 
-{% macro rank_batch(raw, categories) %}
-{% set batch %}(
-    select * exclude (category) from {{ raw }}
-    {% if categories %}where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}{% endif %}
-){% endset %}
-{{ scoring.rank(batch) }}
+{% macro batch(rows, categories) %}
+from {{ rows }} {% if categories %}where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}{% endif %}
+{% endmacro %}
+
+{% macro rank(rows) %}
+{{ scoring.rank("(select * exclude (category) from " ~ rows ~ ")") }}
 {% endmacro %}
 
 {% macro append(table, rows, period=none, order=none) %}

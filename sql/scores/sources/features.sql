@@ -1,5 +1,6 @@
 {# Sum up the purchases before a cut-off, for lib/features.sql to combine. The sums are of whole numbers, so neither
    row order nor threads move them. #}
+{% import "scores/sources/counts.sql" as counts %}
 
 {# `weeks` has a bit for each of the last 63 weeks with a purchase, the newest lowest. This masks weeks first to last. #}
 {% macro weeks_ago(first, last) %}{{ 2 ** last - 2 ** (first - 1) }}{% endmacro %}
@@ -8,17 +9,18 @@
    days. `recent_weeks` counts weeks with a purchase in hundredths, older ones counting less. Where the outcome is an
    amount, the last three columns describe the purchases of those 63 weeks. A category's rows lie together, so that
    scoring a few categories at a time reads each row once. #}
-{% macro pairs(purchases, cutoff, target) %}
+{% macro pairs(purchases, cutoff, setup) %}
 with aged as (
     select *, ({{ cutoff | literal }} - day)::integer as age from {{ purchases }} where day < {{ cutoff | literal }}
 ),
 summed as (
     select customer_id, category, count(*)::integer as purchases, min(age) as last_age, max(age) as first_age,
         bit_or(case when age <= 63 * 7 then 1::bigint << ((age - 1) // 7) else 0 end) as weeks,
-        sum((1000 * exp(-age / 30))::integer)::bigint as fast,
-        sum((1000 * exp(-age / 120))::integer)::bigint as slow,
-        coalesce(sum((100 * amount * exp(-age / 120))::bigint), 0)::bigint as spend
-        {%- if target.is_amount %},
+        sum(round(1000 * exp(-age / 30)))::bigint as fast,
+        sum(round(1000 * exp(-age / 120)))::bigint as slow,
+        coalesce(sum(round(100 * amount * exp(-age / 120))), 0)::bigint as spend,
+        {{ counts.of_purchases(cutoff, setup) }}
+        {%- if setup.definition.is_amount %},
         sum(amount::decimal(38, 6)) filter (age <= 63 * 7)::double as year_spend, max(amount) filter (age <= 63 * 7) as largest,
         count(amount) filter (age <= 63 * 7)::integer as year_purchases
         {%- endif %}
@@ -45,6 +47,7 @@ with summed as (
         count(*)::integer as categories, sum(bit_count(weeks))::integer as category_weeks,
         sum(fast)::bigint as fast, sum(slow)::bigint as slow,
         sum(spend)::bigint as spend, sum(recent_weeks)::integer as recent_weeks {{- baskets(setup.definition) }}
+        {%- if setup.active_days %}, bit_or(periods_active) as periods_active{% endif %}
     from {{ pairs }} p
     group by customer_id
 )
@@ -98,7 +101,6 @@ from {{ totals }}
 select market, category, 0 as customers, count(*) as buyers,
     count(*) filter (p.last_age <= 28) as buyers_28, count(*) filter (p.last_age <= 91) as buyers_91,
     count(*) filter ({{ bought_earlier }}) as earlier, count(*) filter ({{ bought_earlier }} and {{ bought_lately }}) as again,
-    sum(bit_count(p.weeks & {{ weeks_ago(1, 2) }}))::bigint as weeks_2, sum(bit_count(p.weeks & {{ weeks_ago(1, 13) }}))::bigint as weeks_13,
     sum(bit_count(p.weeks))::bigint as weeks, sum(p.recent_weeks)::bigint as recent_weeks,
     sum(p.fast)::bigint as fast, sum(p.slow)::bigint as slow {{- baskets(setup.definition) }}
 from {{ pairs }} p join {{ customers }} using (customer_id)
@@ -107,10 +109,9 @@ union all by name
 select market, count(*) as customers, count(*) filter ({{ is_active(setup) }}) as active from {{ customers }} group by market
 {% endmacro %}
 
-{# Each category's weekly buyers in the last two weeks, and how many its share of the last thirteen would have given. #}
-{% macro trends(totals) %}
-select category, sum(weeks_2)::double, coalesce(sum(weeks_13) * {{ lib.ratio("sum(sum(weeks_2)) over ()", "sum(sum(weeks_13)) over ()") }}, 0)
-from {{ totals }} where category is not null group by category
+{# The columns that ScoreFeatures reads. #}
+{% macro stored(rows) %}
+select * not like 'periods%' from {{ rows }}
 {% endmacro %}
 
 {# One row per market and category to score. A market's rates lean on those of all markets. #}

@@ -1,4 +1,6 @@
 {# The user's own features or raw scores as a source: one row per period, customer and category. #}
+{% from "lib/scores.sql" import among %}
+{% from "scores/scoring.sql" import own_chance %}
 
 {# Whether a category's period can be judged: not placeholder zeros, nor early converters alone. #}
 {% set is_mostly_known = "count(outcome) >= 0.9 * count(*)" %}
@@ -88,4 +90,20 @@ select category from {{ rows }} group by category having {{ has_outcomes }} orde
 select category, customer_id, case when {{ is_known }} then outcome end as outcome, null::double as spend
 from {{ rows }}
 where outcome is distinct from 0 or not {{ is_known }}
+{% endmacro %}
+
+{# One row per period and category whose outcomes are in, with the conversions that today's model expects of its rows. #}
+{% macro counts(rows, periods, model) %}
+select period, category, count(outcome) as customers, sum(outcome) as conversions,
+    sum((1e6 * _liftdb_score({{ model }}, inputs, category).probability)::bigint) filter (outcome is not null) / 1e6 as expected
+from {{ rows }} where {{ among(periods) }}
+group by period, category having {{ has_outcomes }}
+{% endmacro %}
+
+{% macro counts_of_evidence(steps, model) %}
+select period, category, sum(customers) as customers, sum(conversions) as conversions,
+    sum(customers * (1e6 * chance)::bigint) / 1e6 as expected
+from (select *, {{ own_chance(model, "lowest_score / 2 + highest_score / 2") }} as chance from {{ steps }})
+where chance is not null
+group by period, category
 {% endmacro %}

@@ -8,7 +8,7 @@ create table {{ tables }}.score_periods (
 -- One row per published period, market and category: what its promise rests on.
 -- `segment` numbers them within the period: it sorts and stores far faster than the two names.
 -- An event is a conversion or, of an amount, `event_size` of it: so many equal orders would be as noisy as the real ones.
--- `expected` sums its rows' chances, and `variance` their own variances. scores/shocks.sql explains the shocks.
+-- `expected` sums its rows' chances, and `variance` their own variances. The season and the shocks are from scores/volume.py.
 create table {{ tables }}.segments (
     period date, segment integer, market varchar, category varchar, size bigint, basis varchar,
     curve_periods integer, curve_events double, base_rate double, signal_until double,

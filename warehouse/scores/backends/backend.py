@@ -12,6 +12,8 @@ from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
+from liftdb.udfs.scores.spline import Splines
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,10 @@ class Parts:
 
 
 class Backend(ABC):
-    """A template runs once for each part of the Parts that it is given. A Relation, or a lone part, goes to all."""
+    """A template runs once for each part of the Parts that it is given. A Relation, or a lone part, goes to all.
+
+    So do a model and splines, which the template gets as the number to hand to their UDF.
+    """
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -43,6 +48,8 @@ class Backend(ABC):
     def _in_part(self, value: object, part: int) -> object:
         if isinstance(value, Parts):
             return value.each[part if len(value.each) > 1 else 0]
+        if isinstance(value, ScoreModel | Splines):
+            return self.session.argument(value)
         return self.reach(value) if isinstance(value, Relation) else value
 
     @abstractmethod
@@ -69,6 +76,10 @@ class Backend(ABC):
     @abstractmethod
     def by_customer(self, rows: Parts, like: Parts | None = None) -> Parts:
         """Put each customer's rows in one part: the same part that they have in `like`."""
+
+    def by_category(self, rows: Parts, sizes: Mapping[str, int]) -> Parts:
+        """Cut rows with a category into smaller parts, if they need it. `sizes` has the most rows of each category."""
+        return rows
 
     @abstractmethod
     def rank(self, raw_scores: Parts, sizes: Mapping[str, int]) -> Parts:

@@ -33,25 +33,19 @@ TASK_ROWS, TASK_MEMORY = 2_000_000, "1GB"
 
 @dataclass(frozen=True)
 class Udfs:
-    """The score models and curves that the session's UDFs know, as they are sent to every task."""
+    """The models and splines that steps have handed to the UDFs, as they are sent to every task."""
 
-    models: Mapping[str, tuple[dict[str, Any], list[bytes]]]
-    curves: Mapping[Any, Any]
+    arguments: Mapping[int, Any]
 
     @classmethod
     def of(cls, session: Session) -> Udfs:
-        registry = session.registry
-        return cls(
-            {name: model.dump() for name, model in registry.models.items() if model.kind == "score"}, registry.curves
-        )
+        return cls(dict(session.arguments))
 
     def results(self, tasks: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatchReader]:
         """On an executor, yield the last result of each task's SQL."""
         for sql in (sql for batch in tasks for sql in batch["sql"].to_pylist()):
             with tempfile.TemporaryDirectory() as spill, blank_session(Path(spill), 1, TASK_MEMORY) as session:
-                for name, contents in self.models.items():
-                    session.registry.restore(name, "score", *contents)
-                session.registry.curves.update(self.curves)
+                session.registry.arguments.update(self.arguments)
                 yield session.con.sql(sql).to_arrow_reader(100_000)
 
 

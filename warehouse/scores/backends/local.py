@@ -39,12 +39,12 @@ class Local(Backend):
     def by_customer(self, rows: Parts, like: Parts | None = None) -> Parts:
         return rows
 
-    def rank(self, raw_scores: Parts, sizes: Mapping[str, int]) -> Parts:
-        batches = (
-            self.view("scores/backends/duckdb.rank_batch", raw=raw_scores, categories=batch)
-            for batch in _batches(sizes)
-        )
+    def by_category(self, rows: Parts, sizes: Mapping[str, int]) -> Parts:
+        batches = (self.view("scores/backends/duckdb.batch", rows=rows, categories=batch) for batch in _batches(sizes))
         return Parts(tuple(batch.each[0] for batch in batches))
+
+    def rank(self, raw_scores: Parts, sizes: Mapping[str, int]) -> Parts:
+        return self.view("scores/backends/duckdb.rank", rows=self.by_category(raw_scores, sizes))
 
     def beside(self, outcomes: Parts, scores: Parts, segments: Relation) -> Parts:
         return outcomes

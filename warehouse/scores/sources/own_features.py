@@ -9,8 +9,10 @@ from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_rows import OwnRows
 from liftdb.scores.sources.source import Candidates, Scored
 from liftdb.sql import InputError
+from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
 
 
 class OwnFeatures(OwnRows):
@@ -32,6 +34,9 @@ class OwnFeatures(OwnRows):
         for column in setup.feature_columns:
             table.column(column)
         table.require_numbers(session, [name for name, is_text in setup.feature_columns.items() if not is_text])
+
+    def counts(self, coming: Period, periods: Sequence[Period], candidates: Candidates, model: ScoreModel) -> Relation:
+        return self.backend.collect("scores/sources/own_rows.counts", rows=self.rows, periods=periods, model=model)
 
     def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:
         [inputs] = self.backend.view("scores/sources/candidates.inputs", candidates=candidates.rows).each

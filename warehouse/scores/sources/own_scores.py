@@ -1,16 +1,20 @@
 """The user's own raw scores as a source. liftdb only calibrates and standardizes them."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from liftdb.inputs.features import require_number_column
 from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend
+from liftdb.scores.evidence import stored_evidence
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_rows import OwnRows
-from liftdb.scores.sources.source import Outcomes
+from liftdb.scores.sources.source import Candidates, Outcomes
+from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
 
 
 class OwnScores(OwnRows):
@@ -36,6 +40,11 @@ class OwnScores(OwnRows):
     def outcomes(self, period: Period) -> Outcomes:
         self._read.add(period)
         return super().outcomes(period)
+
+    def counts(self, coming: Period, periods: Sequence[Period], candidates: Candidates, model: ScoreModel) -> Relation:
+        """The table may hold only the new period, so the earlier ones are read from their evidence."""
+        steps = stored_evidence(self.score_set, 0, periods)
+        return self.backend.collect("scores/sources/own_rows.counts_of_evidence", steps=steps, model=model)
 
     def has_news_of(self, period: Period, checked_volume: int) -> bool:
         """Whatever outcomes the user gives are news, once."""

@@ -9,12 +9,14 @@ from typing import ClassVar
 from liftdb.inputs.sources import Source, stored_source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.setup import Setup
+from liftdb.scores.sources.features import Features
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.udfs.inputs.features import Feature
+from liftdb.udfs.scores.score_model import ScoreModel
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,6 @@ class Feed:
 
 
 @dataclass(frozen=True)
-class Trend:
-    """A category's buyers in the latest days, and how many its usual share of the shop would have given."""
-
-    latest: float
-    usual: float
-
-
-@dataclass(frozen=True)
 class Candidates:
     """Who is to be scored in a period, with what is known of them before it."""
 
@@ -44,7 +38,7 @@ class Candidates:
     sizes: Mapping[str, int]  # The most rows that each category has, in order.
     customers: Parts  # Every customer_id in the rows of this period or an earlier one. It is cheap to read.
     features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
-    trends: Mapping[str, Trend] = field(default_factory=dict)  # By category.
+    sums: Features | None = None  # Of the purchases, where the source has those.
     among: Callable[[Parts], Parts] | None = None  # Gives just some pairs' rows, where the others are dear to compute.
 
 
@@ -99,6 +93,14 @@ class ScoreSource(ABC):
 
     @abstractmethod
     def outcomes(self, period: Period) -> Outcomes: ...
+
+    @abstractmethod
+    def counts(self, coming: Period, periods: Sequence[Period], candidates: Candidates, model: ScoreModel) -> Relation:
+        """Return the customers and conversions by period and category, in those of the periods whose outcomes are in.
+
+        `past` in volume.sql names the other columns that a source may give. Where the user chooses each period's
+        rows, their rates say little alone, so those sources add the conversions that the model `expected`.
+        """
 
     @abstractmethod
     def next_period(self) -> Period:

@@ -16,15 +16,17 @@ from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.published import excluded_periods
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.affinity import with_affinities
+from liftdb.scores.sources.counts import count_purchases
 from liftdb.scores.sources.customers import read_customers
 from liftdb.scores.sources.features import Features
 from liftdb.scores.sources.placeholders import find_placeholders
-from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource, Trend
+from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.udfs.scores.score_model import ScoreModel
 
 log = logging.getLogger(__name__)
 DORMANT_DAYS = 365
@@ -100,9 +102,7 @@ class Transactions(ScoreSource):
 
     def features(self, cutoff: datetime.date) -> Features:
         backend, setup = self.backend, self.setup
-        pairs = backend.keep(
-            "scores/sources/features.pairs", purchases=self.purchases, cutoff=cutoff, target=setup.definition
-        )
+        pairs = backend.keep("scores/sources/features.pairs", purchases=self.purchases, cutoff=cutoff, setup=setup)
         customers = backend.keep(
             "scores/sources/features.customers",
             pairs=pairs,
@@ -165,14 +165,18 @@ class Transactions(ScoreSource):
         )
         rows = rows_of()
         stored: dict[str, Parts | Relation] = {
-            "pair_features": features.pairs,
-            "customer_features": customers,
+            "pair_features": self.backend.view("scores/sources/features.stored", rows=features.pairs),
+            "customer_features": self.backend.view("scores/sources/features.stored", rows=customers),
             "category_features": categories,
         }
         sizes = self._sizes(rows, categories, features.totals)
-        found = self.session.rows("scores/sources/features.trends", totals=features.totals)
-        trends = {category: Trend(latest, usual) for category, latest, usual in found if category in sizes}
-        return Candidates(rows, segments, sizes, features.customers, stored, trends, lambda pairs: rows_of(among=pairs))
+        return Candidates(rows, segments, sizes, features.customers, stored, features, lambda some: rows_of(among=some))
+
+    def counts(self, coming: Period, periods: Sequence[Period], candidates: Candidates, model: ScoreModel) -> Relation:
+        assert candidates.sums
+        whole = sorted(set(periods) & set(self.periods_to_learn_from()))
+        categories = list(candidates.sizes)
+        return count_purchases(self.backend, self.purchases, candidates.sums, categories, coming, whole, self.setup)
 
     def sample(self, customers: Parts, share: float, through: Period) -> ScoreSource:
         if share >= 1:
