@@ -27,7 +27,7 @@ from liftdb.uplift.targeting import judge_targeting
 
 LEVEL, HOLDOUT = 0.025, 0.3
 # Each world has as many rows as let the held-out Autoc find its differences in about a quarter of the runs.
-WORLDS = {"stepwise": 5_000, "smooth": 3_000, "amount": 6_000, "constant": 3_000}
+WORLDS = {"stepwise": 2_500, "smooth": 3_000, "amount": 6_000, "constant": 3_000}
 
 
 def trial_of(rows: pd.DataFrame, design: Design) -> tuple[Trial, np.ndarray]:

@@ -18,11 +18,11 @@ products as materialized (
     from {{ rows }} join by_fold using (fold) join by_arm using (side)
 ),
 compared as (
-    select n1 + n0 as people, {{ effects.effect() }} as difference, (wy1 + wy0) / (w1 + w0) as centre,
+    select n1 + n0 as people, {{ effects.effect() }} as difference,
         {{ effects.variance(1, is_clustered) }} + {{ effects.variance(0, is_clustered) }} as seen_variance,
-        -- A small arm with few conversions shows too little spread, so the variance is at least that of arms alike.
-        ({{ effects.squares(1, "centre") }} + {{ effects.squares(0, "centre") }}) / (ww1 + ww0)
-            * (1 / {{ effects.worth(1) }} + 1 / {{ effects.worth(0) }}) as pooled_variance
+        -- A small arm with few conversions shows too little spread, so the variance is at least that of arms alike,
+        -- in which any row might have fallen in either. Its mass in the other arm would be mass / (mass - 1).
+        (select sum(response * response * (mass + mass / (mass - 1))) from products) / (w1 * w0) as pooled_variance
     from ({{ effects.tally("products", "cohort", is_clustered) }})
 ),
 tested as (

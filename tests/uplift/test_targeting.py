@@ -35,3 +35,9 @@ def test_a_difference_in_the_effect_is_found_and_one_in_the_outcome_is_not(open_
     assert without_models(session, rows, PLAIN) > 0.025
     moved = rng.random(len(rows)) < 0.1 + 0.25 * ((rows.arm == "mail") & (rows.tenure < 40))
     assert without_models(session, rows.assign(outcome=moved), PLAIN) < 0.001
+
+
+def test_a_small_control_in_which_nobody_happened_to_buy_is_no_evidence(open_db):
+    rows = uplift_designs.by_age(np.random.default_rng(0), 0.95, 0.02, 0)  # Its control expects three buyers.
+    unlucky = rows.assign(outcome=rows.outcome * (rows.arm == "mail"))
+    assert without_models(open_db.store.session, unlucky, PLAIN) > 0.025
