@@ -1,5 +1,6 @@
 """Small simulated warehouses that several test modules share."""
 
+import contextlib
 import datetime
 import shutil
 
@@ -32,3 +33,16 @@ def build(path):
 
 def copy(db, folder):
     return liftdb.connect(shutil.copy(db.store.path, folder / "copy.duckdb"))
+
+
+class _Discarded(BaseException):
+    """It ends a write with nothing stored, not even a failed run."""
+
+
+@contextlib.contextmanager
+def held(db, folder, threads=1):
+    """Yield a copy inside one write, which is then thrown away."""
+    own = liftdb.connect(copy(db, folder).store.path, threads=threads)
+    with contextlib.suppress(_Discarded), own.store.write("test"):
+        yield own
+        raise _Discarded

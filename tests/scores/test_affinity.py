@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from scipy.sparse import csc_array
-from shops import COLUMNS
+from shops import COLUMNS, held
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
-import liftdb
 from liftdb.demo.shop import Shop, simulate_shop
 from liftdb.scores import sample
 from liftdb.scores.sources import affinity
@@ -35,8 +34,7 @@ def predicted(strengths, leading):
     ] @ fitted.loadings @ fitted.appeals.T - fitted.own * strengths
 
 
-def scored(path, purchases, threads=None):
-    db = liftdb.connect(path, threads=threads)
+def scored(db, purchases):
     db.scores.setup(purchases, **COLUMNS)
     db.scores.refresh("2024-07")
     return db.sql("""
@@ -52,8 +50,9 @@ def truth(rows):
 
 
 @pytest.fixture(scope="module")
-def rows(tmp_path_factory):
-    return scored(tmp_path_factory.mktemp("crowds") / "shop.duckdb", SHOP.history("2024-01", 6))
+def rows(blank, tmp_path_factory):
+    with held(blank, tmp_path_factory.mktemp("crowds"), threads=2) as db:
+        return scored(db, SHOP.history("2024-01", 6))
 
 
 @pytest.mark.parametrize("leading", [CATEGORIES, 8])
@@ -89,17 +88,17 @@ def test_what_else_they_buy_finds_first_time_buyers(rows):
     assert roc_auc_score(truth(never) > 0.1, never["RawScore"]) > 0.95
 
 
-def test_affinities_depend_on_no_later_purchase_nor_on_row_order_or_threads(rows, tmp_path):
+def test_affinities_depend_on_no_later_purchase_nor_on_row_order_or_threads(rows, db):
     later = Shop(SHOP.customers, SHOP.codes, np.roll(SHOP.chances, 1, axis=1)).history("2024-07", 1)
     purchases = pd.concat([SHOP.history("2024-01", 6), later]).sample(frac=1, random_state=0)
-    assert_frame_equal(scored(tmp_path / "shop.duckdb", purchases, threads=1), rows, check_exact=True)
+    assert_frame_equal(scored(db, purchases), rows, check_exact=True)
 
 
-def test_a_sample_of_the_customers_trains_nearly_as_good_a_model(rows, tmp_path, monkeypatch):
+def test_a_sample_of_the_customers_trains_nearly_as_good_a_model(rows, db, monkeypatch):
     for name, value in {"MOST_BUYERS": 4000, "MOST_OTHERS": 20_000, "FEWEST_CUSTOMERS": 1000}.items():
         monkeypatch.setattr(sample, name, value)
     monkeypatch.setattr(affinity, "MOST_CUSTOMERS", 1500)
-    sampled = scored(tmp_path / "shop.duckdb", SHOP.history("2024-01", 6))
+    sampled = scored(db, SHOP.history("2024-01", 6))
     assert len(sampled) == len(rows)
     assert not sampled["RawScore"].equals(rows["RawScore"])
     assert sampled["Probability"].mean() == pytest.approx(truth(sampled).mean(), rel=0.1)

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-import shops
 from shops import COLUMNS
 
 import liftdb
@@ -14,15 +13,13 @@ LONG_AGO = (
 )
 
 
-@pytest.fixture(scope="module")
-def loaded(tmp_path_factory):
-    db = liftdb.connect(tmp_path_factory.mktemp("dormant") / "shop.duckdb")
+@pytest.fixture
+def db(db):
     db.load("sales", pd.concat([LONG_AGO, RECENT]))
     return db
 
 
-def test_setup_and_the_refresh_name_the_option_when_most_are_dormant(loaded, tmp_path, caplog):
-    db = shops.copy(loaded, tmp_path)
+def test_setup_and_the_refresh_name_the_option_when_most_are_dormant(db, caplog):
     db.scores.setup("sales", **COLUMNS)
     db.scores.refresh(force=True)
     gone, everyone = LONG_AGO["CustomerId"].nunique(), pd.concat([LONG_AGO, RECENT])["CustomerId"].nunique()
@@ -31,8 +28,7 @@ def test_setup_and_the_refresh_name_the_option_when_most_are_dormant(loaded, tmp
     assert db.sql("select min(Probability) from CustomerScores").iloc[0, 0] > 0
 
 
-def test_active_days_scores_only_those_who_bought_in_that_time(loaded, tmp_path, caplog):
-    db = shops.copy(loaded, tmp_path)
+def test_active_days_scores_only_those_who_bought_in_that_time(db, caplog):
     db.scores.setup("sales", **COLUMNS, active_days=45, min_customers=5000)
     db.scores.refresh(force=True)
     active = set(RECENT["CustomerId"][RECENT["Date"] >= pd.Timestamp("2024-05-01") - pd.Timedelta(days=45)])
@@ -42,8 +38,8 @@ def test_active_days_scores_only_those_who_bought_in_that_time(loaded, tmp_path,
     assert "No segment can promise a lift above 1 in 2024-05 (too few customers)" in caplog.text
 
 
-def test_active_days_must_be_positive_and_needs_transactions(loaded):
+def test_active_days_must_be_positive_and_needs_transactions(db):
     with pytest.raises(liftdb.InputError, match="--active-days must be at least 1, not 0"):
-        loaded.scores.setup("sales", **COLUMNS, active_days=0)
+        db.scores.setup("sales", **COLUMNS, active_days=0)
     with pytest.raises(liftdb.InputError, match=r"--active-days.* need --transactions"):
-        loaded.scores.setup(features="sales", date="Date", active_days=30)
+        db.scores.setup(features="sales", date="Date", active_days=30)

@@ -90,11 +90,13 @@ def test_a_row_with_no_score_leaves_no_forecast(published):
     assert found[["Expected", "AtLeast", "ExpectedLift"]].isna().all()
 
 
-def test_a_list_prints_the_macros_forecast_and_is_checked_against_it(shop, cli):
+def test_a_list_prints_the_macros_forecast_and_is_checked_against_it(shop_file, cli):
     leads = "select top 400 * from CustomerScores where CategoryCode = '3705' order by LiftScore desc, CustomerId"
-    expected = shop.sql(f"with leads as ({leads}) from list_forecast('leads')").iloc[0]
-    assert f"at least {expected['AtLeast']:.0f}," in cli("list", "create", shop.store.path, "a", "--query", leads).out
-    result = shop.list.results().iloc[0]
+    expected = shop_file.sql(f"with leads as ({leads}) from list_forecast('leads')").iloc[0]
+    assert (
+        f"at least {expected['AtLeast']:.0f}," in cli("list", "create", shop_file.store.path, "a", "--query", leads).out
+    )
+    result = shop_file.list.results().iloc[0]
     assert result["Verdict"] == ("kept" if result["ActualConversions"] >= expected["AtLeast"] else "within noise")
 
 
@@ -120,12 +122,12 @@ def test_a_subgroup_that_the_model_misjudges_is_corrected():
 
 
 @pytest.fixture(scope="module")
-def holiday(tmp_path_factory):
+def holiday(blank, tmp_path_factory):
     """A shop where category 3705 sells four times as much each June, with May and June 2024 published."""
     june = SHOP.chances.copy()
     june[:, 2] = 1 - (1 - june[:, 2]) ** 4
     months = pd.date_range("2022-11", "2024-06", freq="MS").date
-    db = liftdb.connect(tmp_path_factory.mktemp("holiday") / "shop.duckdb")
+    db = shops.copy(blank, tmp_path_factory.mktemp("holiday"))
     db.scores.setup(
         pd.concat(SHOP.purchases(day, chances=june if day.month == 6 else None) for day in months), **COLUMNS
     )
@@ -146,12 +148,12 @@ def test_a_yearly_season_is_foreseen_from_no_later_data(holiday, tmp_path):
     assert blind.sql("from CustomerScores order by all").equals(holiday.sql("from CustomerScores order by all"))
 
 
-def test_a_collapse_in_volume_is_a_warning_and_no_alert(shop, cli):
+def test_a_collapse_in_volume_is_a_warning_and_no_alert(shop_file, cli):
     quiet = SHOP.chances * [1, 1, 0.1]
-    shop.load("sales", SHOP.purchases(month(7), chances=quiet), replace_period="Date")
-    shop.scores.refresh(force=True)
-    far = shop.sql("select distinct CategoryCode, Volume from ScoreHealth where Volume like 'far%'")
+    shop_file.load("sales", SHOP.purchases(month(7), chances=quiet), replace_period="Date")
+    shop_file.scores.refresh(force=True)
+    far = shop_file.sql("select distinct CategoryCode, Volume from ScoreHealth where Volume like 'far%'")
     assert far.values.tolist() == [["3705", "far below"]]
-    result = cli("check", shop.store.path, "--as-of", "2024-08-02")
+    result = cli("check", shop_file.store.path, "--as-of", "2024-08-02")
     assert (result.code, "were expected" in result.err) == (0, True)
-    assert "far fewer converted than expected" in Path(shop.report()["Report"][0]).read_text()
+    assert "far fewer converted than expected" in Path(shop_file.report()["Report"][0]).read_text()

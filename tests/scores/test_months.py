@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+import shops
 from pandas.testing import assert_frame_equal
 from shops import COLUMNS, SHOP, month, scores_of
 
-import liftdb
 from liftdb import InputError
 
 
@@ -14,14 +14,14 @@ def verdicts(db, name):
     return set(db.sql(f"select Verdict from ScoreHealth where Month = '{name}-01'")["Verdict"])
 
 
-def test_scores_depend_on_no_later_data_nor_on_row_order_or_threads(published, tmp_path):
+def test_scores_depend_on_no_later_data_nor_on_row_order_or_threads(published, blank, tmp_path):
     past = SHOP.history("2024-01", 5)
     newcomers = SHOP.history("2024-06", 3, seed=9).assign(CustomerId=lambda s: s["CustomerId"].str[:-1], CategoryCode=1)
     for number, sales in enumerate([past, pd.concat([past, newcomers, SHOP.history("2024-06", 2, seed=5)])]):
-        db = liftdb.connect(tmp_path / f"{number}.duckdb", threads=1 + 3 * number)
-        db.scores.setup(sales.sample(frac=1, random_state=1), customers=SHOP.customers, market="Market", **COLUMNS)
-        db.scores.refresh("2024-06")
-        assert_frame_equal(scores_of(db, "2024-06"), scores_of(published, "2024-06"), check_exact=True)
+        with shops.held(blank, tmp_path, threads=1 + 3 * number) as db:
+            db.scores.setup(sales.sample(frac=1, random_state=1), customers=SHOP.customers, market="Market", **COLUMNS)
+            db.scores.refresh("2024-06")
+            assert_frame_equal(scores_of(db, "2024-06"), scores_of(published, "2024-06"), check_exact=True)
 
 
 def test_a_rerun_changes_nothing_and_an_earlier_month_is_never_rewritten(shop, published):
@@ -108,6 +108,8 @@ def test_an_odd_volume_stops_the_refresh_until_the_month_is_excluded(shop):
     assert shop.sql("select max(ValidatedOn) from ScoreModels").iloc[0, 0] == pd.Timestamp("2024-06-01")
     rates = shop.sql("select avg(BaseRate) as rate from ScoreHistory where Month >= '2024-07-01' group by Month")
     assert rates["rate"][0] == pytest.approx(rates["rate"][1], rel=0.1)
+    chances = shop.sql("select avg(Probability) from ScoreHistory where Month >= '2024-07-01' group by Month").values
+    assert chances[0] == pytest.approx(chances[1], rel=0.1)
 
 
 def test_withdrawing_the_current_month_brings_back_the_one_before(shop):
@@ -117,11 +119,11 @@ def test_withdrawing_the_current_month_brings_back_the_one_before(shop):
         shop.scores.withdraw("2024-07")
 
 
-def test_dropping_old_months_gives_the_space_back(shop):
-    before = shop.store.path.stat().st_size
-    assert shop.scores.drop(before="2024-07")["Month"].tolist() == [pd.Timestamp("2024-07-01")]
-    assert shop.store.path.stat().st_size < before
-    assert len(shop.scores.refresh()) == 2
+def test_dropping_old_months_gives_the_space_back(shop_file):
+    before = shop_file.store.path.stat().st_size
+    assert shop_file.scores.drop(before="2024-07")["Month"].tolist() == [pd.Timestamp("2024-07-01")]
+    assert shop_file.store.path.stat().st_size < before
+    assert len(shop_file.scores.refresh()) == 2
 
 
 def test_retraining_is_compared_repeatable_and_can_be_undone(shop, published):
@@ -138,16 +140,16 @@ def test_retraining_is_compared_repeatable_and_can_be_undone(shop, published):
         shop.scores.rollback()
 
 
-def test_a_destroyed_signal_is_flagged_at_the_next_refresh_and_tries_a_new_model(shop, cli, tmp_path):
-    assert cli("check", shop.store.path, "--as-of", "2024-08-07").code == 0
-    assert cli("check", shop.store.path, "--as-of", "2024-08-08").code == 4
+def test_a_destroyed_signal_is_flagged_at_the_next_refresh_and_tries_a_new_model(shop_file, cli, tmp_path):
+    assert cli("check", shop_file.store.path, "--as-of", "2024-08-07").code == 0
+    assert cli("check", shop_file.store.path, "--as-of", "2024-08-08").code == 4
     shuffled = np.random.default_rng(0).permutation(SHOP.chances)
-    shop.load("sales", SHOP.purchases(month(7), chances=shuffled), replace_period="Date")
-    result = cli("sql", shop.store.path, "call refresh_scores(); call check_scores(as_of := '2024-08-02')")
+    shop_file.load("sales", SHOP.purchases(month(7), chances=shuffled), replace_period="Date")
+    result = cli("sql", shop_file.store.path, "call refresh_scores(); call check_scores(as_of := '2024-08-02')")
     assert result.code == 3
     assert "promise of 2024-07 was broken" in result.err
-    assert shop.sql("select Month from Status").iloc[0, 0] == pd.Timestamp("2024-08-01")  # The script committed.
-    assert shop.sql("from ScoreModels order by Version desc")["Reason"][0] == "decay"
+    assert shop_file.sql("select Month from Status").iloc[0, 0] == pd.Timestamp("2024-08-01")  # The script committed.
+    assert shop_file.sql("from ScoreModels order by Version desc")["Reason"][0] == "decay"
 
 
 def test_stray_dates_and_missing_ids_move_no_month(shop, caplog):

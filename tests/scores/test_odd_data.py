@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from shops import COLUMNS, SHOP
 
+import liftdb
 from liftdb import InputError
 
 SALES = SHOP.history("2024-01", 5)
@@ -17,7 +18,7 @@ def with_guests(id, share):
 
 
 def test_a_placeholder_is_named_and_is_no_lead_unless_it_is_said_to_be_real(db, caplog):
-    db.scores.setup(with_guests("0", 0.4), **COLUMNS)
+    db.scores.setup(with_guests("0", 0.4).query("Date < '2024-04-01'"), **COLUMNS)
     db.scores.refresh()
     assert caplog.text.count("The id '0' has") == 2
     assert db.sql("from CustomerScores where CustomerId = '0'").empty
@@ -43,11 +44,12 @@ def test_a_placeholder_is_known_by_its_share_and_its_look(db, caplog, id, share,
 
 
 def test_a_missing_month_is_named_at_setup_and_at_refresh(db, caplog):
-    db.scores.setup(SALES[SALES["Date"].dt.month != 2], **COLUMNS)
+    db.scores.setup(SALES[SALES["Date"].dt.month.isin([1, 3, 4])], **COLUMNS)
     assert "no rows for '2024-02'" in caplog.text
     caplog.clear()
     db.scores.refresh()
     assert "no rows for '2024-02'" in caplog.text
+    assert db.sql("select distinct SeasonOdds from ScoreFeatures").values.tolist() == [[1]]  # Too little history.
 
 
 @pytest.mark.parametrize(
@@ -71,18 +73,19 @@ def test_a_backtest_past_the_data_is_refused_before_any_work(shop, caplog):
     assert "Scoring" not in caplog.text
 
 
-def test_a_day_given_for_a_month_and_an_option_given_twice_are_said(shop, cli):
-    result = cli("scores", "exclude", shop.store.path, "2024-02-15", "--wait", 1, "--wait", 2)
+def test_a_day_given_for_a_month_and_an_option_given_twice_are_said(shop_file, cli):
+    result = cli("scores", "exclude", shop_file.store.path, "2024-02-15", "--wait", 1, "--wait", 2)
     assert "2024-02-15 is taken to mean 2024-02" in result.err
     assert "--wait takes one value and was given 2. Only the last counts." in result.err
     assert (result.code, "2024-02" in result.out) == (0, True)
 
 
-def test_the_users_own_tables_may_have_the_names_of_liftdbs_views(db):
+def test_the_users_own_tables_may_have_the_names_of_liftdbs_views(tmp_path):
+    db = liftdb.connect(tmp_path / "own.duckdb")
     with duckdb.connect(db.store.path) as con:
         con.execute("create table status as select 1 as mine; create table ScoreHealth (n integer)")
-    db.scores.setup(SALES, **COLUMNS)
-    assert db.scores.refresh()["Month"].tolist() == [pd.Timestamp("2024-06-01")]
-    assert len(db.check(as_of="2024-06-02")) == 3
+    db.scores.setup(SALES.query("Date < '2024-04-01'"), **COLUMNS)
+    assert db.scores.refresh()["Month"].tolist() == [pd.Timestamp("2024-04-01")]
+    assert len(db.check(as_of="2024-04-02")) == 3
     assert db.report()["Bytes"][0] > 0
     assert db.sql("from status").values.tolist() == [[1]]

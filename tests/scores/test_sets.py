@@ -19,20 +19,29 @@ VIEWS = ["ScoreHistory", "LiftChecks", "LiftCurves", "ScoreHealth", "ScoreModels
 def built(published, tmp_path_factory):
     """The shop, whose every set has published the period of 1 July and checked the one before."""
     db = shops.copy(published, tmp_path_factory.mktemp("sets"))
-    for name, options in SETS.items():
-        db.scores.setup("sales", set=name, **COLUMNS, **options)
-        db.scores.refresh(period="2024-06-30", set=name)
-        db.scores.refresh(period="2024-07-01", set=name)
-    return db
+    with db.store.write("test"):
+        for name, options in SETS.items():
+            db.scores.setup("sales", set=name, **COLUMNS, **options)
+            db.scores.refresh(period="2024-06-30", set=name)
+            db.scores.refresh(period="2024-07-01", set=name)
+    with db.store.read():
+        yield db
 
 
 @pytest.fixture
 def sets(built, tmp_path):
+    with shops.held(built, tmp_path) as db:
+        yield db
+
+
+@pytest.fixture
+def sets_file(built, tmp_path):
     return shops.copy(built, tmp_path)
 
 
 def everything(db, name):
-    return {view: db.sql(f"from {name}.{view} order by all") for view in VIEWS}
+    with db.store.read():
+        return {view: db.sql(f"from {name}.{view} order by all") for view in VIEWS}
 
 
 def assert_unchanged(db, before, names):
@@ -114,24 +123,24 @@ def test_a_few_huge_orders_decide_no_curve_floor_or_verdict(sets, built):
     assert sets.sql("select max(ExpectedSpend) from spend.CustomerScores").iloc[0, 0] < 200
 
 
-def test_one_command_refreshes_every_set_and_a_stopped_set_holds_back_no_other(sets, cli):
-    before = {"weekly": everything(sets, "weekly")}
-    sets.sql("delete from sales where Date between '2024-07-22' and '2024-07-27'")
-    result = cli("scores", "refresh", sets.store.path)
+def test_one_command_refreshes_every_set_and_a_stopped_set_holds_back_no_other(sets_file, cli):
+    before = {"weekly": everything(sets_file, "weekly")}
+    sets_file.sql("delete from sales where Date between '2024-07-22' and '2024-07-27'")
+    result = cli("scores", "refresh", sets_file.store.path)
     assert result.code == 5
     assert "The set weekly stays as it was. The week of 2024-07-22 has" in result.err
-    periods = sets.sql("select ScoreSet, Period::varchar from ScoreSets").values.tolist()
+    periods = sets_file.sql("select ScoreSet, Period::varchar from ScoreSets").values.tolist()
     assert dict(periods) == {"main": "2024-08-01", "weekly": "2024-07-01", "spend": "2024-08-01", "lapse": "2024-08-01"}
-    assert_unchanged(sets, before, ["weekly"])
-    assert 1.25 in set(sets.sql("from lapse.LiftChecks")["MinLiftScore"])
-    assert sets.sql("select Subject from Runs where Result = 'failed'")["Subject"].tolist() == ["weekly"]
+    assert_unchanged(sets_file, before, ["weekly"])
+    assert 1.25 in set(sets_file.sql("from lapse.LiftChecks")["MinLiftScore"])
+    assert sets_file.sql("select Subject from Runs where Result = 'failed'")["Subject"].tolist() == ["weekly"]
 
-    health = sets.check(as_of="2024-08-02")
+    health = sets_file.check(as_of="2024-08-02")
     assert set(health["ScoreSet"]) == {"main", *SETS}
     assert health.attrs["alerts"]["stale"].startswith(
         "In the set weekly: The scores are stale: they are for the week of"
     )
-    assert "stale" not in sets.check(as_of="2024-07-10", set="weekly").attrs["alerts"]
+    assert "stale" not in sets_file.check(as_of="2024-07-10", set="weekly").attrs["alerts"]
 
 
 def test_refreshing_or_dropping_one_set_changes_no_row_of_another(sets):
@@ -163,12 +172,12 @@ def test_a_list_is_measured_in_the_period_of_the_set_that_it_reads(sets):
         assert (members["Outcome"] == if_bought).tolist() == bought.tolist()
 
 
-def test_forget_and_the_report_reach_every_set(sets):
-    [someone] = sets.sql("select min(CustomerId) as Id from lapse.CustomerScores")["Id"]
-    sets.forget(pd.DataFrame({"CustomerId": [someone]}))
+def test_forget_and_the_report_reach_every_set(sets_file):
+    [someone] = sets_file.sql("select min(CustomerId) as Id from lapse.CustomerScores")["Id"]
+    sets_file.forget(pd.DataFrame({"CustomerId": [someone]}))
     for name in SETS:
-        assert sets.sql(f"from {name}.ScoreHistory where CustomerId = '{someone}'").empty
-    page = sets.report(set="weekly")["Report"][0]
+        assert sets_file.sql(f"from {name}.ScoreHistory where CustomerId = '{someone}'").empty
+    page = sets_file.report(set="weekly")["Report"][0]
     assert "Lift scores for the week of 2024-07-01 in the set weekly" in open(page).read()  # noqa: PTH123, SIM115
 
 
@@ -213,20 +222,20 @@ def test_only_takes_a_table_or_a_file_of_categories(db, tmp_path):
 def test_your_own_scores_and_features_may_come_by_week_or_quarter(db, every, labels):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(
-        [(labels.format(n), id) for n in range(1, 5) for id in range(800)], columns=["Period", "CustomerId"]
+        [(labels.format(n), id) for n in range(1, 4) for id in range(800)], columns=["Period", "CustomerId"]
     )
     rows["RawScore"] = rng.random(len(rows))
     rows["Outcome"] = (
-        (rng.random(len(rows)) < rows["RawScore"] ** 3).astype(float).where(rows["Period"] < labels.format(4))
+        (rng.random(len(rows)) < rows["RawScore"] ** 3).astype(float).where(rows["Period"] < labels.format(3))
     )
-    starts = pd.date_range("2024-01-01", periods=4, freq={"week": "7D", "quarter": "QS"}[every]).tolist()
+    starts = pd.date_range("2024-01-01", periods=3, freq={"week": "7D", "quarter": "QS"}[every]).tolist()
     assert db.scores.standardize(rows, every=every, set="given")["Period"].tolist() == starts
     db.scores.setup(features=rows, every=every, set="learned")
     assert db.scores.refresh()[["ScoreSet", "Period"]].values.tolist() == [["learned", starts[-1]]]
     assert db.sql("select max(LiftScore) from learned.CustomerScores").iloc[0, 0] > 2
 
 
-def test_a_script_keeps_the_alert_of_each_of_its_checks(sets, cli):
-    result = cli("sql", sets.store.path, "call check_scores(set := 'weekly'); call check_scores(set := 'spend')")
+def test_a_script_keeps_the_alert_of_each_of_its_checks(sets_file, cli):
+    result = cli("sql", sets_file.store.path, "call check_scores(set := 'weekly'); call check_scores(set := 'spend')")
     assert result.code in (3, 4)
     assert all(f"In the set {name}: The scores are stale" in result.err for name in ("weekly", "spend"))

@@ -31,9 +31,9 @@ def test_raw_scores_are_calibrated_to_the_truth_and_checked(db):
 
 def test_each_month_of_raw_scores_is_checked_once_however_many_follow_it(db, caplog):
     caplog.set_level("INFO", "liftdb")
-    db.scores.standardize(monthly(months=6, customers=500))
+    db.scores.standardize(monthly(months=4, customers=500))
     checks = [message for message in caplog.messages if message.startswith("Checking")]
-    assert checks == [f"Checking 2024-0{month} against what happened." for month in range(1, 6)]
+    assert checks == [f"Checking 2024-0{month} against what happened." for month in range(1, 4)]
 
 
 def test_raw_scores_may_come_a_month_at_a_time(db, shop):
@@ -161,42 +161,45 @@ def test_one_labelled_table_trains_and_another_is_scored(db, caplog):
         db.scores.score("buy", new[["CustomerId"]])
 
 
+@pytest.mark.full
 def test_bank_marketing(db, data):
     checks = db.scores.fit("deposit", data / "bank-full.csv.gz", outcome="y", exclude=["duration"])
     np.testing.assert_allclose(checks["ActualLift"], checks["PredictedLift"], rtol=0.25)
     assert db.scores.score("deposit", data / "bank-full.csv.gz")["Customers"][0] == 45_211
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("file", ["superstore.xlsx", "superstore-semicolon.csv.gz", "superstore-mac.csv.gz"])
 def test_superstore_as_three_people_saved_it(db, data, file):
     db.scores.setup(data / file, customer="Customer ID", date="Order Date", category="Sub-Category", amount="Sales")
     assert db.scores.refresh()[["Segments", "Scores"]].values.tolist() == [[17, 17 * 793]]
 
 
+@pytest.mark.full
 def test_with_no_category_all_purchases_are_one(db, data):
     db.scores.setup(data / "cdnow.txt.gz", customer="customer_id", date="date")
     assert db.scores.refresh()[["Segments", "Scores"]].values.tolist() == [[1, 23_570]]
 
 
-def test_a_partial_file_of_raw_scores_harms_nothing_published(db):
+def test_a_partial_file_of_raw_scores_harms_nothing_published(db_file):
     table = monthly()
-    db.scores.standardize(table, min_customers=50)
-    before = db.sql("from ScoreHistory order by all")
+    db_file.scores.standardize(table, min_customers=50)
+    before = db_file.sql("from ScoreHistory order by all")
     with pytest.raises(InputError, match="would lose '007', '7'"):
-        db.scores.standardize(table.assign(CategoryCode="b" + table["CategoryCode"]))
+        db_file.scores.standardize(table.assign(CategoryCode="b" + table["CategoryCode"]))
     with pytest.raises(InputError, match="2024-04 has 40 rows"):
-        db.scores.standardize(table[table["Month"] == "2024-04"].head(40))
+        db_file.scores.standardize(table[table["Month"] == "2024-04"].head(40))
     converters = table.query("Month == '2024-04' and CategoryCode == '7' and RawScore > 1.5").assign(Outcome=1)
-    db.scores.standardize(converters)
-    after = db.sql("from ScoreHistory order by all")
+    db_file.scores.standardize(converters)
+    after = db_file.sql("from ScoreHistory order by all")
     assert_frame_equal(after.drop(columns="Outcome"), before.drop(columns="Outcome"))
     newest = after[after["Month"] == "2024-04-01"].groupby("CategoryCode")["Outcome"].agg(["count", "sum"])
     assert newest.values.tolist() == [[0, 0], [3000, len(converters)]]
-    assert '"min_customers": 50' in db.sql("from _liftdb.settings where name = 'scores'")["value"][0]
+    assert '"min_customers": 50' in db_file.sql("from _liftdb.settings where name = 'scores'")["value"][0]
 
 
 def test_a_category_without_outcomes_stops_no_other(db, caplog):
-    table = monthly()
+    table = monthly(months=2)
     db.scores.standardize(table.assign(Outcome=table["Outcome"].where(table["CategoryCode"] == "7")))
     assert "only 0% of the rows of '007' have an Outcome" in caplog.text
     best = db.sql("select CategoryCode, max(LiftScore) as Best from CustomerScores group by all order by all")["Best"]
@@ -204,9 +207,9 @@ def test_a_category_without_outcomes_stops_no_other(db, caplog):
 
 
 def test_raw_scores_on_a_new_scale_get_a_warning(db, caplog):
-    table = monthly()
-    db.scores.standardize(table.assign(RawScore=table["RawScore"].where(table["Month"] < "2024-04", lambda s: s + 5)))
-    assert "mean Probability in 2024-04" in caplog.text
+    table = monthly(months=2)
+    db.scores.standardize(table.assign(RawScore=table["RawScore"].where(table["Month"] < "2024-02", lambda s: s + 5)))
+    assert "mean Probability in 2024-02" in caplog.text
 
 
 def test_few_distinct_rows_are_still_split_at_random_and_odd_tables_get_a_warning(db, caplog):

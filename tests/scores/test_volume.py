@@ -1,0 +1,127 @@
+"""How many will buy: the counts of earlier periods, the forecast from them, and its rates against a known truth."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, logit
+from shops import COLUMNS, SHOP
+
+from liftdb.inputs.sources import Source
+from liftdb.scores.backends.local import Local
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.transactions import Transactions
+from liftdb.scores.volume import Chances, History, shifts
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import blank_session
+from liftdb.terms.periods import Period
+from liftdb.udfs.calibration import Calibration
+from liftdb.udfs.scores.tilts import Tilts
+from liftdb.udfs.scores.volume import Calendar, forecast
+
+SALES = SHOP.history("2024-01", 7).query("CustomerId < 'C0000300'").astype({"CategoryCode": str})
+PURCHASE = Setup("transactions").definition
+
+
+def obvious_counts(period, setup):
+    """Yield each category's candidates, conversions and spend in a period, by the manual's definitions."""
+    start = pd.Timestamp(period.first_day)
+    before = SALES[SALES["Date"] < start].assign(Age=lambda rows: (start - rows["Date"]).dt.days)
+    during = SALES[SALES["Date"].between(start, pd.Timestamp(period.last_day))]
+    active = set(before["CustomerId"][before["Age"] <= (setup.active_days or np.inf)])
+    for category, own in before.groupby("CategoryCode"):
+        ever, lately = set(own["CustomerId"]), set(own["CustomerId"][own["Age"] <= setup.lapsed_days])
+        audiences = {"all": active, "new": active - ever, "lapsed": active & ever - lately, "lapse": active & lately}
+        listed = audiences["lapse" if setup.target == "lapse" else setup.audience]
+        bought = during[(during["CategoryCode"] == category) & during["CustomerId"].isin(listed)]
+        buyers = bought["CustomerId"].nunique()
+        yield len(listed), len(listed) - buyers if setup.target == "lapse" else buyers, bought["Amount"].sum()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "spend"},
+        {"audience": "new", "active_days": 40},
+        {"audience": "lapsed", "lapsed_days": 20, "every": "week"},
+        {"target": "lapse", "lapsed_days": 45},
+    ],
+)
+def test_earlier_periods_are_counted_as_they_would_have_been_scored(tmp_path, options):
+    setup = Setup("transactions", **COLUMNS, **options)
+    coming = Period(datetime.date(2024, 7, 1), setup.every)
+    periods = coming.shift(-4).through(coming.previous)
+    with blank_session(tmp_path, 1, None) as session:
+        session.con.from_df(SALES).create("sales")
+        table = Source("sales", "sales", session.columns("sales"), None)
+        source = Transactions(Local(session), ScoreSet(session), setup, table)
+        counts = source.counts(coming, periods, source.candidates(coming), model=None)
+        found = session.con.sql(f"from {counts} order by period, category").df()
+    expected = np.array([row for period in periods for row in obvious_counts(period, setup)])
+    assert found[["customers", "conversions"]].values.tolist() == expected[:, :2].tolist()
+    if setup.target == "spend":
+        np.testing.assert_allclose(found["spend"].astype(float), expected[:, 2])
+
+
+def test_a_steady_series_is_averaged_a_wandering_one_followed_and_a_yearly_one_foreseen():
+    rng, months = np.random.default_rng(0), np.arange(37)
+    waves = np.cos(2 * np.pi * (months - rng.integers(12, size=(60, 1))) / 12)
+    truths = {"steady": np.zeros((60, 37)), "wandering": rng.normal(0, 0.3, (60, 37)).cumsum(axis=1), "yearly": waves}
+    for (name, truth), most in zip(truths.items(), (0.5, 1.1, 0.5), strict=True):
+        seen = truth[:, :-1] + rng.normal(0, 0.1, (60, 36))
+        found = forecast(seen, np.full(seen.shape, 0.01), Calendar(np.full(37, 30), months + 1, 12), 0)
+        error, naive = (np.abs(guess - truth[:, -1]).mean() for guess in (found.values, seen[:, -1]))
+        assert error < most * naive, name
+
+
+def test_at_least_and_the_interval_hold_their_rates_against_a_known_truth(published):
+    """1,000 lists, each a whole category whose rate wanders and jumps, and whose ranker is far off in its level."""
+    rng, shops, categories, customers, known = np.random.default_rng(0), 25, 40, 1000, 24
+    months = pd.date_range(end="2023-12", periods=known, freq="MS")
+    coming = Period(datetime.date(2024, 1, 1))
+    habits, lists = np.array([-1.0, 1.0]), []
+    for shop in range(shops):
+        steps, jumps = rng.normal(0, [[[0.1]], [[0.2]]], (2, categories, known + 1))
+        levels = -2 + steps.cumsum(axis=1) + jumps + rng.normal(0, 0.03, known + 1)
+        buyers = rng.binomial(customers // 2, expit(levels[..., None] + habits)).sum(axis=2)
+        counts = pd.MultiIndex.from_product([range(categories), months], names=["category", "period"]).to_frame(False)
+        counts = counts.assign(customers=customers, conversions=buyers[:, :-1].ravel(), expected=np.nan)
+        history = History.of(counts.assign(weeks=0, later_weeks=0), coming, began=coming.shift(-known - 1))
+        ranked = Chances(np.full(2, customers // 2), expit(habits - 3), np.zeros(2))
+        found = shifts(history, [ranked] * categories, PURCHASE)
+        for habit in habits:
+            chance = expit(habit - 3 + np.log(found["season_odds"]))
+            lists.append(found.reset_index().assign(shop=shop, habit=habit, chance=chance, buyers=buyers[:, -1]))
+    with published.store.read() as session:
+        session.con.register("halves", pd.concat(lists))
+        [(met, covered)] = session.con.sql(f"""
+            with leads as (
+                select date '2024-01-01' as Month, Month as Period, shop || '/' || category as CategoryCode,
+                    (range + 1) * habit as CustomerId, chance as Probability, chance as ExpectedOutcome, 1 as BaseRate,
+                    sqrt(chance * (1 - chance)) as OwnSpread, OwnSpread ** 2 * category_shock as CategorySpread,
+                    OwnSpread ** 2 * shop_shock as ShopSpread, habit > 0 and range < buyers as Bought
+                from halves, range({customers // 2})
+            )
+            select avg((Actual >= AtLeast)::integer), avg((Actual between Low and High)::integer)
+            from list_forecast('leads', grp := CategoryCode, outcome := Bought)
+        """).fetchall()
+    assert 0.88 < met < 0.94  # Two standard errors under 0.9, and more over it: a whole category's AtLeast is cautious.
+    assert 0.936 < covered < 0.964
+
+
+@pytest.mark.parametrize("method", ["sigmoid", "isotonic"])
+def test_the_least_likely_keep_a_chance(method):
+    margin, rows = np.linspace(-12, 2, 50), np.full(50, 10_000)
+    rates = 0.01 + 0.99 * expit(margin)
+    fitted = Calibration.fit(margin, rates, rows, method).with_floor(margin, rates, rows)
+    assert fitted(np.array([-30, -12, 0])) == pytest.approx([0.01, 0.01, 0.505], rel=0.05)
+
+
+def test_a_category_that_the_model_cannot_rank_gets_flat_chances():
+    log_odds, rows = np.linspace(-5, -1, 20), np.full(20, 2000)
+    truths = {"a": expit(log_odds), "b": expit(log_odds), "unrelated": np.full(20, expit(log_odds).mean())}
+    tilts = Tilts.fit({name: (log_odds, rows, rows * truth) for name, truth in truths.items()})
+    assert tilts.slopes == pytest.approx([1, 1, 0.1], abs=0.02)
+    middle = tilts.slopes[2] * log_odds.mean() + tilts.intercepts[2]
+    assert middle == pytest.approx(logit(truths["unrelated"][0]), abs=0.05)
