@@ -16,7 +16,7 @@ DATA_OVER_PENALTY = 10  # It scales the weights, since scikit-learn's releases n
 class Calibration:
     """A map that never falls: expit(slope * margin + intercept), or straight lines through the knots if it has any.
 
-    The sigmoid starts from `floor` and not from 0, and is flat below the `lowest` margin.
+    The sigmoid starts from `floor`, and not from 0.
     """
 
     slope: float = 1.0
@@ -24,14 +24,11 @@ class Calibration:
     margins: Sequence[float] = ()
     rates: Sequence[float] = ()
     floor: float = 0.0
-    lowest: float | None = None
 
     def __call__(self, margin: np.ndarray) -> np.ndarray:
         margin = np.asarray(margin, np.float64)
         if self.margins:
             return np.interp(margin, self.margins, self.rates)
-        if self.lowest is not None:
-            margin = np.maximum(margin, self.lowest)
         return self.floor + (1 - self.floor) * expit(self.slope * margin + self.intercept)
 
     def with_floor(self, margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "Calibration":
@@ -54,12 +51,7 @@ class Calibration:
 
         bounds = [(0.5, 3), (-10, 10), (0, MOST_FLOOR)]
         steepness, shift, share = minimize(loss, [1, 0, 0.01], bounds=bounds, tol=1e-12).x.round(4).tolist()
-        return Calibration(
-            steepness * self.slope,
-            steepness * self.intercept + shift,
-            floor=share * float(rate),
-            lowest=float(margin.min()),
-        )
+        return Calibration(steepness * self.slope, steepness * self.intercept + shift, floor=share * float(rate))
 
     @classmethod
     def fit(

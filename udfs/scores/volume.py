@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import softmax
 
 # The grid: the standard deviation of a period's change, the share of it that lasts, and the share that is yearly.
-CHANGES, LASTING, YEARLY = (0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28), (0.3, 0.7, 1), (0, 0.6, 0.95)
+CHANGES, LASTING, YEARLY = 0.01 * 1.5 ** np.arange(13), (0.3, 0.7, 1), (0, 0.6, 0.95)
 USUAL_CHANGE = 0.15  # A category counts in the shop's part by the inverse of this squared plus its sampling variance.
 LENGTH_DOUBT, AGE_DOUBT = 0.5, 0.3  # Prior standard deviations of the slopes on the logs of a period's days and age.
 EVEN_CATEGORIES = 5  # The categories share a prior on the grid, as if so many more had favoured no point of it.
