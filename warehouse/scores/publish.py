@@ -39,7 +39,6 @@ def publish(
     session, score_set, backend, setup = run.session, run.score_set, run.backend, run.setup
     if missing := sorted(set(setup.only) - set(candidates.sizes)):
         log.warning("Not scored, as there is no data on them before %s: %s.", period, listing(missing))
-    log.info("Scoring %s: %s.", period, describe_size(candidates, setup))
     backend.save_scores(score_set, period, scores, candidates.segments)
     saved = backend.saved(score_set, period, "scores")
     segments = with_sizes(backend, candidates.segments, saved)

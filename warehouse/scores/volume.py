@@ -83,15 +83,17 @@ class Chances:
 
 def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, scores: Parts) -> Relation:
     """Return each category's factors for its odds and amounts, and how far off they may be."""
-    found = pd.DataFrame(UNKNOWN, index=pd.Index(list(candidates.sizes), name="category"))
+    found = dict.fromkeys(candidates.sizes, UNKNOWN)
     periods = periods_before(run.score_set, period, run.windows.counts)
     counts = run.source.counts(period, periods, candidates, ranker.model)
     past = run.session.frame("scores/volume.past", counts=counts, fewest=FEWEST_PERIODS)
     chances = _chances(run, scores) if len(past) else {}
     if len(past := past[past["category"].isin(chances)]):
         history = History.of(past, period, began=min(run.source.feeds))
-        found.update(shifts(history, [chances[category] for category in history.categories], run.setup.definition))
-    return run.session.take("volumes", pa.Table.from_pandas(found.reset_index(), COLUMNS))
+        in_order = [chances[category] for category in history.categories]
+        found |= shifts(history, in_order, run.setup.definition).to_dict("index")
+    rows = [{"category": category, **own} for category, own in found.items()]
+    return run.session.take("volumes", pa.Table.from_pylist(rows, COLUMNS))
 
 
 def _chances(run: Run, scores: Parts) -> dict[str, Chances]:

@@ -14,7 +14,8 @@ BATCH_ROWS = 3_000_000  # Categories are ranked a few at a time, so that the sor
 BULK_SETTINGS = {
     # DuckDB takes customers times categories for the smaller side of their join with the purchases, and would hold it.
     "disabled_optimizers": "build_side_probe_side",
-    "disabled_compression_methods": "dictionary",  # Trying it on customer ids doubles the time to store them.
+    # None of these wins on ids or rounded scores, and trying them doubles the time to store those.
+    "disabled_compression_methods": "dictionary,alprd,zstd",
 }
 
 
