@@ -16,6 +16,7 @@ import liftdb
 from liftdb.demo.shop import Shop, simulate_shop
 
 MONTHLY = ("journey", "retail", "cdnow")
+PARTS = [*MONTHLY, "superstore", "new", "weekly", "spend", "seasons"]
 LEADS = "LiftScore >= 2"
 RULES = {
     "LiftScore of 2 or more": LEADS,
@@ -77,7 +78,7 @@ def judge(name: str, data: Path, folder: Path) -> pd.DataFrame:
     with db.store.read() as session:
         con = session.con
         con.execute(SCORED.format(**setup | {"category": category}))
-        if name in MONTHLY:
+        if not BACKTESTS[name].options:
             show(f"{name}: mean absolute log error where ten or more bought", con.sql(TOTALS).df())
         show(f"{name}: tenths of the ranking, the best first", con.sql(TENTHS).df().set_index("tenth").T)
         has_demographics = BACKTESTS[name].load is BACKTESTS["journey"].load
@@ -154,4 +155,8 @@ def main(data: Path, folder: Path, parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or [*MONTHLY, "new", "weekly", "spend", "seasons"])
+    main(
+        Path(sys.argv[1]),
+        Path(sys.argv[2]),
+        sys.argv[3:] or PARTS,
+    )

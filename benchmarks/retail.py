@@ -57,6 +57,13 @@ def cdnow(db: liftdb.Warehouse, folder: Path) -> dict[str, object]:
     return {"transactions": "purchases", "customer": "customer_id", "date": "date", "amount": "dollar_value"}
 
 
+def superstore(db: liftdb.Warehouse, folder: Path) -> dict[str, object]:
+    """Load Tableau's fictional Superstore: four years of a few hundred customers, with a yearly season."""
+    db.load("purchases", folder / "superstore.xlsx")
+    columns = {"customer": "Customer ID", "date": "Order Date", "category": "Sub-Category", "amount": "Sales"}
+    return {"transactions": "purchases"} | columns
+
+
 def groceries(db: liftdb.Warehouse, _: Path) -> dict[str, object]:
     """Load Complete Journey with its demographics, to score its common categories."""
     households_with_demographics(db)
@@ -69,12 +76,14 @@ class Backtest:
     start: str
     end: str
     options: dict[str, str] = field(default_factory=dict)
+    force: bool = False  # A strong season looks like an odd volume.
 
 
 BACKTESTS = {
     "journey": Backtest(groceries, "2017-06", "2017-12"),
     "retail": Backtest(online_retail, "2011-06", "2011-11"),
     "cdnow": Backtest(cdnow, "1997-10", "1998-06"),
+    "superstore": Backtest(superstore, "2017-01", "2017-12", force=True),
     "new": Backtest(groceries, "2017-06", "2017-12", {"audience": "new"}),
     "per-category": Backtest(groceries, "2017-06", "2017-12", {"ranker": "per-category"}),
     "weekly": Backtest(groceries, "2017-09-04", "2017-12", {"every": "week"}),
@@ -91,6 +100,6 @@ def backtested(name: str, data: Path, folder: Path) -> tuple[liftdb.Warehouse, d
         path.unlink(missing_ok=True)
         db = liftdb.connect(path)
         db.scores.setup(**(setup := plan.load(db, data) | plan.options))
-        db.scores.backtest(plan.start, plan.end)
+        db.scores.backtest(plan.start, plan.end, force=plan.force)
         record.write_text(json.dumps(setup))
     return liftdb.connect(path), json.loads(record.read_text())

@@ -1,6 +1,8 @@
 """How well lift scores rank and keep their promise on real purchases, and how often they cry wolf.
 
-python benchmarks/score_accuracy.py DATA_FOLDER
+python benchmarks/score_accuracy.py DATA_FOLDER WORK_FOLDER [PART]...
+
+The parts are the BACKTESTS of retail.py, which forecast_accuracy.py shares through WORK_FOLDER, and `alarms`.
 """
 
 import sys
@@ -8,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-from retail import common_categories, complete_journey, online_retail
+from retail import BACKTESTS, backtested
 
 import liftdb
 from liftdb.demo.shop import simulate_shop
@@ -28,14 +30,33 @@ select * from (
     from LiftChecks where MinLiftScore > 1 and IsDistinct and ActualLift is not null
 )
 """
+# The mean AUC of ranking by the days since the last purchase, as ScoreHealth has it for the model and for counting.
+RECENCY = """
+with bought as (select distinct household_id::varchar as CustomerId, product_category as CategoryCode,
+    transaction_timestamp::date as Day from purchases where sales_value > 0),
+ranked as (
+    select Period, s.CategoryCode, Outcome, (rank() over ties + (count(*) over same - 1) / 2) as Place
+    from ScoreHistory s asof left join bought b
+        on s.CustomerId = b.CustomerId and s.CategoryCode = b.CategoryCode and s.Period > b.Day
+    where Outcome is not null
+    window ties as (partition by Period, s.CategoryCode order by Day {order}),
+        same as (partition by Period, s.CategoryCode, Day)
+),
+segments as (
+    select sum(Outcome) as n, (sum(Place * Outcome) - n * (n + 1) / 2) / nullif(n * (count(*) - n), 0) as Auc
+    from ranked group by Period, CategoryCode having count(*) > 100
+)
+select avg(Auc) from segments
+"""
+RECENCY_ORDERS = {"weekly": "nulls first", "lapse": "desc"}
 
 
-def backtest(db: liftdb.Warehouse, start: str, end: str, **setup: object) -> pd.Series:
-    db.scores.setup(**setup)
-    db.scores.backtest(start, end)
-    figures = db.sql(FIGURES).iloc[0]
-    db.scores.drop(before="9999-01")
-    return figures
+def figures(name: str, data: Path, folder: Path) -> pd.Series:
+    db, _ = backtested(name, data, folder)
+    found = db.sql(FIGURES).iloc[0]
+    if order := RECENCY_ORDERS.get(name):
+        found["AUC, recency"] = db.sql(RECENCY.format(order=order)).iloc[0, 0]
+    return found
 
 
 def false_alarms(db: liftdb.Warehouse, customers: int, categories: int, months: int = 20) -> str:
@@ -50,23 +71,13 @@ def false_alarms(db: liftdb.Warehouse, customers: int, categories: int, months: 
     return f"{summary['Segments'].max()} segments: alarms in {alarms} of {months} months, floor met {floor:.1%}"
 
 
-def main(data: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        journey, retail = (liftdb.connect(Path(folder) / name) for name in ("journey.duckdb", "retail.duckdb"))
-        setup = complete_journey(journey) | {"only": common_categories(journey)}
-        invoices = online_retail(retail, data)
-        results = {
-            "Complete Journey": backtest(journey, "2017-06", "2017-12", **setup),
-            "per-category": backtest(journey, "2017-06", "2017-12", **setup, ranker="per-category"),
-            "audience new": backtest(journey, "2017-06", "2017-12", **setup, audience="new"),
-            "Online Retail": backtest(retail, "2011-06", "2011-11", **invoices),
-        }
-        print(pd.DataFrame(results).to_string(float_format="{:.4g}".format), flush=True)
-        for categories in (2, 10, 50):
-            print(
-                false_alarms(liftdb.connect(Path(folder) / f"steady{categories}.duckdb"), 5000, categories), flush=True
-            )
+def main(data: Path, folder: Path, parts: list[str]) -> None:
+    results = {name: figures(name, data, folder) for name in parts if name != "alarms"}
+    print(pd.DataFrame(results).to_string(float_format="{:.4g}".format), flush=True)
+    for categories in (2, 10, 50) if "alarms" in parts else ():
+        with tempfile.TemporaryDirectory() as scratch:
+            print(false_alarms(liftdb.connect(Path(scratch) / "steady.duckdb"), 5000, categories), flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or [*BACKTESTS, "alarms"])
