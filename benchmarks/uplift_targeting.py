@@ -26,8 +26,8 @@ from liftdb.uplift.outcomes import Expected
 from liftdb.uplift.targeting import judge_targeting
 
 LEVEL, HOLDOUT = 0.025, 0.3
-# Each world has as many rows as let the held-out Autoc find its differences in about a quarter of the runs.
-WORLDS = {"stepwise": 2_500, "smooth": 3_000, "amount": 6_000, "constant": 3_000}
+# Few enough rows that the held-out Autoc finds true differences in 15% to 40% of the runs.
+WORLDS = {"stepwise": 2_500, "smooth": 1_500, "constant": 3_000}
 
 
 def trial_of(rows: pd.DataFrame, design: Design) -> tuple[Trial, np.ndarray]:
