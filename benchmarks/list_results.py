@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 
 import liftdb
-from liftdb.campaigns.figures import figures
+from liftdb.campaigns.measuring.figures import figures
 from liftdb.demo.shop import simulate_shop
 from liftdb.sql import definition
 

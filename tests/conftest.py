@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import filelock
 import pytest
 import shops
 
@@ -42,9 +43,27 @@ def cli(capsys):
 
 
 @pytest.fixture(scope="session")
-def published(tmp_path_factory):
+def shared(tmp_path_factory):
+    """Return the warehouse of a name, which `build(path)` makes once for all of a run's processes."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+    def get(name, build):
+        path, is_whole = folder / f"{name}.duckdb", folder / f"{name}.whole"
+        with filelock.FileLock(folder / f"{name}.building"):
+            if not is_whole.exists():
+                path.unlink(missing_ok=True)
+                build(path)
+                is_whole.touch()
+        return liftdb.connect(path)
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def published(shared):
     """A simulated shop with two months of scores. Do not change it: `shop` is a copy to change."""
-    return shops.build(tmp_path_factory.mktemp("shop") / "shop.duckdb")
+    return shared("shop", shops.build)
 
 
 @pytest.fixture

@@ -31,8 +31,8 @@ def build(path):
     return db
 
 
-def copy(db, folder):
-    return liftdb.connect(shutil.copy(db.store.path, folder / "copy.duckdb"))
+def copy(db, folder, name="copy.duckdb"):
+    return liftdb.connect(shutil.copy(db.store.path, folder / name))
 
 
 class _Discarded(BaseException):

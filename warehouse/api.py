@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from liftdb.campaigns.control.commands import Control
 from liftdb.campaigns.lists import Lists
 from liftdb.scores import Scores
 from liftdb.uplift import Uplift
@@ -48,14 +49,19 @@ class Warehouse:
     @property
     def scores(self) -> Scores:
         """Rank customers by how likely they are to buy, period after period."""
-        from liftdb.campaigns import results
+        from liftdb.campaigns import listener
 
-        return Scores(self.store, results)
+        return Scores(self.store, listener)
 
     @property
     def list(self) -> Lists:
         """Freeze contact lists with a holdout, and measure what the contact did."""
         return Lists(self.store)
+
+    @property
+    def control(self) -> Control:
+        """Keep a random share of all customers from every mailing, and measure what the mailings add."""
+        return Control(self.store)
 
     @workflow("load", call="load_table", subject="{table}")
     def load(
@@ -89,6 +95,7 @@ class Warehouse:
             query (SQL): What to ask the database at the URL, in its own dialect.
         """
         from liftdb.campaigns.consent import follow_load
+        from liftdb.campaigns.control.group import enrol
         from liftdb.loader import Options
         from liftdb.loading import load, origin
 
@@ -96,6 +103,7 @@ class Warehouse:
         session, rows = self.store.session, origin(data, query)
         columns = load(session, table, rows, options, append=append, replace=replace, replace_period=replace_period)
         follow_load(session, table)
+        enrol(session)
         return columns
 
     @workflow("write_table", call="write_table", writes=False)
@@ -136,11 +144,11 @@ class Warehouse:
             as_of (YYYY-MM-DD): Judge staleness on this day, not today.
             set (NAME): Check this score set alone.
         """
-        from liftdb.campaigns import results
+        from liftdb.campaigns import listener
         from liftdb.scores.health import check
 
         with self.store.read() as session:
-            return check(session, results, set, as_of)
+            return check(session, listener, set, as_of)
 
     @workflow("report", call="write_report", writes=False)
     def report(self, path: str | os.PathLike[str] | None = None, *, set: str | None = None) -> "pd.DataFrame":

@@ -1,5 +1,5 @@
 {# Find and erase the customers in `ids`. #}
-{% from "lib/ids.sql" import person, resemblance %}
+{% from "lib/ids.sql" import person %}
 
 {# Whether a text holds one of the ids as a whole word, in any letter case. #}
 {% macro mentions_an_id(text, ids) -%}
@@ -23,11 +23,22 @@ order by all
 where {{ "not" if others }} exists (from {{ ids }} i where i.person = {{ person(lib.text("t." ~ column | ident)) }})
 {% endmacro %}
 
-{# The ids left in a column that resemble one of the customers', and how many rows each has. #}
-{% macro lookalikes(rows, column, ids) %}
-select id, times from (select {{ lib.text(column | ident) }} as id, count(*) as times from {{ rows }} group by id)
-where {{ resemblance("id") }} in (select resemblance from {{ ids }}) and {{ person("id") }} not in (select person from {{ ids }})
-order by id
+{% macro ids_in(rows, column) %}
+select {{ lib.text(column | ident) }} as customer_id from {{ rows }}
+{% endmacro %}
+
+{% macro rows_with(ids, texts) %}
+select count(*) from {{ ids }} where list_contains({{ texts | literal }}::varchar[], customer_id)
+{% endmacro %}
+
+{# A list's figures stay as they are, so it counts the members that it loses. #}
+{% macro count_erased_members(ids) %}
+update _liftdb.lists l set erased = erased + e.customers, erased_held_out = erased_held_out + e.held_out
+from (
+    select list, count(*) as customers, count(*) filter (held_out) as held_out from _liftdb.list_members
+    where is_first and {{ person("customer_id") }} in (select person from {{ ids }}) group by list
+) e
+where e.list = l.list
 {% endmacro %}
 
 {# Copy a Parquet file of Spark's without the customers. #}

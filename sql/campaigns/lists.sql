@@ -1,41 +1,60 @@
 {# The stored lists. #}
 {% from "lib/lists.sql" import expected, first_day %}
+{% from "lib/balance.sql" import doubts %}
 
 {% macro stored() %}
-select list, score_set, period, every, sent, (last_day - sent + 1)::integer, outcome, is_foreign from _liftdb.lists order by list
+select list as name, score_set, period, every, sent, (last_day - sent + 1)::integer as days, kind, target, outcome, is_foreign,
+    has_own_draw, definition, categories, is_measured
+from _liftdb.lists order by list
 {% endmacro %}
 
 {% macro drop(name) %}
-{% for table in ["lists", "list_members", "list_results"] -%}
+{% for table in ["lists", "list_members", "list_results", "list_exclusions", "list_balance", "list_progress", "plan_offers"] -%}
 delete from _liftdb.{{ table }} where list = {{ name | literal }};
 {% endfor %}
 {% endmacro %}
 
-{# Give a list another window, which is `length` periods long. Outcomes from elsewhere stay. #}
-{% macro move(name, window, length) %}
+{% macro change(name, values) %}
 update _liftdb.lists
-set sent = {{ window.first_day | literal }}, last_day = {{ window.last_day | literal }}, length = {{ length | literal }},
-    is_late = is_late and {{ window.first_day | literal }} <= last_day
-where list = {{ name | literal }};
-update _liftdb.list_members m
-set expected = {{ expected("probability", "added", "l.target", "l.length") }}, spend = null, revenue = null,
-    converted = case when l.outcome is not null then converted end
-from _liftdb.lists l where l.list = m.list and m.list = {{ name | literal }};
+set {% for column, value in values.items() %}{{ column }} = {{ value | literal }}{{ ", " if not loop.last }}{% endfor %}
+where list = {{ name | literal }}
 {% endmacro %}
 
-{# A set's lists that have no outcomes. #}
-{% macro waiting(name) %}
-select distinct list from _liftdb.lists join _liftdb.list_results using (list)
-where score_set = {{ name | literal }} and coalesce(conversions, holdout_conversions) is null
-order by list
+{# Give a list another window, which is `length` periods long. Outcomes from elsewhere stay. #}
+{% macro move(name, window, length, is_cut_short) %}
+update _liftdb.lists
+set sent = {{ window.first_day | literal }}, last_day = {{ window.last_day | literal }}, length = {{ length | literal }},
+    is_late = is_late and {{ window.first_day | literal }} <= last_day, is_measured = false, hindrance = null,
+    planned_days = nullif(
+        coalesce(planned_days, case when {{ is_cut_short | literal }} then last_day - {{ first_day }} + 1 end), {{ window.days }}
+    )
+where list = {{ name | literal }};
+update _liftdb.list_members m
+set expected = {{ expected("probability", "added", "l.target", "l.length") }},
+    spend = null, revenue = null, net_revenue = null, sales = null, converted = case when l.outcome is not null then converted end
+from _liftdb.lists l where l.list = m.list and m.list = {{ name | literal }};
+delete from _liftdb.list_progress where list = {{ name | literal }};
+{% endmacro %}
+
+{% macro in_doubt() %}
+from {{ doubts() }} order by list
 {% endmacro %}
 
 {% macro release(name) %}
+delete from _liftdb.list_progress where list in (select list from _liftdb.lists where score_set = {{ name | literal }});
 update _liftdb.lists set score_set = null where score_set = {{ name | literal }}
 {% endmacro %}
 
 {% macro show(name) %}
 select * from ListResults {% if name is not none %}where List = {{ name | literal }}{% endif %} order by Period, List, Arm
+{% endmacro %}
+
+{% macro show_plan(name) %}
+from PlanOffers {% if name is not none %}where List = {{ name | literal }}{% endif %} order by List, Offer
+{% endmacro %}
+
+{% macro show_progress(name) %}
+from ListProgress {% if name is not none %}where List = {{ name | literal }}{% endif %} order by List, Arm, Day
 {% endmacro %}
 
 {# A list as a randomized experiment. #}

@@ -3,6 +3,16 @@
 {# The first day whose purchases count, for a row of _liftdb.lists. #}
 {% set first_day = "coalesce(sent, period)" %}
 
+{# Whether two rows of _liftdb.lists are different lists with a day in common. #}
+{% macro overlap(one, other) -%}
+({{ one }}.list != {{ other }}.list
+    and coalesce({{ one }}.sent, {{ one }}.period) <= {{ other }}.last_day
+    and coalesce({{ other }}.sent, {{ other }}.period) <= {{ one }}.last_day)
+{%- endmacro %}
+
+{# One list's rows in a private table. #}
+{% macro rows_of(table, name) %}(from _liftdb.{{ table }} where list = {{ name | literal }}){% endmacro %}
+
 {# A member's chance in a window that is `length` periods long, as if purchases came at a steady rate.
    `added` is an experiment's uplift or, with no score, its whole prediction. That is taken as it is. #}
 {% macro expected(probability, added, target, length) -%}

@@ -9,12 +9,20 @@ select List, Arm, coalesce(Arm, 'Contacted') as Who, List || coalesce(': ' || Ar
     {{ lib.ratio("ExpectedConversions", "Contacted") }} as ExpectedRate, ContactedRate, HoldoutRate, Effect, Low, High, PValue,
     Effect * Contacted as Extra, Low * Contacted as ExtraLow, High * Contacted as ExtraHigh,
     AdjustedEffect * Contacted as Adjusted, AdjustedLow * Contacted as AdjustedLow, AdjustedHigh * Contacted as AdjustedHigh,
-    case when PValue >= 0.05 then 'unclear'
+    case when Doubt is not null then 'doubt' when PValue >= 0.05 then 'unclear'
         when PValue * count(*) over (partition by List) >= 0.05 or 0 between r.AdjustedLow and r.AdjustedHigh then 'likely'
         when PValue is not null then 'clear' end as Finding,
     RevenueEffect, RevenueEffect * Contacted as Revenue, RevenueLow * Contacted as RevenueLow,
     RevenueHigh * Contacted as RevenueHigh,
     row_number() over (partition by List order by Arm desc) = 1 as IsLastArm,
-    Note, case when Note is not null then 'yes' end as HasNote
-from ListResults r left join ScoreSets using (ScoreSet)
+    Cost, Profit, ProfitLow, ProfitHigh, Doubt, nullif(concat_ws(' ', Doubt, r.Note), '') as Note,
+    case when Doubt is not null then 'in doubt' when r.Note is not null then 'yes' end as HasNote
+from (  -- A list in doubt shows no effect at all.
+    select * replace (
+        {%- for name in ["Effect", "Low", "High", "AdjustedEffect", "AdjustedLow", "AdjustedHigh", "RevenueEffect", "RevenueLow",
+            "RevenueHigh", "Profit", "ProfitLow", "ProfitHigh"] %}
+        case when Doubt is null then {{ name }} end as {{ name }}{{ "," if not loop.last }}
+        {%- endfor %}
+    ) from ListResults
+) r left join ScoreSets using (ScoreSet)
 order by max(ActualConversions) over (partition by List) is null, coalesce(Sent, r.Period) desc, List, Arm

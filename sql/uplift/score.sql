@@ -3,7 +3,8 @@
 
 {# Replace an arm's scores. Without an id, a customer is known by their row's number. #}
 {% macro replace(name, arm, features, rows, id, customers, lacks_ids) %}
-update _liftdb.experiments set ids_are_row_numbers = {{ lacks_ids | literal }} where experiment = {{ name | literal }};
+update _liftdb.experiments set ids_are_row_numbers = {{ lacks_ids | literal }}, has_scored_ids = {{ (id is not none) | literal }}
+where experiment = {{ name | literal }};
 
 delete from _liftdb.uplift_scores where {{ uplift.has_key(name, arm) }};
 

@@ -1,4 +1,5 @@
 {% import "lib/forecast.sql" as forecast %}
+{% from "lib/balance.sql" import doubts %}
 create or replace view ListResults as
 select list as List, date_trunc('month', period)::date as Month, r.contacted as Contacted, held_out as HeldOut,
     expected as ExpectedConversions, conversions as ActualConversions, holdout_conversions as HoldoutConversions,
@@ -8,6 +9,7 @@ select list as List, date_trunc('month', period)::date as Month, r.contacted as 
         case when outcome is not null then 'A conversion here is ' || outcome || ', not a purchase.'
             when is_foreign then 'The lift scores know none of these customers, so their outcomes cannot be found.'
             when coalesce(conversions, holdout_conversions) is null and score_set is null then 'Its score set was dropped before the outcomes were in.'
+            when hindrance is not null then 'It is not measured yet. ' || hindrance
             when coalesce(conversions, holdout_conversions) is null and sent is not null
                 then 'The purchases through ' || last_day || ' are not in yet.'
             when coalesce(conversions, holdout_conversions) is null then 'The ' || every || '''s outcomes are not in yet.' end,
@@ -15,18 +17,26 @@ select list as List, date_trunc('month', period)::date as Month, r.contacted as 
             then 'Nobody in the holdout has it. If they could not, Effect is only the response rate, and not what the contact added.' end,
         case when outcome is null and target = 'lapse' then 'A conversion here is a lapse, so a contact that works has a negative Effect.' end,
         case when outcome is null and unscored > 0 then unscored || ' contacted customers have a row that the set did not score, so there is no forecast.' end,
-        case when is_late and outcome is null then 'The ' || case when sent is null then every else 'window' end || '''s purchases were already in when this list was made, so they show no later contact.' end,
+        case when is_late and outcome is null and kind != 'record' then 'The ' || case when sent is null then every else 'window' end || '''s purchases were already in when this list was made, so they show no later contact.' end,
         case when held_out = 0 then 'With no holdout, the effect cannot be measured.' end,
         case when muddied > 0 then 'Overlapping lists muddy the holdout: ' || muddied || ' of its customers were contacted through another list.' end,
-        case when contacted_twice > 0 then contacted_twice || ' contacted customers were also contacted through an overlapping list.' end
+        case when contacted_twice > 0 then contacted_twice || ' contacted customers were also contacted through an overlapping list.' end,
+        case when erased > 0 then erased || ' of its customers, ' || erased_held_out
+            || ' of them held out, have been erased. Whatever was measured since leaves them out, and may lean one way.' end,
+        case when net_effect not between revenue_low and revenue_high
+                or revenue_effect != net_effect and (sign(revenue_low) + sign(revenue_high)) != (sign(net_low) + sign(net_high))
+            then printf('Refunds change the picture: net of them, RevenueEffect is %.2f (95%% interval %.2f to %.2f).', net_effect, net_low, net_high) end,
+        case when planned_days is not null then 'It was planned for ' || planned_days
+            || ' days, and shortened to a day that was already loaded. If an early look chose that day, the intervals are too narrow.' end
     ), '') as Note,
     l.query as Query, l.seed as Seed, l.created_at as CreatedAt, period as Period, score_set as ScoreSet,
     at_least as AtLeast, {{ forecast.verdict("conversions", "at_least", "conversions < at_worst", "at_least") }} as Verdict,
     expected_spend as ExpectedSpend, least_spend as AtLeastSpend, spend as ActualSpend,
     offer as Arm, sent as Sent, (last_day - sent + 1)::integer as Days, coalesce(outcome, 'purchases') as MeasuredBy,
     adjusted_effect as AdjustedEffect, adjusted_low as AdjustedLow, adjusted_high as AdjustedHigh,
-    revenue_effect as RevenueEffect, revenue_low as RevenueLow, revenue_high as RevenueHigh
-from _liftdb.list_results r join _liftdb.lists l using (list);
+    revenue_effect as RevenueEffect, revenue_low as RevenueLow, revenue_high as RevenueHigh,
+    d.doubt as Doubt, cost as Cost, profit as Profit, profit_low as ProfitLow, profit_high as ProfitHigh
+from _liftdb.list_results r join _liftdb.lists l using (list) left join {{ doubts() }} d using (list);
 
 {{ lib.comments("ListResults", "One row per list or, with --arm, per arm beside the whole holdout. A customer counts once, and converts by buying a category they were listed for.", {
     "List": "The list's name.",
@@ -65,4 +75,9 @@ from _liftdb.list_results r join _liftdb.lists l using (list);
     "RevenueEffect": "What the contact added to each contacted customer's spend, on all categories.",
     "RevenueLow": "The low end of its 95% interval.",
     "RevenueHigh": "The high end of its 95% interval.",
+    "Doubt": "Why the holdout is no fair comparison. If this is set, rely on none of the list's effects.",
+    "Cost": "What the contacts cost in all, by --cost or a plan's offers.",
+    "Profit": "--margin times the revenue that the contact added, net of refunds, less Cost and a plan's discounts.",
+    "ProfitLow": "The low end of its 95% interval.",
+    "ProfitHigh": "The high end of its 95% interval.",
 }) }}

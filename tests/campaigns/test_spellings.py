@@ -29,7 +29,7 @@ def test_an_address_is_suppressed_and_forgotten_in_every_letter_case(people):
     people.list.create("a", EVERYONE, suppress=ids(" ANN.LEE@example.COM"))
     assert listed(people) == set(PEOPLE[2:])
     found = people.forget(ids("ANN.LEE@example.COM"))
-    assert found.values.tolist() == [["people", "CustomerId", 2, "erased"]]
+    assert found[["Table", "Rows"]].values.tolist() == [["_liftdb.list_exclusions", 2], ["people", 2]]
     assert b"ann.lee" not in people.store.path.read_bytes().lower()
 
 

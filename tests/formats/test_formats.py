@@ -59,4 +59,4 @@ def test_its_models_score_as_they_did_and_the_next_month_follows(old):
     """)
     assert gaps.values.tolist() == [pytest.approx([0, 0], abs=1e-5)]
     assert old.scores.refresh()["Month"].dt.month.tolist() == [7, 8]
-    assert old.sql("from ListResults where List != 'running'")["Effect"].notna().all()
+    assert old.sql("from ListResults where List not in ('running', 'under way')")["Effect"].notna().all()

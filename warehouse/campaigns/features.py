@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from liftdb.campaigns.changes import take_in_outcomes
 from liftdb.campaigns.ids import id_column
-from liftdb.campaigns.results import stored_list, take_in_outcomes
+from liftdb.campaigns.stored import stored_list
 from liftdb.inputs.sources import Source, stored_source
 from liftdb.scores.backends.local import Local
 from liftdb.scores.published import stored_setup
@@ -43,9 +44,11 @@ def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source,
         raise InputError(
             f"The outcomes of {name!r} are not in yet. Load the purchases through {window.last_day} first."
         )
+    if doubt := dict(session.rows("campaigns/lists.in_doubt")).get(name):
+        doubt = f"The list {name} is in doubt. {doubt}"
     rows = _as_source(session, f"list {name}", members)
     rows, id = with_features(session, experiment, rows, "CustomerId", window.first_day, fitting=True, listed=categories)
-    return rows, id, Assignment("Arm", "Holdout", planned_share=1 - holdout), "Converted"
+    return rows, id, Assignment("Arm", "Holdout", planned_share=1 - holdout, doubt=doubt), "Converted"
 
 
 def with_features(

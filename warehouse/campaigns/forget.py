@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from liftdb.campaigns.ids import read_ids
+from liftdb.campaigns.ids import lookalikes, read_ids
 from liftdb.dialect.statements import tables_behind
 from liftdb.inputs.sources import Data, find_stored, stored_source
 from liftdb.scores.parquet import every_run
@@ -40,6 +40,7 @@ def forget(session: Session, customers: Data) -> pd.DataFrame:
     ours = [column for column in stored if column.schema.startswith("_liftdb")]
     views = [column for column in given if column not in stored]
 
+    session.run("campaigns/forget.count_erased_members", ids=ids)
     erased = {column: _count(session, ids, column, erase=True) for column in stored if column in [*ours, *given]}
     for view in views:
         erased |= _erase_behind(session, ids, view, list(stored))
@@ -129,9 +130,11 @@ def _lookalikes(session: Session, ids: Relation, columns: list[Column]) -> list[
     """Name the ids that stay although they may be the same people, and return where they are."""
     found, spellings = [], set[str]()
     for column in columns:
-        rows = dict(session.rows("campaigns/forget.lookalikes", rows=column.rows, column=column.name, ids=ids))
-        found.append((*column.place, sum(rows.values()), "near spelling, kept"))
-        spellings.update(rows)
+        stored = session.view("campaigns/forget.ids_in", rows=column.rows, column=column.name)
+        if near := [pair.other for pair in lookalikes(session, ids, stored)]:
+            rows = session.value("campaigns/forget.rows_with", ids=stored, texts=near)
+            found.append((*column.place, rows, "near spelling, kept"))
+            spellings.update(near)
     if spellings:
         named = listing(sorted(spellings), 99)
         log.warning("Kept %s, spelled nearly as an id to forget. If they are the same people, forget them too.", named)

@@ -1,7 +1,8 @@
-"""Read a table or file of customer ids, and find the ids that liftdb knows."""
+"""Read a table or file of customer ids, and match ids with those that liftdb knows."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from liftdb.inputs.sources import Data, Source, open_source
 from liftdb.sql import InputError, listing
@@ -20,8 +21,12 @@ def id_column(session: Session, source: Source) -> str | None:
     return next(filter(None, map(source.find, names)), None)
 
 
-def read_ids(session: Session, sources: Sequence[Data]) -> Relation:
-    """Return the distinct ids in all the sources, as customer_id."""
+def read_ids(session: Session, sources: Sequence[Data], *, header_too: bool = True) -> Relation:
+    """Return the distinct ids in all the sources, as customer_id.
+
+    A lone column's unknown name may be the first id of a list with no header. It counts as one if `header_too` is set,
+    or if it is a customer's.
+    """
     columns = []
     for data in sources:
         source = open_source(session, data)
@@ -32,7 +37,8 @@ def read_ids(session: Session, sources: Sequence[Data]) -> Relation:
             )
         source.require_exact_ids(session, column := named or next(iter(source.columns)))
         warn_of_blanks(session, source, column)
-        columns.append((source.sql, column, not named))
+        is_an_id = not named and (header_too or not nobodys(session, [column]))
+        columns.append((source.sql, column, is_an_id))
     return session.keep("campaigns/ids.read", columns=columns)
 
 
@@ -43,7 +49,37 @@ def warn_of_blanks(session: Session, source: Source, column: str) -> None:
         log.warning("%s is blank in %s of the rows of %s, which are ignored.", column, f"{count:,}", source.name)
 
 
-def known_customers(session: Session) -> Relation:
+def known_customers(session: Session, among: Relation | None = None, also: Relation | None = None) -> Relation:
+    """Return customer_id and person for everyone whom a list could be drawn from, or for those `among` some ids."""
     schemas = ["" if each.is_default else f"{each.name}." for each in all_sets(session)]
     with session.public_views():
-        return session.keep("campaigns/ids.known", schemas=schemas)
+        return session.keep("campaigns/ids.known", ids=among, schemas=schemas, also=also)
+
+
+class Lookalike(NamedTuple):
+    given: str
+    other: str
+
+
+def lookalikes(session: Session, ids: object, among: object, *, are_digests: bool = False) -> list[Lookalike]:
+    """Return each of the ids with every other spelling `among` some customers that may mean the same person."""
+    pairs = session.rows("campaigns/ids.lookalikes", ids=ids, among=among, are_digests=are_digests)
+    return [Lookalike(*pair) for pair in pairs]
+
+
+def nobodys(session: Session, ids: Iterable[str], also: Relation | None = None) -> set[str]:
+    """Return those of a few ids that are no customer's. Such an id that has a lookalike is taken to be misspelled."""
+    if not (texts := sorted(set(ids))):
+        return set()
+    given = session.keep("campaigns/ids.of_texts", texts=texts)
+    known = known_customers(session, given, also)
+    return {id for (id,) in session.rows("campaigns/ids.strangers", ids=given, known=known)}
+
+
+def misspelled(session: Session, pairs: Sequence[Lookalike], also: Relation | None = None) -> list[Lookalike]:
+    strangers = nobodys(session, (pair.given for pair in pairs), also)
+    return [pair for pair in pairs if pair.given in strangers]
+
+
+def count_people(session: Session, ids: Relation) -> int:
+    return session.value("campaigns/ids.count_people", ids=ids)

@@ -4,7 +4,7 @@ import logging
 
 import pandas as pd
 
-from liftdb.campaigns.ids import known_customers, read_ids
+from liftdb.campaigns.ids import count_people, known_customers, lookalikes, misspelled, nobodys, read_ids
 from liftdb.inputs.sources import Data
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
@@ -28,13 +28,14 @@ def suppress(session: Session, customers: Data, *, undo: bool) -> pd.DataFrame:
 def check_lookalikes(session: Session, members: Relation) -> None:
     if not session.setting("has_suppressed"):
         return
-    is_known = dict(session.rows("campaigns/suppress.lookalikes", members=members, known=known_customers(session)))
-    if respelled := [id for id in is_known if not is_known[id]]:
+    digests = session.view("campaigns/suppress.digests")
+    near = [pair.other for pair in lookalikes(session, digests, members, are_digests=True)]
+    if respelled := sorted(nobodys(session, near)):
         raise InputError(
             f"The list has {listing(respelled)}: no known customer, and spelled nearly as someone on the "
             "do-not-contact list. Keep the ids as the warehouse spells them, or leave these out of the query."
         )
-    if near := list(is_known):
+    if near:
         log.warning(
             "The list has %s, spelled nearly as someone on the do-not-contact list. If they are the same people, "
             "suppress these spellings too, and write the list again.", listing(near)
@@ -42,10 +43,12 @@ def check_lookalikes(session: Session, members: Relation) -> None:
 
 
 def _vet(session: Session, ids: Relation) -> None:
-    [(count, misspelled)] = session.rows("campaigns/suppress.vet", ids=ids, known=known_customers(session))
-    if misspelled:
+    staying = session.view("campaigns/suppress.not_yet_on_it", people=known_customers(session))
+    new = {id for id, *_ in session.rows("campaigns/suppress.not_yet_on_it", people=ids)}
+    for given, other in misspelled(session, [pair for pair in lookalikes(session, ids, staying) if pair.given in new]):
         raise InputError(
-            f"The id to suppress {misspelled[0]!r} is no customer's, but {misspelled[1]!r} is, and would still be "
+            f"The id to suppress {given!r} is no customer's, but {other!r} is, and would still be "
             "listed. Nobody was suppressed. Spell the ids as the warehouse does, or give both spellings."
         )
+    count = count_people(session, known_customers(session, ids))
     log.log(logging.INFO if count else logging.WARNING, "%s of the ids to suppress are known customers.", f"{count:,}")

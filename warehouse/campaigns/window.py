@@ -31,14 +31,22 @@ class Window:
     def last_day(self) -> datetime.date:
         return self.first_day + (self.days - 1) * DAY
 
+    def overlaps(self, first_day: datetime.date, last_day: datetime.date) -> bool:
+        return self.first_day <= last_day and first_day <= self.last_day
+
     def periods(self, every: str) -> list[Period]:
         return Period.holding(self.first_day, every).through(Period.holding(self.last_day, every))
 
-    def moved(self, score_set: ScoreSet | None, period: Period, sent: object, days: int | None) -> "Window":
-        """Return the window with --sent and --days, where they are given, for a list of this set and period."""
+    def moved(
+        self, score_set: ScoreSet | None, period: Period, sent: object, days: int | None, *, is_recorded: bool
+    ) -> "Window":
+        """Return the window with --sent and --days, where they are given, for a list of this set and period.
+
+        A recorded mailing has its date even where no purchases can measure it.
+        """
         if sent is None and days is None:
             return self
-        if not score_set or not has_purchases(score_set):
+        if not is_recorded and not (score_set and has_purchases(score_set)):
             raise InputError("--sent and --days count purchases by day, so they need a score set of --transactions.")
         if sent is None and not self.is_dated:
             raise InputError("--days counts from the day of the send. Give that with --sent.")

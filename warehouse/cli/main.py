@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
-from liftdb.cli import campaigns, demo, load, report, scores, sql, uplift  # noqa: F401  (They add their commands.)
+from liftdb.cli import control, customers, demo, lists, load, report, scores, sql, uplift  # noqa: F401  (For their commands.)
 from liftdb.cli.app import app
 from liftdb.sql import InputError
 from liftdb.sql.secrets import hide_passwords

@@ -7,12 +7,14 @@ from dataclasses import asdict, replace
 import pandas as pd
 
 from liftdb.inputs.sources import Data, Source, open_source, parquet_source
+from liftdb.scores.customer_column import require_same_customers, warn_if_none_return
 from liftdb.scores.only import chosen_categories
 from liftdb.scores.publish import describe_size
 from liftdb.scores.published import current_period, stored_setup
 from liftdb.scores.run import Run, open_run
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
+from liftdb.scores.sources.transactions import Transactions
 from liftdb.sql import InputError, listing
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
@@ -34,11 +36,15 @@ def set_up(
     table = keep(session, data, keep_as=kept_name(score_set, asked.kind))
     people = None if customers is None else keep(session, customers, keep_as=kept_name(score_set, "customers"))
     setup = resolve(session, asked, table, people, features)
+    require_same_customers(score_set, setup, table)
     save_setup(score_set, setup := replace(setup, only=chosen_categories(session, table, setup.category, only)))
     if in_place:
         source_class(setup).require_columns(session, setup, table)
         return pd.DataFrame(table.columns.items(), columns=["Column", "Type"])
-    return _describe(open_run(score_set))
+    run = open_run(score_set)
+    if isinstance(run.source, Transactions):
+        warn_if_none_return(session, setup, table)
+    return _describe(run)
 
 
 def kept_name(score_set: ScoreSet, role: str) -> str:

@@ -8,10 +8,16 @@ from liftdb.terms.periods import Period
 
 
 class Campaigns(Protocol):
-    """`liftdb.campaigns.results` is one."""
+    """`liftdb.campaigns.listener` is one."""
 
-    def renew_results(self, score_set: ScoreSet, periods: Iterable[Period]) -> None:
+    def renew_results(self, score_set: ScoreSet, periods: Iterable[Period], *, force: bool) -> None:
         """These periods' outcomes were just recorded."""
+
+    def follow_setup(self, score_set: ScoreSet) -> None:
+        """The set's settings were just saved."""
+
+    def follow_withdrawal(self, score_set: ScoreSet) -> None:
+        """Some of its periods were just removed."""
 
     def release_lists(self, score_set: ScoreSet) -> None:
         """The set is about to be dropped."""

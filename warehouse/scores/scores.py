@@ -108,9 +108,10 @@ class Scores:
             active_days=active_days,
         )
         data = features if transactions is None else transactions
-        return set_up(
-            self._set(set, may_add=True), asked, data, customers, several(feature), several(only), in_place=in_place
-        )
+        score_set = self._set(set, may_add=True)
+        periods = set_up(score_set, asked, data, customers, several(feature), several(only), in_place=in_place)
+        self.campaigns.follow_setup(score_set)
+        return periods
 
     @workflow("scores refresh", call="refresh_scores", subject="{set} {month}{period}")
     def refresh(
@@ -249,7 +250,7 @@ class Scores:
         """
         from liftdb.scores import workflows
 
-        return workflows.withdraw_period(self._set(set), month)
+        return workflows.withdraw_period(self._set(set), self.campaigns, month)
 
     @workflow("scores drop", call="drop_months", subject="{set} before {before}", compact=True)
     def drop(self, before: str | None = None, *, set: str | None = None) -> "pd.DataFrame":
@@ -262,7 +263,7 @@ class Scores:
         from liftdb.scores import workflows
 
         if before is not None:
-            return workflows.drop_before(self._set(set), before)
+            return workflows.drop_before(self._set(set), self.campaigns, before)
         if set is None:
             raise InputError("Give --before, the first period to keep, or --set alone to drop that whole set.")
         return workflows.drop_whole(self._set(set), self.campaigns)

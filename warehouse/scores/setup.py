@@ -62,6 +62,11 @@ class Setup:
         """The target's, in sql/targets/."""
         return definition(f"targets/{self.target}")
 
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """What decides who bought what, when and for how much."""
+        return self.kind, self.source, self.customer, self.date, self.category, self.amount, self.outcome
+
     def fits(self, recipe: str) -> bool:
         """Return whether a model trained under the stored settings `recipe` still serves."""
         return self._model_settings() == Setup(**json.loads(recipe))._model_settings()

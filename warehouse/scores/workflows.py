@@ -48,7 +48,7 @@ def refresh_set(
     """`day` is what the user wrote, and the option that they wrote it in."""
     run = open_run(score_set, backend)
     period = Period.parse(*day, run.setup.every) if day else run.source.next_period()
-    campaigns.renew_results(score_set, refresh_each(run, [period], force=force, retrain=retrain or None))
+    campaigns.renew_results(score_set, refresh_each(run, [period], force=force, retrain=retrain or None), force=force)
     return summary(score_set, period.previous, period)
 
 
@@ -62,7 +62,7 @@ def backtest(
     run = open_run(score_set, backend)
     _require_data_through(run, last)
     checked = refresh_each(run, first.through(last), force=force)
-    campaigns.renew_results(score_set, checked + check_periods(run, before=last.next))
+    campaigns.renew_results(score_set, checked + check_periods(run, before=last.next), force=force)
     return summary(score_set, first, last)
 
 
@@ -101,7 +101,7 @@ def standardize(
         stop_unless(force, _lost_categories(run, newest))
         periods = [newest]
     checked = refresh_each(run, periods, force=force)
-    campaigns.renew_results(score_set, checked + check_periods(run, before=newest.next))
+    campaigns.renew_results(score_set, checked + check_periods(run, before=newest.next), force=force)
     return summary(score_set, min(run.source.feeds), newest)
 
 
@@ -121,7 +121,7 @@ def roll_back(score_set: ScoreSet, backend: Backend, campaigns: Campaigns) -> pd
         raise InputError("There is no earlier model to go back to. ScoreModels lists the versions.")
     log.info("Going back from version %d to version %d.", adopted[-1], adopted[-2])
     run.session.run("scores/versions.roll_back", tables=score_set.tables, version=adopted[-1])
-    campaigns.renew_results(score_set, refresh_each(run, [period], force=True, retrain=False))
+    campaigns.renew_results(score_set, refresh_each(run, [period], force=True, retrain=False), force=False)
     return summary(score_set, period, period)
 
 
@@ -135,17 +135,19 @@ def exclude(score_set: ScoreSet, text: str, *, undo: bool) -> pd.DataFrame:
     return pd.DataFrame({"Excluded": labels})
 
 
-def withdraw_period(score_set: ScoreSet, text: str) -> pd.DataFrame:
+def withdraw_period(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.DataFrame:
     named = Period.parse_all(text, "The period", _every(score_set))
     if published_periods(score_set).keys().isdisjoint(named):
         raise InputError(f"{text} is not published. ScoreHealth lists the {named[0].every}s that are.")
     withdraw(score_set, named[0].first_day, named[-1].first_day)
+    campaigns.follow_withdrawal(score_set)
     return summary(score_set)
 
 
-def drop_before(score_set: ScoreSet, text: str) -> pd.DataFrame:
+def drop_before(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.DataFrame:
     first_kept = Period.parse_all(text, "--before", _every(score_set))[0]
     withdraw(score_set, datetime.date.min, first_kept.first_day - DAY)
+    campaigns.follow_withdrawal(score_set)
     if not current_period(score_set):
         log.warning("No %s is left, so CustomerScores is empty until the next refresh.", first_kept.every)
     return summary(score_set)

@@ -47,8 +47,9 @@ def run_script(
     writes = any(statement.writes for statement in statements)
     alerts: dict[str, str] = {}
     opening = db.store.write("sql") if writes else db.store.read(suits=partial(_binds, statements))
-    with opening as session, db.store.sending():
+    with opening as session, db.store.sending() as outbox:
         for statement in statements:
+            outbox.files.deliver_for(statement.sql)
             with _blamed(statement.sql, statement.line):
                 if statement.workflow:
                     session.reset()

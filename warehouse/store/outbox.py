@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar, cast
 
+from liftdb.store.pending_files import PendingFiles
+
 
 class Parcel(Protocol):
     """Work done elsewhere that nobody sees yet, such as an open transaction in another database."""
@@ -21,10 +23,11 @@ P = TypeVar("P", bound=Parcel)
 
 
 class Outbox:
-    """The parcels of one command, one for each address."""
+    """The parcels of one command, one for each address, and its files."""
 
     def __init__(self) -> None:
         self._parcels: dict[str, Parcel] = {}
+        self.files = PendingFiles()
 
     def parcel(self, address: str, start: Callable[[], P]) -> P:
         """Return the parcel for an address, which `start` makes if there is none yet."""
@@ -41,5 +44,6 @@ class Outbox:
             parcel.commit()
 
     def close(self) -> None:
+        self.files.close()
         while self._parcels:
             self._parcels.popitem()[1].close()

@@ -83,7 +83,7 @@ class Store:
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[Outbox]:
-        """Yield the outbox for other databases. It commits with the write under way, or as the outermost block ends."""
+        """Yield the outbox. It commits with the write under way, or as the outermost block ends."""
         if outbox := getattr(self._writing, "outbox", None):
             yield outbox
             return
@@ -92,6 +92,7 @@ class Store:
             yield outbox
             outbox.prepare()
             outbox.commit()
+            outbox.files.deliver()
         finally:
             self._writing.outbox = None
             outbox.close()

@@ -15,6 +15,7 @@ class Assignment:
     strata: str | None = None  # The column of groups that each had a split of their own.
     cluster: str | None = None  # The column of groups that were assigned whole.
     observational: bool = False  # Whether nobody randomized, so that the chances must be estimated.
+    doubt: str | None = None  # What is already known to have spoiled the comparison.
 
     def __post_init__(self) -> None:
         if self.observational and (self.propensity or self.planned_share or self.strata):

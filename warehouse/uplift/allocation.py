@@ -1,5 +1,6 @@
-"""Decide who gets which offer."""
+"""A policy's offers, as the allocator takes them."""
 
+from liftdb import allocation
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 
@@ -9,5 +10,10 @@ def allocate(session: Session, offers: Relation, budget: float | None) -> Relati
 
     Both relations are (customer, offer, gain, cost). A gain is net of its cost, and every one in the plan is above 0.
     """
-    costs_differ = budget is not None and session.value("uplift/allocation.costs_differ", offers=offers)
-    return session.keep("uplift/allocation.plan", offers=offers, budget=budget, costs_differ=costs_differ)
+    names = [name for (name,) in session.rows("uplift/allocation.names", offers=offers)]
+    if not names:
+        return offers
+    places = allocation.place_customers(session, session.view("uplift/allocation.customers", offers=offers))
+    choices = session.view("uplift/allocation.choices", offers=offers, places=places, names=names)
+    plan = allocation.allocate(session, places, choices, list(map(allocation.Offer, names)), 1, budget)
+    return session.keep("uplift/allocation.plan", choices=choices, chosen=plan.chosen)

@@ -40,6 +40,8 @@ def doubt_of(session: Session, sample: Sample, vetted: Vetted, arm: str, imbalan
     """Return why an arm and control cannot be compared, or None. `imbalanced` names features whose means differ."""
     if sample.campaign.assignment.observational:
         return _unexplained_choice(sample, vetted, arm, imbalanced)
+    if sample.campaign.assignment.doubt:
+        return sample.campaign.assignment.doubt
     doubt = (
         _against_plan(sample)
         or _uneven_blanks(sample.campaign, arm)

@@ -2,14 +2,13 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from liftdb.dialect.expressions import shell_word
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
+from liftdb.terms.costs import cost_of_each, read_amount, read_costs, read_number
 from liftdb.uplift.arms import find_label
-from liftdb.workflow import several
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ def read_terms(
     budget: object,
 ) -> Terms:
     """No plan may send the `unplanned` arms. `columns` are those that the value may name."""
-    worth, column = _number(value), None
+    worth, column = read_number(value), None
     if worth is None:
         column = next((name for name in columns if name.casefold() == str(value).strip().casefold()), None)
         if column is None:
@@ -48,42 +47,18 @@ def read_terms(
     elif not math.isfinite(worth) or worth == 0:
         raise InputError(f"--value is the worth of one unit of the outcome (below 0 if it is a loss), not {value}.")
     return Terms(
-        worth, column, _costs(session, arms, unplanned, cost), None if budget is None else _amount("--budget", budget)
+        worth,
+        column,
+        _costs(session, arms, unplanned, cost),
+        None if budget is None else read_amount("--budget", budget),
     )
 
 
 def _costs(session: Session, arms: Sequence[str], unplanned: Sequence[str], given: object) -> dict[str, float]:
     """A bare number is the cost of every arm that has none of its own."""
-    if isinstance(given, Mapping):
-        given = [f"{arm}={cost}" for arm, cost in given.items()]
-    costs: dict[str | None, float] = {}
-    for each in several(given):
-        label, _, number = str(each).rpartition("=")
-        arm = find_label(session, label, arms) if label else None
-        if label and arm is None:
-            raise InputError(f"--cost names {label!r}, which is no treated arm. The arms: {listing(arms, 20)}.")
-        if arm in costs:
-            log.warning("--cost was given again for %s. Only the last counts.", repr(arm) if arm else "all arms")
-        costs[arm] = _amount("--cost", number)
+    costs = read_costs(given, arms, lambda label: find_label(session, label, arms))
     if unplanned:
         log.warning(
             "No plan sends %s, which had too few rows. To allow it, name it in the fit's --arm.", listing(unplanned)
         )
-    arms = [arm for arm in arms if arm not in unplanned]
-    if unpriced := [arm for arm in arms if arm not in costs and None not in costs]:
-        raise InputError(f"{listing(unpriced)} has no cost. Add one, as in --cost {shell_word(f'{unpriced[0]}=0.5')}.")
-    return {arm: costs[arm if arm in costs else None] for arm in arms}
-
-
-def _amount(option: str, given: object) -> float:
-    amount = _number(given)
-    if amount is None or not 0 <= amount < math.inf:
-        raise InputError(f"{option} must be a number, 0 or more, such as 0.15, not {given!r}.")
-    return amount
-
-
-def _number(given: object) -> float | None:
-    try:
-        return float(str(given))
-    except ValueError:
-        return None
+    return cost_of_each(costs, [arm for arm in arms if arm not in unplanned])

@@ -4,9 +4,9 @@
 {# How R and spreadsheets write a missing id. Taken for one customer, it would top every list. #}
 {% set no_customer = "('NA', 'N/A')" %}
 
-{# The transactions, renamed and cast once. Refunds and rows with no customer or date are not purchases. #}
-{% macro purchases(rows, setup) %}
-select * from (
+{# The transactions that have a customer and a date, renamed and cast once. A refund is one, but no purchase. #}
+{% macro sales(rows, setup) %}
+select *, amount is null or amount > 0 as is_purchase from (
     select {{ lib.text(setup.customer | ident) }} as customer_id,
         {{ lib.text(setup.category | ident) if setup.category else "'all'" }} as category,
         {{ lib.text(setup.market | ident) if setup.market and not setup.market_in_customers else "null::varchar" }} as market,
@@ -14,7 +14,11 @@ select * from (
         {{ (setup.amount | ident) ~ "::double" if setup.amount else "1::double" }} as amount
     from {{ rows }}
 )
-where customer_id not in {{ no_customer }} and day is not null and (amount is null or amount > 0 and isfinite(amount))
+where customer_id not in {{ no_customer }} and day is not null and (amount is null or isfinite(amount))
+{% endmacro %}
+
+{% macro purchases(rows, setup) %}
+select customer_id, category, market, day, amount from ({{ sales(rows, setup) }}) as sales where is_purchase
 {% endmacro %}
 
 {# How many rows there are, and how many are not purchases, by reason. #}

@@ -1,11 +1,13 @@
 {% from "lib/scores.sql" import about, about_scores, month_of, score_columns, stored %}
 {% from "lib/forecast.sql" import row_columns %}
 {% import "lib/suppression.sql" as suppression %}
+{% import "lib/control.sql" as control %}
 {% set current = score_set.setting("current_period") %}
 {% set parquet = {current: (score_set.setting("parquet") or {}).get(current, {})} %}
 {% set own_columns, later = score_set.setting("customer_columns") or [], {} %}
 {{ row_columns(score_set.target, later) }}
 {% set _ = later.update(Suppressed=[suppression.shown("s.customer_id", score_set.session), suppression.meaning]) %}
+{% set _ = later.update(InControlGroup=[control.shown("s.customer_id", score_set.session), "Whether the customer is in the standing control group, and so must not be contacted."]) %}
 {% set meanings = dict(about_scores, Month=about.Month, Market=about.Market, CategoryCode=about.CategoryCode) %}
 create or replace view CustomerScores as
 select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,

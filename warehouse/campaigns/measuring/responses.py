@@ -2,7 +2,8 @@
 
 import logging
 
-from liftdb.campaigns.ids import id_column, known_customers, warn_of_blanks
+from liftdb.campaigns.ids import count_people, id_column, lookalikes, misspelled, warn_of_blanks
+from liftdb.campaigns.stored import members_of
 from liftdb.inputs.sources import Data, Source, open_source
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
@@ -25,9 +26,10 @@ def take_responses(session: Session, name: str, data: Data, given: str) -> None:
             f"The outcome {outcome.name!r} holds amounts or counts, and a list counts customers. "
             f"Say what is a yes, such as --outcome '{outcome.sql} > 0'."
         )
-    responses = session.keep("campaigns/outcomes.responses", rows=source.sql, id=id, outcome=outcome.sql)
-    [(ids, strangers, near)] = session.rows("campaigns/outcomes.strangers", name=name, responses=responses)
-    if near:
+    responses = session.keep("campaigns/measuring/responses.read", rows=source.sql, id=id, outcome=outcome.sql)
+    others = session.keep("campaigns/measuring/responses.of_strangers", name=name, responses=responses)
+    ids, strangers, members = count_people(session, responses), count_people(session, others), members_of(name)
+    if near := sorted({pair.given for pair in lookalikes(session, others, members)}):
         _refuse_lost_conversions(session, name, source, responses)
     if strangers == ids:
         raise InputError(f"No id in {source.name} is a member of {name!r}. Check the file, and the ids' spelling.")
@@ -36,16 +38,16 @@ def take_responses(session: Session, name: str, data: Data, given: str) -> None:
         log.warning("%s ids in %s are not members of %r, and are not counted.", counts, source.name, name)
     if near:
         log.warning("Of those, %s are spelled nearly as members. If they are, correct them.", listing(near))
-    session.run("campaigns/outcomes.of_responses", name=name, responses=responses, outcome=outcome.name)
+    session.run("campaigns/measuring/responses.save", name=name, responses=responses, outcome=outcome.name)
 
 
 def _refuse_lost_conversions(session: Session, name: str, source: Source, responses: Relation) -> None:
     """A member whose id is misspelled has no row, and so would be stored as not converting."""
-    known = known_customers(session)
-    if pairs := session.rows("campaigns/outcomes.misspelled", name=name, responses=responses, known=known):
-        written, member = pairs[0]
+    said_yes = f"(from {responses} where converted = 1)"
+    if pairs := misspelled(session, lookalikes(session, said_yes, members_of(name))):
+        (written, member), lost = pairs[0], len({pair.other for pair in pairs})
         raise InputError(
             f"The id {written!r} in {source.name} is no customer's, but {member!r} is a member of {name!r}. Such "
-            f"spellings would lose {len(pairs):,} of the conversions, so nothing was stored. Spell the ids as the "
+            f"spellings would lose {lost:,} of the conversions, so nothing was stored. Spell the ids as the "
             "warehouse does: a spreadsheet may have dropped their zeros."
         )

@@ -1,6 +1,7 @@
 """Find what a list's query draws on."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from liftdb.dialect.statements import tables_behind
@@ -38,7 +39,8 @@ class Experiment:
 
     name: str
     is_amount: bool
-    ids_are_row_numbers: bool
+    ids_are_row_numbers: bool  # Although the fit had ids.
+    has_scored_ids: bool
     doubt: str | None
     caveat: str | None
 
@@ -48,6 +50,28 @@ def experiments_read_by(session: Session, query: str, rows: Source) -> list[Expe
     column = rows.find("Experiment")
     if not column and UPLIFT_TABLES.isdisjoint(tables_behind(session, query)):
         return []
-    found = session.rows("campaigns/members.experiments", rows=rows.sql, column=column, id=rows.column("CustomerId"))
+    found = session.rows(
+        "campaigns/making/origin.experiments", rows=rows.sql, column=column, id=rows.column("CustomerId")
+    )
     experiments = [Experiment(*row) for row in found]
     return [each for each in experiments if not column and literal(each.name) in query] or experiments
+
+
+def vet_origin(experiments: Sequence[Experiment]) -> str | None:
+    """Refuse row numbers that would pass for ids. Return any doubt about the experiments that chose the members."""
+    for experiment in experiments:
+        if experiment.ids_are_row_numbers:
+            raise InputError(
+                f"The CustomerIds of {experiment.name!r} are row numbers, since the table last scored lacked the id "
+                "column of the fit. Run `liftdb uplift score` again with --id, and then make the list."
+            )
+        if experiment.caveat:
+            log.warning("The list's members were chosen by the experiment %s. %s", experiment.name, experiment.caveat)
+    doubt = " ".join(
+        f"The list's members were chosen by the experiment {each.name}, which is in doubt. {each.doubt}"
+        for each in experiments
+        if each.doubt
+    )
+    if doubt:
+        log.warning("%s", doubt)
+    return doubt or None

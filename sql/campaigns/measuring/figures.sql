@@ -2,16 +2,12 @@
    `lists` and `members` hold rows like those of _liftdb.lists and _liftdb.list_members. #}
 {% import "lib/effects.sql" as effects %}
 {% import "lib/forecast.sql" as forecasts %}
-{% from "lib/lists.sql" import first_day %}
-
-{% macro overlapping(window) %}
-from _liftdb.lists where {{ first_day }} <= {{ window.last_day | literal }} and last_day >= {{ window.first_day | literal }}
-{% endmacro %}
+{% import "lib/balance.sql" as balance %}
 
 {# The members, each with their customer's chance of converting: of buying any listed category, or in a lapse set
    none. It is unknown if that of any of their rows is. #}
 {% macro rows(lists, members) %}
-select m.*, l.target = 'lapse' as is_lapse, l.target = 'spend' as is_amount, l.length,
+select m.*, l.target = 'lapse' as is_lapse, l.target = 'spend' as is_amount, l.length, l.margin,
     count(*) over own as listed, sum(expected) over own as summed,
     case when count(expected) over own < listed then null
         when is_lapse then list_aggregate(list_sort(list(expected) over own), 'product')
@@ -20,27 +16,15 @@ from {{ members }} m join {{ lists }} l using (list)
 window own as (partition by list, customer_id)
 {% endmacro %}
 
-{# One row per list and customer. #}
+{# One row per list and customer. What they `earned` is before the cost of their contact. #}
 {% macro customers(rows) %}
 select list, customer_id, bool_or(held_out) as held_out, min(offer) as offer, min(chance) as chance,
-    count(expected) > 0 as is_scored, sum(spend) as spend, min(revenue) as revenue,
+    count(expected) > 0 as is_scored, sum(spend) filter (is_amount) as spend, min(revenue) as revenue,
+    min(net_revenue) as net_revenue, sum(cost) as cost, count(reached_by) > 0 as is_reached,
+    min(margin * net_revenue) - coalesce(sum(discount * converted) filter (not held_out), 0) as earned,
     case when bool_or(is_lapse) then min(converted) else max(converted) end as converted
 from {{ rows }}
 group by list, customer_id
-{% endmacro %}
-
-{# The customers of each list whom another list contacted in the same days. #}
-{% macro contacted_elsewhere(lists, customers) %}
-with own as (select list, customer_id, {{ first_day }} as first_day, last_day from {{ customers }} join {{ lists }} using (list)),
-contacts as (
-    select list, customer_id, {{ first_day }} as first_day, last_day from _liftdb.list_members join _liftdb.lists using (list)
-    where not held_out and last_day >= (select min({{ first_day }}) from {{ lists }})
-)
-select list, customer_id from own
-where exists (
-    from contacts c
-    where c.customer_id = own.customer_id and c.list != own.list and c.first_day <= own.last_day and c.last_day >= own.first_day
-)
 {% endmacro %}
 
 {# One row per result: a list, or each of its drawn arms. #}
@@ -95,7 +79,7 @@ select paired.*, round(converted - slope * lead, 9) as adjusted from paired join
 {% endmacro %}
 
 {# The rows of _liftdb.list_results. #}
-{% macro figures(cohorts, compared, forecast, elsewhere) %}
+{% macro figures(cohorts, compared, forecast) %}
 {% set z80 = 0.8416 %}
 with counts as (
     select cohort, count(*) filter (not c.held_out) as contacted, count(*) filter (c.held_out) as held_out,
@@ -103,12 +87,13 @@ with counts as (
         round(sum(chance) filter (not c.held_out), 4) as summed, round(avg(chance), 9) as expected_rate, avg(converted) as rate,
         sum(converted) filter (not c.held_out) as conversions, sum(converted) filter (c.held_out) as holdout_conversions,
         round(sum(c.spend) filter (not c.held_out), 2) as spend,
-        count(e.customer_id) filter (c.held_out) as muddied, count(e.customer_id) filter (not c.held_out) as contacted_twice
-    from {{ compared }} c left join {{ elsewhere }} e using (list, customer_id)
+        round(sum(c.cost) filter (not c.held_out), 6) as cost,
+        count(*) filter (is_reached and c.held_out) as muddied, count(*) filter (is_reached and not c.held_out) as contacted_twice
+    from {{ compared }} c
     group by cohort
 ),
 measures as (
-    {% for column in ["converted", "adjusted", "revenue"] -%}
+    {% for column in ["converted", "adjusted", "revenue", "net_revenue", "earned"] -%}
     select cohort::varchar || ' {{ column }}' as measure, held_out, {{ column }}::double as value from {{ compared }}
     {{ "union all" if not loop.last }}
     {% endfor %}
@@ -126,6 +111,10 @@ select list, offer, coalesce(contacted, 0) as contacted, coalesce(held_out, 0) a
     e.Effect as effect, e.Low as low, e.High as high, e.PValue as p_value,
     a.Effect as adjusted_effect, a.Low as adjusted_low, a.High as adjusted_high,
     r.Effect as revenue_effect, r.Low as revenue_low, r.High as revenue_high,
+    n.Effect as net_effect, n.Low as net_low, n.High as net_high, cost,
+    {% for name, end in {"profit": "Effect", "profit_low": "Low", "profit_high": "High"}.items() -%}
+    p.{{ end }} * contacted - coalesce(cost, 0) as {{ name }},
+    {% endfor -%}
     -- The effect that a two-sided test at 5% finds four times in five.
     ({{ lib.z95 }} + {{ z80 }}) * sqrt(planned_rate * (1 - planned_rate)
         * ({{ lib.ratio("1", "contacted") }} + {{ lib.ratio("1", "held_out") }})) as detectable
@@ -133,9 +122,13 @@ from sized s
     left join tested e on e.Cohort = s.cohort || ' converted'
     left join tested a on a.Cohort = s.cohort || case when not has_scores then null when is_sparse then ' converted' else ' adjusted' end
     left join tested r on r.Cohort = s.cohort || ' revenue'
+    left join tested n on n.Cohort = s.cohort || ' net_revenue'
+    left join tested p on p.Cohort = s.cohort || ' earned'
 {% endmacro %}
 
-{% macro save(lists, figures) %}
+{% macro save(lists, members, figures) %}
 delete from _liftdb.list_results where list in (select list from {{ lists }});
 insert into _liftdb.list_results by name from {{ figures }} order by list, offer;
+delete from _liftdb.list_balance where list in (select list from {{ lists }}) and test != 'reach';
+insert into _liftdb.list_balance by name {{ balance.of_draw(lists, members) }};
 {% endmacro %}

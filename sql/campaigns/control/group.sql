@@ -1,0 +1,36 @@
+{# The stored control groups and their members. #}
+{% from "lib/control.sql" import is_drawn %}
+
+{% macro stored() %}
+select number, since, until, share, seed from _liftdb.control_groups order by number
+{% endmacro %}
+
+{% macro lists_since(since) %}
+select list from _liftdb.lists where last_day >= {{ since | literal }} order by list
+{% endmacro %}
+
+{% macro end(group, until) %}
+update _liftdb.control_groups set until = {{ until | literal }} where number = {{ group.number }};
+delete from _liftdb.control_results where number = {{ group.number }} and through > {{ until | literal }};
+{% endmacro %}
+
+{% macro remove(group) %}
+{% for table in ["groups", "members", "results"] -%}
+delete from _liftdb.control_{{ table }} where number = {{ group.number }};
+{% endfor %}
+{% endmacro %}
+
+{# The ids in the user's own tables. #}
+{% macro loaded(columns) %}
+select null::varchar as customer_id where false
+{% for rows, column in columns %}union select {{ lib.text("id") }} from (select distinct {{ column | ident }} as id from {{ rows }})
+{% endfor %}
+{% endmacro %}
+
+{% macro enrol(group, known) %}
+insert into _liftdb.control_members by name
+select {{ group.number }} as number, customer_id from {{ known }}
+where {{ is_drawn("customer_id", group) }}
+    and customer_id not in (select customer_id from _liftdb.control_members where number = {{ group.number }})
+order by customer_id
+{% endmacro %}

@@ -1,0 +1,15 @@
+{# Who is in a control group. #}
+{% from "lib/ids.sql" import person %}
+
+{# The draw itself, which also decides for a customer whom liftdb has not met yet. #}
+{% macro is_drawn(id, group) %}({{ lib.uniform(person(id), group.seed) }} < {{ group.share | literal }}){% endmacro %}
+
+{# The known members of the group that has not ended. #}
+{% set standing %}(
+    select customer_id, since from _liftdb.control_members join _liftdb.control_groups using (number) where until is null
+){% endset %}
+
+{# For a view, which pays for no join while no group stands. #}
+{% macro shown(id, session) -%}
+{% if session.setting("has_control_group") %}({{ id }} in (select customer_id from {{ standing }})){% else %}false{% endif %}
+{%- endmacro %}

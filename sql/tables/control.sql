@@ -1,0 +1,14 @@
+-- One row per control group. `until` is its last day. `hindrance` says why the data of its next result did not pass.
+create table _liftdb.control_groups (
+    number integer not null, since date not null, until date, share double not null, seed varchar not null, hindrance varchar
+);
+
+-- One row per control group and known customer in it. The seed decides who is; this lets views show them.
+create table _liftdb.control_members (number integer not null, customer_id varchar not null);
+
+-- One row per control group and month. `sales` counts the transactions behind it: more means late data.
+-- `largest_share` is the share of the variance that comes from a few customers.
+create table _liftdb.control_results (
+    number integer not null, through date not null, customers bigint, held_out bigint, sales bigint,
+    effect double, low double, high double, largest_share double
+);

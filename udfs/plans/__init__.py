@@ -1,0 +1,1 @@
+"""Choose who gets which offer, under limits on the whole."""

@@ -1,0 +1,1 @@
+"""The standing control group, which measures what all the mailings added together."""

@@ -1,0 +1,95 @@
+"""Start and end the control group, and keep up with who is in it."""
+
+import contextlib
+import datetime
+import logging
+import secrets
+from dataclasses import dataclass
+
+from liftdb.campaigns.ids import known_customers
+from liftdb.campaigns.window import Window
+from liftdb.scores.published import stored_setup
+from liftdb.scores.sets import sets_in_use
+from liftdb.scores.sources.source import named_table
+from liftdb.sql import InputError, listing
+from liftdb.store.clock import today
+from liftdb.store.session import Session
+from liftdb.terms.periods import parse_day
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    since: datetime.date
+    until: datetime.date | None  # Its last day, once it has ended.
+    share: float
+    seed: str
+
+
+def stored_groups(session: Session) -> list[Group]:
+    return [Group(*row) for row in session.rows("campaigns/control/group.stored")]
+
+
+def standing_group(session: Session) -> Group | None:
+    return next((group for group in stored_groups(session) if not group.until), None)
+
+
+def groups_barring(session: Session, window: Window) -> list[Group]:
+    """Return the groups whose members a new list must leave out: the one that stands, and any in the list's days."""
+    return [group for group in stored_groups(session) if not group.until or window.overlaps(group.since, group.until)]
+
+
+def new_seed() -> str:
+    return secrets.token_hex(8)
+
+
+def start_group(session: Session, share: float, on: str | None) -> Group:
+    if not 0 < share < 1:
+        raise InputError(f"--share is a share between 0 and 1, such as 0.05, not {share}.")
+    since, groups = today() if on is None else parse_day(on, "--on"), stored_groups(session)
+    if groups and not groups[-1].until:
+        raise InputError(f"A control group has stood since {groups[-1].since}. Run `liftdb control end` first.")
+    if groups and groups[-1].until and since < groups[-1].until:
+        raise InputError(f"The last control group stood until {groups[-1].until}. Start on that day or later.")
+    group = Group(len(groups) + 1, since, None, share, new_seed())
+    session.insert("_liftdb.control_groups", **vars(group))
+    session.save_setting("has_control_group", True)
+    enrol(session)
+    if earlier := [name for (name,) in session.rows("campaigns/control/group.lists_since", since=since)]:
+        log.warning(
+            "These lists were made before the group, and their days reach into its own: %s. They keep its members, "
+            "so its results will miss what they added.", listing(earlier)
+        )  # fmt: skip
+    return group
+
+
+def end_group(session: Session, on: str | None) -> None:
+    if not (group := standing_group(session)):
+        raise InputError("No control group stands.")
+    if on is None and today() < group.since:
+        log.info("The group was to start on %s, so it is removed.", group.since)
+        session.run("campaigns/control/group.remove", group=group)
+    else:
+        until = today() if on is None else parse_day(on, "--on")
+        if not group.since <= until <= today():
+            raise InputError(f"--on must be from {group.since}, when the group started, to today. It is {until}.")
+        session.run("campaigns/control/group.end", group=group, until=until)
+    session.save_setting("has_control_group", False)
+
+
+def enrol(session: Session) -> None:
+    """Store the standing group's members among the customers that liftdb can see now, for the views to show."""
+    if not session.setting("has_control_group"):
+        return
+    columns = []
+    for setup in map(stored_setup, sets_in_use(session)):
+        for name, column in [(setup.source, setup.customer), (setup.customers, setup.customers_id)]:
+            with contextlib.suppress(InputError):  # The next refresh says what is wrong with that table.
+                table = named_table(session, name)
+                columns.append((table.sql, table.column(str(column))))
+    with session.scope():
+        loaded = session.keep("campaigns/control/group.loaded", columns=list(dict.fromkeys(columns)))
+        known = known_customers(session, also=loaded)
+        session.run("campaigns/control/group.enrol", group=standing_group(session), known=known)

@@ -1,0 +1,76 @@
+"""From a query's rows to the customers who may be listed, each with their arm."""
+
+import logging
+from dataclasses import dataclass
+
+from liftdb.campaigns.control.group import groups_barring
+from liftdb.campaigns.ids import count_people, known_customers, lookalikes, misspelled, read_ids
+from liftdb.campaigns.making.send import Send
+from liftdb.campaigns.suppress import check_lookalikes
+from liftdb.inputs.sources import Source
+from liftdb.sql import InputError, definition, listing
+from liftdb.store.relations import Relation
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session, users_sql
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Eligible:
+    asked: Relation  # customer_id: everyone in the rows.
+    given: Relation  # The ids of --suppress.
+    left_out: Relation  # customer_id and reason.
+    drawn: Relation  # customer_id, held_out and offer: the rest.
+
+
+def run_query(score_set: ScoreSet, query: str) -> Source:
+    """Return the query's rows, numbered in `_row`. Bare names of views mean the set's."""
+    session = score_set.session
+    # On one thread, a `top N` that ends inside a tie takes the same rows every time.
+    with session.options(threads=1, search_path=f"warehouse.{score_set.name},warehouse.main"), users_sql():
+        rows = session.keep("campaigns/making/eligible.numbered", query=query)
+    return Source("The query", rows.name, session.columns(f"(select * exclude (_row) from {rows})"), None)
+
+
+def draw_eligible(send: Send, rows: Source, *, has_real_ids: bool = True) -> Eligible:
+    """A list that is made again leaves out whom it did before, whatever lists and groups have come since."""
+    session, rules, is_new = send.score_set.session, send.rules, not send.repeats
+    asked = session.keep("campaigns/making/eligible.customers", rows=rows.sql, id=rows.column("CustomerId"))
+    given, resting = read_ids(session, rules.suppress), None
+    if is_new and rules.rest_days is not None:
+        resting = session.keep("campaigns/making/eligible.resting", sent=send.window.first_day, days=rules.rest_days)
+    left_out = session.keep(
+        "campaigns/making/eligible.left_out",
+        customers=asked,
+        given=given if rules.suppress else None,
+        groups=groups_barring(session, send.window) if is_new and has_real_ids else [],
+        resting=resting,
+        earlier=None if is_new else definition("lib/lists").rows_of("list_exclusions", send.name),
+        has_suppressed=session.setting("has_suppressed"),
+    )
+    for reason, count in session.rows("campaigns/making/eligible.reasons", left_out=left_out):
+        log.info("Left out %s customers who are %s.", f"{count:,}", reason)
+    drawn = session.keep("campaigns/making/eligible.drawn", customers=asked, left_out=left_out, draw=send.draw)
+    return Eligible(asked, given, left_out, drawn)
+
+
+def vet_spellings(session: Session, eligible: Eligible, members: Relation) -> None:
+    """Stop if a member may be someone who was to be left out, under another spelling."""
+    if ids := count_people(session, eligible.given):
+        near = lookalikes(session, eligible.given, members)
+        for given, member in misspelled(session, near, also=eligible.asked):
+            raise InputError(
+                f"The id to suppress {given!r} is no customer's, but {member!r} would be listed. "
+                "Spell the ids as the warehouse does: a spreadsheet may have dropped their zeros."
+            )
+        if near:
+            log.warning(
+                "The list has %s, spelled nearly as the suppressed %s. If they are the same people, suppress both "
+                "spellings, drop this list and make it again.",
+                listing(pair.other for pair in near), listing(pair.given for pair in near),
+            )  # fmt: skip
+        known = count_people(session, known_customers(session, eligible.given, also=eligible.asked))
+        level = logging.INFO if known else logging.WARNING
+        log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
+    check_lookalikes(session, members)

@@ -1,0 +1,141 @@
+"""Store a list's members with all that will measure it, and write its file."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from liftdb.campaigns.control.group import enrol
+from liftdb.campaigns.making.eligible import Eligible
+from liftdb.campaigns.making.send import Send, frozen
+from liftdb.campaigns.measuring.figures import store_figures
+from liftdb.campaigns.measuring.ledger import Ledger
+from liftdb.campaigns.measuring.measure import Measurer
+from liftdb.campaigns.measuring.overlaps import arrive, naming_new_doubts
+from liftdb.campaigns.stored import change_list, definition_now, stored_list
+from liftdb.campaigns.window import has_purchases
+from liftdb.outputs.files import export
+from liftdb.scores.published import published_periods, stored_setup
+from liftdb.scores.run import open_run
+from liftdb.scores.sources.kinds import source_class
+from liftdb.store.clock import now
+from liftdb.store.relations import Relation
+from liftdb.store.session import Session
+from liftdb.store.store import Store
+from liftdb.terms.costs import cost_of_each, read_costs
+
+log = logging.getLogger(__name__)
+BATCH_ROWS = 100_000
+
+
+def with_scores(send: Send, chosen: Relation) -> Relation:
+    session = send.score_set.session
+    with session.public_views(send.score_set.name):
+        return session.keep(
+            "campaigns/making/members.scored", chosen=chosen, target=send.score_set.target_name, length=send.length
+        )
+
+
+def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: object) -> None:
+    """Store a new list, with these further `columns` of _liftdb.lists. A stored one must have the same members."""
+    session, name, rules = send.score_set.session, send.name, send.rules
+    if send.repeats:
+        _require_same_members(send, members, eligible)
+        if _price(send):
+            store_figures(session, send.repeats)
+        return
+    is_late = _is_over(send)
+    if is_late and send.kind != "record":
+        span = f"the days to {send.window.last_day}" if send.window.is_dated else send.period
+        log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", span)
+    session.insert(
+        "_liftdb.lists",
+        list=name,
+        kind=send.kind,
+        score_set=send.score_set.name,
+        target=send.score_set.target_name,
+        period=send.period.first_day,
+        every=send.period.every,
+        sent=send.window.first_day if send.window.is_dated else None,
+        last_day=send.window.last_day,
+        length=send.length,
+        offers=sorted(rules.offers) or None,
+        holdout=rules.holdout,
+        seed=rules.seed,
+        has_own_draw=send.has_own_draw,
+        is_late=is_late,
+        is_measured=False,
+        erased=0,
+        erased_held_out=0,
+        created_at=now().replace(microsecond=0),
+        **definition_now(send.score_set, send.period) | columns,
+    )
+    session.run("campaigns/making/members.save", name=name, members=members)
+    if eligible:
+        session.run("campaigns/making/members.save_exclusions", name=name, left_out=eligible.left_out)
+    _price(send)
+    with naming_new_doubts(session, name):
+        arrive(session, name)
+    store_figures(session, stored := stored_list(session, name))
+    if is_late:
+        Measurer(session).measure([stored])
+    enrol(session)
+
+
+def _require_same_members(send: Send, members: Relation, eligible: Eligible | None) -> None:
+    differ = send.score_set.session.value(
+        "campaigns/making/members.differ",
+        name=send.name,
+        members=members,
+        eligible=eligible,
+        with_arms=send.kind == "plan",
+    )
+    if differ:
+        raise frozen(send.name)
+
+
+def _price(send: Send) -> bool:
+    """Store --cost and --margin, and return whether either was given."""
+    session, rules = send.score_set.session, send.rules
+    arms = [arm for (arm,) in session.rows("campaigns/making/members.arms", name=send.name)]
+    by_folded_name = {arm.strip().casefold(): arm for arm in [*arms, *rules.offers]}
+    given = () if rules.cost is None else rules.cost
+    if costs := read_costs(given, arms, lambda label: by_folded_name.get(label.strip().casefold())):
+        each = cost_of_each(costs, arms)
+        session.run("campaigns/making/members.price", name=send.name, costs=each, otherwise=costs.get(None))
+    if rules.margin is not None:
+        change_list(session, send.name, margin=rules.margin)
+    return bool(costs) or rules.margin is not None
+
+
+def _is_over(send: Send) -> bool:
+    """Return whether the window's outcomes are in already. Sources read in place are too big to ask."""
+    score_set, published = send.score_set, published_periods(send.score_set).get(send.period)
+    if published and published.checked_volume and not send.window.is_dated:
+        return True
+    if not score_set.is_set_up or score_set.session.setting("in_place"):
+        return False
+    if has_purchases(score_set):
+        return Ledger(score_set, stored_setup(score_set)).covers(send.window)
+    if not published or source_class(stored_setup(score_set)).brings_raw_scores:
+        return False
+    feed = open_run(score_set).source.feeds.get(send.period)
+    return bool(feed and feed.is_whole)
+
+
+def write_contacts(store: Store, query: str, output: Path) -> None:
+    """The file appears only once the list is safely in the warehouse."""
+    with store.sending() as outbox:
+        export(store.session.con.sql(query).to_arrow_reader(BATCH_ROWS), outbox.files.draft(output), store)
+
+
+@contextlib.contextmanager
+def taken_back(session: Session) -> Iterator[None]:
+    """Undo all that a block stores, for a dry run."""
+    session.con.execute("begin")
+    try:
+        with session.scope():
+            yield
+    finally:
+        session.con.execute("rollback")
+        session.reread_settings()

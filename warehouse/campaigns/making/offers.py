@@ -1,0 +1,131 @@
+"""Read a plan's offers, and refuse a bad one by its row and column."""
+
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from liftdb.inputs.sources import Data, Source, open_source
+from liftdb.sql import InputError, listing
+from liftdb.store.session import Session
+from liftdb.terms.costs import read_number
+
+log = logging.getLogger(__name__)
+REQUIRED = ("Offer", "CategoryCode", "Cost")
+COLUMNS = (*REQUIRED, "Value", "Discount", "MinCustomers", "MaxCustomers", "Increase", "Experiment", "Arm")
+LARGEST_USUAL_INCREASE = 5
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One offer. Its `basis` says where its effect comes from: assumption, experiment or own model."""
+
+    offer: str
+    category: str
+    basis: str
+    cost: float
+    min_customers: int | None
+    max_customers: int | None
+    value: float | None = None
+    discount: float = 0
+    increase: float | None = None
+    experiment: str | None = None
+    arm: str | None = None
+    is_amount: bool = False
+
+
+@dataclass(frozen=True)
+class _Row:
+    source: str
+    number: int
+    cells: Mapping[str, str | None]
+
+    def fault(self, column: str, problem: str) -> InputError:
+        name = f" ({self.cells['Offer']!r})" if self.cells["Offer"] else ""
+        return InputError(f"Row {self.number}{name} of {self.source}, column {column}: {problem}")
+
+    def text(self, column: str) -> str:
+        if not (text := self.cells[column]):
+            raise self.fault(column, "it is blank.")
+        return text
+
+    def amount(self, column: str, least: float = 0) -> float:
+        amount = read_number(text := self.text(column))
+        if amount is None or not least <= amount < math.inf:
+            raise self.fault(column, f"{text!r} must be a number, {least:g} or more.")
+        return amount
+
+    def limit(self, column: str) -> int | None:
+        if self.cells[column] and not self.amount(column).is_integer():
+            raise self.fault(column, f"{self.cells[column]!r} must be a whole number.")
+        return int(self.amount(column)) if self.cells[column] else None
+
+
+def read_offers(session: Session, data: Data, categories: Sequence[str], *, has_gains: bool) -> list[Terms]:
+    """Return them by name, so that their order cannot matter. With `has_gains`, the query gives each one's gain."""
+    source = open_source(session, data)
+    cells = session.rows("campaigns/making/plan.offer_cells", rows=source.sql, columns=_find_columns(source))
+    rows = [_Row(source.name, number, dict(zip(COLUMNS, each, strict=True))) for number, each in enumerate(cells, 1)]
+    first_rows: dict[str, int] = {}
+    offers = []
+    for row in (row for row in rows if any(row.cells.values())):
+        if (first := first_rows.setdefault(row.text("Offer").casefold(), row.number)) != row.number:
+            raise row.fault("Offer", f"row {first} has this name too.")
+        offers.append(_read_terms(session, row, categories, has_gains))
+    if not offers:
+        raise InputError(f"{source.name} has no offers.")
+    return sorted(offers, key=lambda terms: terms.offer)
+
+
+def _find_columns(source: Source) -> list[str | None]:
+    """A misspelled limit would be no limit, so every column that is not read is named."""
+    by_letters = {re.sub(r"[\W_]", "", column).casefold(): column for column in source.columns}
+    found = [by_letters.get(name.casefold()) or (source.column(name) if name in REQUIRED else None) for name in COLUMNS]
+    if unread := [column for column in source.columns if column not in found]:
+        log.warning("%s of %s is not read. An offer has %s.", listing(unread), source.name, ", ".join(COLUMNS))
+    return found
+
+
+def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gains: bool) -> Terms:
+    if (category := row.text("CategoryCode")) not in categories:
+        raise row.fault("CategoryCode", f"{category!r} is not scored. Found: {listing(categories)}.")
+    fewest, most = row.limit("MinCustomers"), row.limit("MaxCustomers")
+    if fewest is not None and most is not None and fewest > most:
+        raise row.fault("MinCustomers", f"{fewest:,} is above MaxCustomers, {most:,}.")
+    common: dict = {"offer": row.text("Offer"), "category": category, "cost": row.amount("Cost")}
+    common |= {"min_customers": fewest, "max_customers": most}
+    if has_gains:
+        return Terms(basis="own model", **common)
+    if bool(row.cells["Increase"]) == bool(row.cells["Experiment"]):
+        raise row.fault(
+            "Increase",
+            "the offer needs one effect: an Increase that you assume, or an Experiment, or a Gain column in the query.",
+        )
+    common |= {"value": row.amount("Value"), "discount": row.amount("Discount") if row.cells["Discount"] else 0}
+    if row.cells["Experiment"]:
+        arm, is_amount = _tested_arm(session, row)
+        if is_amount and common["discount"]:
+            raise row.fault("Discount", "the experiment measured an amount, so it has no conversions to discount.")
+        return Terms(basis="experiment", experiment=row.text("Experiment"), arm=arm, is_amount=is_amount, **common)
+    if (increase := row.amount("Increase", least=-1)) > LARGEST_USUAL_INCREASE:
+        log.warning("%r has an Increase of %g. For 20%% more purchases, write 0.2.", common["offer"], increase)
+    return Terms(basis="assumption", increase=increase, **common)
+
+
+def _tested_arm(session: Session, row: _Row) -> tuple[str, bool]:
+    """Return the arm whose predictions are the offer's effect, and whether they are amounts."""
+    name = row.text("Experiment")
+    arms = {arm: about for arm, *about in session.rows("campaigns/making/plan.arms", experiment=name)}
+    if not arms:
+        raise row.fault("Experiment", f"there is no experiment {name!r}. UpliftVerdicts lists those that are fitted.")
+    if (arm := row.cells["Arm"] or (next(iter(arms)) if len(arms) == 1 else None)) not in arms:
+        raise row.fault("Arm", f"it must be one of {listing(arms)}.")
+    is_amount, is_scored, doubt, caveat = arms[arm]
+    if doubt:
+        raise row.fault("Experiment", f"{name!r} is in doubt, so its effects cannot be planned on. {doubt}")
+    if not is_scored:
+        raise row.fault("Experiment", f"{name!r} has scored no customers by id. Run `liftdb uplift score` with --id.")
+    if caveat:
+        log.warning("The effect of %r comes from the experiment %s. %s", row.text("Offer"), name, caveat)
+    return str(arm), is_amount

@@ -1,0 +1,41 @@
+"""Take in a mailing that another tool made, so that lists know whom it reached."""
+
+import logging
+
+from liftdb.campaigns.ids import count_people, known_customers, lookalikes, misspelled, read_ids
+from liftdb.campaigns.making.freeze import freeze
+from liftdb.campaigns.making.send import Rules, open_send
+from liftdb.campaigns.window import has_purchases
+from liftdb.inputs.sources import Data
+from liftdb.scores.sets import find_set, sets_in_use
+from liftdb.sql import InputError
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
+from liftdb.terms.periods import Period, parse_day
+
+log = logging.getLogger(__name__)
+
+
+def record_list(session: Session, name: str, data: Data, set_name: str | None, rules: Rules) -> None:
+    """It has happened, so nobody is left out of it."""
+    score_set = _default_set(session) if set_name is None else find_set(session, set_name)
+    period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every)
+    send = open_send(name, "record", score_set, rules, period)
+    ids, known = read_ids(session, [data], header_too=False), known_customers(session)
+    if not (people := count_people(session, ids)):
+        raise InputError("The mailing has no customer ids, so there is nothing to record.")
+    for given, other in misspelled(session, lookalikes(session, ids, known)):
+        raise InputError(
+            f"The id {given!r} is no customer's, but {other!r} is. Nothing was recorded. Spell the ids as the "
+            "warehouse does: a spreadsheet may have dropped their zeros."
+        )
+    if (found := count_people(session, known_customers(session, ids))) < people:
+        log.warning("%s of the mailing's %s ids are no known customer's.", f"{people - found:,}", f"{people:,}")
+    members = session.keep("campaigns/making/members.recorded", ids=ids, known=known)
+    freeze(send, members, None, is_foreign=not found)
+
+
+def _default_set(session: Session) -> ScoreSet:
+    """A purchase is the plainest outcome, so a lapse set comes last."""
+    sets = sorted(sets_in_use(session), key=lambda each: (not has_purchases(each), not each.target.if_bought))
+    return sets[0] if sets else ScoreSet(session)

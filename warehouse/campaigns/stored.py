@@ -1,0 +1,99 @@
+"""The lists that the warehouse holds."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from liftdb.campaigns.window import Window
+from liftdb.scores.setup import Setup
+from liftdb.scores.sources.kinds import source_class
+from liftdb.scores.sources.transactions import Transactions
+from liftdb.sql import InputError, definition, listing
+from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
+from liftdb.terms.periods import Period
+
+
+@dataclass(frozen=True)
+class StoredList:
+    """A row of _liftdb.lists, which explains the fields."""
+
+    name: str
+    kind: str
+    score_set: ScoreSet | None  # None once the set is dropped.
+    period: Period
+    window: Window
+    target: Any  # Its definition in sql/targets/.
+    setup: Setup | None
+    categories: Sequence[str] | None
+    outcome: str | None
+    is_foreign: bool
+    has_own_draw: bool
+    is_measured: bool
+
+    @property
+    def counts_purchases(self) -> bool:
+        """Whether transactions measure it, and not the outcomes of its set's own rows."""
+        return self.setup is not None and source_class(self.setup) is Transactions
+
+    @property
+    def is_waiting(self) -> bool:
+        return not (self.is_measured or self.outcome or self.is_foreign)
+
+
+def stored_lists(session: Session) -> dict[str, StoredList]:
+    rows = session.run("campaigns/lists.stored")
+    names = [column[0] for column in rows.description]
+    return {row[0]: _read(session, dict(zip(names, row, strict=True))) for row in rows.fetchall()}
+
+
+def stored_list(session: Session, name: str) -> StoredList:
+    if name not in (lists := stored_lists(session)):
+        raise InputError(f"There is no list {name!r}. Found: {listing(lists)}.")
+    return lists[name]
+
+
+def lists_of(score_set: ScoreSet) -> list[StoredList]:
+    return [each for each in stored_lists(score_set.session).values() if each.score_set == score_set]
+
+
+def members_of(name: str) -> str:
+    """Return a list's rows of _liftdb.list_members, as a template reads them."""
+    return str(definition("lib/lists").rows_of("list_members", name))
+
+
+def change_list(session: Session, name: str, **values: object) -> None:
+    session.run("campaigns/lists.change", name=name, values=values)
+
+
+def scored_categories(score_set: ScoreSet, period: Period) -> list[str]:
+    """Return the categories of a period or, if it is not published, of the latest that is."""
+    rows = score_set.session.rows("campaigns/making/members.categories", tables=score_set.tables, period=period)
+    return [category for (category,) in rows]
+
+
+def definition_now(score_set: ScoreSet, period: Period) -> dict[str, object]:
+    """Return the columns of _liftdb.lists that say what measures a list, as the set has them today."""
+    setup = score_set.setting("scores")
+    return {"definition": setup and json.dumps(setup), "categories": scored_categories(score_set, period) or None}
+
+
+def show_results(session: Session, name: str | None) -> pd.DataFrame:
+    with session.public_views():
+        return session.frame("campaigns/lists.show", name=name)
+
+
+def _read(session: Session, row: dict[str, Any]) -> StoredList:
+    period, sent, days = Period(row.pop("period"), row.pop("every")), row.pop("sent"), row.pop("days")
+    set_name, setup, target = row.pop("score_set"), row.pop("definition"), row.pop("target")
+    return StoredList(
+        score_set=set_name and ScoreSet(session, set_name),
+        period=period,
+        window=Window(sent, days, is_dated=True) if sent else Window.of(period),
+        target=definition(f"targets/{target}"),
+        setup=setup and Setup(**json.loads(setup)),
+        **row,
+    )
