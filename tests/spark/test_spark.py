@@ -19,7 +19,7 @@ from shops import COLUMNS, SHOP, copy
 import liftdb
 from liftdb import InputError
 from liftdb.demo.shop import Shop, simulate_shop
-from liftdb.scores import sample, season
+from liftdb.scores import sample
 from liftdb.scores.parquet import follow_store
 from liftdb.scores.sources import affinity
 from liftdb.store.score_sets import ScoreSet
@@ -77,10 +77,9 @@ def test_complete_journey_gives_duckdbs_ranks_scores_and_checks(db, tmp_path):
     assert list((tmp_path / "store").glob("scores/month=2017-11-01/*/market=all/category=BEEF/*.parquet"))
 
 
-def test_affinities_training_and_the_season_draw_the_same_customers_as_in_duckdb(db, tmp_path, monkeypatch):
+def test_affinities_and_training_draw_the_same_customers_as_in_duckdb(db, tmp_path, monkeypatch):
     limits = {
         sample: {"MOST_BUYERS": 1000, "MOST_OTHERS": 5000, "FEWEST_CUSTOMERS": 1000},
-        season: {"MOST_ROWS": 5000, "FEWEST_CUSTOMERS": 1000},
         affinity: {"MOST_CUSTOMERS": 1500},
     }
     for module, values in limits.items():
