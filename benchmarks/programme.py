@@ -115,9 +115,10 @@ def looks(db: liftdb.Warehouse) -> None:
                 rows[f"{kind}called"] = rows["day"].dt.day.where(is_called)
             found.append(rows.groupby("list")[["called", "revenue_called"]].min())
         first = pd.concat(found)
+        called, in_revenue = first.notna().mean()
         print(
-            f"An effect of {times * detectable:.3f}: called in {first['called'].notna().mean():.1%}, first on median day "
-            f"{first['called'].median()}. Revenue's interval ever excludes 0 in {first['revenue_called'].notna().mean():.1%}."
+            f"An effect of {times * detectable:.3f}: called in {called:.1%}, first on median day "
+            f"{first['called'].median()}. Revenue's interval ever excludes 0 in {in_revenue:.1%}."
         )
 
 

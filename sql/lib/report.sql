@@ -39,10 +39,10 @@
 {# Whether a row of ScoreHealth calls for action. #}
 {% macro needs_attention(shown) %}((Verdict = 'broken' or Retrain) and not {{ is_excluded(shown) }}){% endmacro %}
 
-{# The segments whose last forecast missed: ScoreHealth says so, or it was off by this share and so many standard errors. #}
+{# The periods and segments whose forecast missed: ScoreHealth says so, or it was off by this share and so many standard errors. #}
 {% set MISS, MISS_ERRORS = 0.25, 3 %}
 {% macro missed_forecasts(shown) -%}
-select Market, CategoryCode, Conversions, ExpectedConversions from ScoreHealth
-where Period = (select CheckedThrough from Status) and not {{ is_excluded(shown) }} and (Volume like 'far %'
+select Period, Market, CategoryCode, Conversions, ExpectedConversions from ScoreHealth
+where not {{ is_excluded(shown) }} and (Volume like 'far %'
     or abs(Conversions - ExpectedConversions) > greatest({{ MISS }} * ExpectedConversions, {{ MISS_ERRORS }} * sqrt(ExpectedConversions + 1)))
 {%- endmacro %}

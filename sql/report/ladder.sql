@@ -1,11 +1,11 @@
 {#- One row per category, market and rung: `list_forecast` of the rung's rows. The market '' is all of them together,
-    which is a forecast of its own, since floors do not add up. -#}
+    which is a forecast of its own, since floors do not add up. The default rung ends where the next person is no likelier
+    than the ladder's average. -#}
 {% import "lib/forecast.sql" as forecast %}
 {% from "lib/report.sql" import fewest_customers, labels, missed_forecasts %}
 {% set has_small_lifts = shown.score_set.target.checks_per_lift > 1 %}
 {% set min_scores = [5, 3, 2, 1.75, 1.5, 1.25, 1.1] if has_small_lifts else [20, 10, 5, 3, 2, 1.5] %}
 {% set sizes = [100, 200, 500, 1000, 2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000] %}
-{% set usual_min_score = 2 %}
 {% set expected = shown.column("ExpectedOutcome") %}
 {% macro as_shown(figure) %}round({{ figure }}, case when {{ figure }} < 100 then 1 else 0 end){% endmacro %}
 with rungs (rung, label, min_score, size) as (values
@@ -13,9 +13,10 @@ with rungs (rung, label, min_score, size) as (values
     ({{ loop.index }}, 'Score {{ score }} or more', {{ score | literal }}::double, null),
     {%- endfor %}
     {%- for size in sizes %}
-    ({{ min_scores | length + loop.index }}, 'Best {{ "{:,}".format(size) }}', null, {{ size }}),
+    ({{ min_scores | length + loop.index }}, '{{ shown.top | capitalize }} {{ "{:,}".format(size) }}', null, {{ size }}),
     {%- endfor %}
-    ({{ min_scores | length + sizes | length + 1 }}, 'Everyone', null, null)
+    ({{ min_scores | length + sizes | length + 1 }}, 'Everyone', null, null),
+    (0, 'Above average', null, null)
 ),
 segments as (from ScoreHealth where Period = (select Period from Status)),
 scopes as (  -- One row per ladder and segment in it. A lone market needs no ladder of its own.
@@ -28,21 +29,23 @@ placed as (
         {{ shown.column("OwnSpread") }} as own, {{ shown.column("CategorySpread") }} as shared,
         {{ shown.column("ShopSpread") }} as everywhere,
         row_number() over (partition by ladder order by LiftScore desc, CustomerId) as place,
-        count(*) over (partition by ladder) as everyone
+        count(*) over (partition by ladder) as everyone,
+        printf('%.6g', (avg({{ expected }}) over (partition by ladder))::float) as average
     from CustomerScores join (select CategoryCode, Market, ladder from scopes) using (CategoryCode, Market)
-    where not {{ shown.column("Suppressed") }}
+    where not {{ shown.column("Suppressed") }} and not {{ shown.column("InControlGroup") }}
 ),
 _rows as (  -- A rung's rows share one period and one category.
     select (ladder, rung) as cohort, 0 as period, 0 as category, expected, own, shared, everywhere, is_count,
         null::double as actual
-    from placed join rungs on coalesce(LiftScore >= min_score, place <= size and size < everyone, true)
+    from placed join rungs on case when rung = 0 then expected > average::double
+        else coalesce(LiftScore >= min_score, place <= size and size < everyone, true) end
 ),
 {{ forecast.steps() }},
 figures as (
     select cohort[1] as ladder, cohort[2] as rung, people, expected, at_least, low, high
     from _forecasts where people >= {{ fewest_customers }}
 ),
-missed as ({{ missed_forecasts(shown) }}),
+missed as (from ({{ missed_forecasts(shown) }}) where Period = (select CheckedThrough from Status)),
 ladders as (
     select ladder, CategoryCode, scope, nullif(concat_ws(' ',
         case when bool_and(CurveBasis <> 'ok')
@@ -64,14 +67,15 @@ kept as (  -- Where room is short, every category's whole ladder comes first, th
     window largest as (order by scope = '' desc, round(max(expected), 3) desc nulls last, ladder)
     qualify sum(count(*)) over largest <= {{ shown.rungs }}
 )
-select CategoryCode, scope as Market, label as Rung, min_score as MinScore, size as Size, people::bigint as Customers,
+select CategoryCode, scope as Market, label as Rung, min_score as MinScore, size as Size,
+    case when rungs.rung = 0 then (select min(average) from placed where placed.ladder = figures.ladder) end as Average, people::bigint as Customers,
     {{ as_shown("expected") }} as Expected, {{ as_shown("at_least") }} as AtLeast,
     {{ as_shown("low") }} as Low, {{ as_shown("high") }} as High,
     round((expected - coalesce(max(expected) over shorter, 0)) / (people - coalesce(max(people) over shorter, 0)),
         {{ 2 if shown.is_amount else 3 }}) as EachAdded,
     '{{ ",.2f" if shown.is_amount else ".1%" }}' as NumberFormat, {{ shown.unit | literal }} as Unit,
     {{ labels(shown) }}, case when scope = '' then 'All markets' else scope end as MarketLabel,
-    row_number() over (partition by ladder order by min_score = {{ usual_min_score }} desc nulls last, min_score, rungs.rung) = 1 as IsDefault,
+    row_number() over (partition by ladder order by rungs.rung != 0, min_score nulls last, rungs.rung) = 1 as IsDefault,
     caution as Caution, ladders - max(position) over () as LeftOut
 from figures join kept using (ladder) join ladders using (ladder) join rungs using (rung)
 window shorter as (partition by ladder order by people range between unbounded preceding and 1 preceding)

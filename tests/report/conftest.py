@@ -1,5 +1,6 @@
 import os
 import shutil
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,24 @@ def mailed(published, tmp_path_factory):
     db.list.create("july", leads, holdout=0.3, arm=["coupon", "reminder"], sent="2024-07-03", days=21)
     db.list.results()
     return db
+
+
+@pytest.fixture(scope="session")
+def programme(published, shared):
+    """A shop with a control group, a measured plan, two lists that share a draw, and one that is running."""
+
+    def build(path):
+        db, leads = shops.copy(published, path.parent, path.name), "from CustomerScores where CategoryCode = '3705'"
+        offer = {"Offer": "tenth off", "CategoryCode": 3705, "Cost": 0.1, "Value": 20, "Discount": 2, "Increase": 0.5}
+        with db.store.write("test"), mock.patch("liftdb.campaigns.control.group.new_seed", lambda: "seed"):
+            db.control.start(0.2, on="2024-06-01")
+            db.list.plan("it's planned", pd.DataFrame([offer]), budget=200, holdout=0.3, margin=0.4)
+            for name in ("one", "twin"):
+                db.list.create(name, leads, holdout=0.3, seed=1)
+            db.list.create("running", leads, holdout=0.3, sent="2024-07-25", days=21)
+            db.list.results("running")
+
+    return shared("programme", build)
 
 
 @pytest.fixture(scope="session")

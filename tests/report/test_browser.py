@@ -150,7 +150,7 @@ def test_a_shared_address_shows_the_same_view(visit, mailed):
 
 def test_an_address_that_asks_for_what_is_not_there_says_so(visit, mailed):
     page = visit(mailed, fragment="#sizing?sizing.category=gone")
-    assert "asks for the category “gone”, which is not here" in page.inner_text("#sizing [role=status]")
+    assert "no category “gone” here" in page.inner_text("#sizing [role=status]")
 
 
 def test_a_saved_chart_is_named_for_its_selection(visit, mailed):

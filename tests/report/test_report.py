@@ -106,9 +106,12 @@ def test_every_rung_is_list_forecast_of_its_rows(mailed, tmp_path):
     assert set(ladder.Market) == {"", *mailed.sql("from ScoreHealth").Market}
     assert {"Score 2 or more", "Best 100", "Everyone"} <= set(ladder.Rung)
 
+    assert set(ladder.Rung[ladder.IsDefault]) == {"Above average"}
+
     def rows_of(rung):
         market = f"and Market = '{rung.Market}'" if rung.Market else ""
         score = f"and LiftScore >= {rung.MinScore}" if pd.notna(rung.MinScore) else ""
+        score += f"and ExpectedOutcome > {rung.Average}" if pd.notna(rung.Average) else ""
         limit = f"limit {rung.Size:.0f}" if pd.notna(rung.Size) else ""
         return f"""(
             select {rung.Index} as Rung, * from scores where CategoryCode = '{rung.CategoryCode}' {market} {score}
@@ -146,6 +149,25 @@ def test_a_list_is_told_by_arm_in_conversions_and_money(mailed, tmp_path):
         )
 
 
+def test_the_page_tells_a_plan_a_running_list_a_doubt_and_the_whole_programme(programme, tmp_path):
+    text, data = written(programme, tmp_path)
+    offers, total = programme.sql("from PlanOffers"), programme.sql("from ControlResults").iloc[-1]
+    assert f"add a profit of {offers.ExpectedGain.sum():,.0f} by assumed effects" in section(text, "lists")
+    assert list(data["offers"].Gain) == pytest.approx(list(offers.Gain), 1e-4)
+    assert "from ListMembers where List = 'it''s planned' and not HeldOut" in section(text, "lists")
+    assert "is still running. After 7 of its days, it is too early to call." in section(text, "summary")
+    assert f"{total.TotalLow:,.0f} to {total.TotalHigh:,.0f}" in section(text, "programme").replace("−", "-")
+    doubted = data["lists"].query("List == 'twin'").squeeze()
+    assert doubted[["Extra", "Revenue", "Adjusted"]].isna().all() and "no fair comparison" in doubted.Note
+
+
+def test_a_link_names_its_set_and_period_and_each_period_has_its_verdict(awkward, tmp_path):
+    text, _ = written(awkward, tmp_path)
+    assert 'href="#scores?scores.set=main&amp;scores.month=2024-03"' in text
+    told = section(text, "scores")
+    assert "February 2024 kept? Yes" in told and "March 2024 kept? Not all" in told and "April 2024 kept? Too" in told
+
+
 def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path):
     text, data = written(awkward, tmp_path)
     plans = awkward.sql("from PolicyComparison order by Recommended desc, Profit desc, Plan")
@@ -154,7 +176,7 @@ def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path
     assert f"worth 1, and a contact to cost 1. The budget is 1,000. {plans.Basis[0]}" in section(text, "uplift")
     assert list(data["plans"].Plan) == list(plans.Plan)
     assert list(data["plans"].Profit) == pytest.approx(list(plans.Profit), 1e-5)
-    assert [query for query, table in data.items() if any("Profit" in column for column in table)] == ["plans"]
+    assert [query for query, table in data.items() if any("Profit" in column for column in table)] == ["plans", "lists"]
     who_responds = awkward.sql("from UpliftVerdicts").WhoResponds
     assert len(who_responds) == 2 and all(sentence in section(text, "uplift") for sentence in who_responds)
 

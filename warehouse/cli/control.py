@@ -43,9 +43,10 @@ def results(db: Warehouse, **given: Any) -> None:
     rows = db.control.results(**given)
     if rows.empty:
         print("There is no result yet. The first comes once the purchases cover the group's first calendar month.")
-    else:
-        show(rows[["Since", "Through", "Customers", "HeldOut", "TotalRevenue", "TotalLow", "TotalHigh", "Cost"]])
+        return
     _print_results(rows)
+    money = dict.fromkeys(["TotalRevenue", "TotalLow", "TotalHigh", "Cost"], ",.0f")
+    show(rows[["Since", "Through", "Customers", "HeldOut", *money]], "From the start, month by month", money)
 
 
 def _print_results(rows: "pd.DataFrame") -> None:

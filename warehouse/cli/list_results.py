@@ -9,6 +9,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BASES = {"assumption": "assumed effects", "experiment": "tested effects", "own model": "your own model"}
+# The forecast's verdict says nothing of whether the contact worked, so it is not put as "kept".
+FORECASTS = {"kept": "reached", "within noise": "nearly", "broken": "missed", "too little data": "too few to tell"}
+EFFECT, MONEY = ("Effect", "Low", "High"), ("ExpectedGain", "Gain", "GainLow", "GainHigh")
+FORMATS = (
+    dict.fromkeys(EFFECT, "+.2%")
+    | dict.fromkeys([*MONEY, "ExpectedConversions", "Cost", "BudgetUsed"], ",.0f")
+    | dict.fromkeys(["Increase", "RevenueEffect", "RevenueLow", "RevenueHigh"], ".2f")
+)
 
 
 def name_of(row: "pd.Series") -> str:
@@ -23,12 +31,10 @@ def print_notes(rows: "pd.DataFrame") -> None:
 
 
 def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
-    money = offers[["Cost", "BudgetUsed", "ExpectedGain"]].map("{:,.2f}".format)
-    show(offers[["Offer", "Basis", "Customers", "HeldOut"]].join(money).join(offers["LimitedBy"]))
     gains = offers.groupby("Basis")["ExpectedGain"].sum()
     parts = " and ".join(f"{gain:,.2f} by {BASES[str(basis)]}" for basis, gain in gains.items())
     total = parts if len(gains) == 1 else f"{gains.sum():,.2f}: {parts}"
-    print(f"\n{offers['Customers'].sum():,} offers to send. Expected added profit, after their cost, is {total}.")
+    print(f"{offers['Customers'].sum():,} offers to send. Expected added profit, after their cost, is {total}.")
     spend = f"They cost {offers['BudgetUsed'].sum():,.2f}, with the expected discounts"
     if (price := offers["BudgetPrice"].fillna(0).iloc[0]) > 0:
         print(f"{spend}. The budget binds: one more unit of it would earn {price:,.2f}.")
@@ -39,29 +45,43 @@ def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
     if not offers["HeldOut"].any():
         print("With no --holdout, the offers' effects cannot be measured.")
     print_notes(offers.assign(Note=None))
+    print()
+    _show_known(offers[["Offer", "Basis", "Customers", "HeldOut", "Cost", "BudgetUsed", "ExpectedGain", "LimitedBy"]])
 
 
 def print_results(rows: "pd.DataFrame", looks: "pd.DataFrame", offers: "pd.DataFrame", *, day_by_day: bool) -> None:
-    """`looks` are the lists' rows of ListProgress, and `offers` those of PlanOffers."""
-    shown = rows.copy()
-    shown.loc[rows["Doubt"].notna(), ["Effect", "Low", "High"]] = None
-    names = ["List", *(column for column in ("Arm", "Sent", "Days") if rows[column].notna().any()), "Period"]
-    counts = ["Contacted", "HeldOut", "ExpectedConversions", "AtLeast", "ActualConversions", "Verdict"]
-    show(shown[[*names, *counts, "HoldoutConversions", "Effect", "Low", "High"]])
-    if rows["Verdict"].notna().any():
-        print("Verdict is on the forecast: was AtLeast reached? Effect, from Low to High, is what the contact added.")
-    for _, row in rows[rows["Doubt"].isna()].iterrows():
-        _print_effects(row.dropna())
-    for name, measured in offers[offers["Effect"].notna() & offers["Doubt"].isna()].groupby("List"):
-        columns = ["Offer", "Customers", "Effect", "Low", "High", "Increase", "ExpectedGain", "Gain", "GainLow"]
-        show(measured[[*columns, "GainHigh"]], f"{name}, offer by offer")
-    for name, days in looks[looks["Standing"] != "in doubt"].groupby("List"):
-        _print_progress(rows[rows["List"] == name].iloc[0], days, day_by_day)
-    print_notes(rows)
+    """Say what each list did, and then show the figures. `looks` are rows of ListProgress, and `offers` of PlanOffers."""
+    if rows.empty:
+        print("There is no list yet. `liftdb list create` makes one.")
+        return
+    looks, offers = looks[looks["Standing"] != "in doubt"], offers[offers["Doubt"].isna()].dropna(subset="Effect")
+    for name, arms in rows.groupby("List", sort=False):
+        for _, row in arms[arms["Doubt"].isna()].iterrows():
+            _print_effects(row.dropna())
+        if len(days := looks[looks["List"] == name]):
+            _print_progress(arms.iloc[0], days)
+        print_notes(arms)
+    print()
+    shown = rows.assign(Forecast=rows["Verdict"].map(FORECASTS))
+    shown.loc[rows["Doubt"].notna(), list(EFFECT)] = None
+    columns = ["List", "Arm", "Sent", "Days", "Period", "Contacted", "HeldOut", "ActualConversions"]
+    _show_known(shown[[*columns, "HoldoutConversions", *EFFECT, "ExpectedConversions", "AtLeast", "Forecast"]])
+    for name, own in offers.groupby("List"):
+        _show_known(own[["Offer", "Customers", *EFFECT, "Increase", *MONEY]], f"{name}, offer by offer")
+    if day_by_day and len(looks):
+        _show_known(looks.drop(columns=["List", "Days"]), "Day by day")
+
+
+def _show_known(rows: "pd.DataFrame", title: str | None = None) -> None:
+    show(rows.dropna(axis=1, how="all"), title, FORMATS)
 
 
 def _print_effects(row: "pd.Series") -> None:
     name = name_of(row)
+    if "Low" in row:
+        effect, low, high = 100 * row[list(EFFECT)]
+        finding = "no clear effect on" if low <= 0 <= high else "raised" if effect > 0 else "lowered"
+        print(f"{name}: {finding} conversions, {effect:+.2f} points (95% interval {low:+.2f} to {high:+.2f}).")
     if "AdjustedLow" in row:
         effect, low, high = 100 * row[["AdjustedEffect", "AdjustedLow", "AdjustedHigh"]]
         print(f"{name}: adjusted for the scores, {effect:+.2f} points (95% interval {low:+.2f} to {high:+.2f}).")
@@ -75,9 +95,7 @@ def _print_effects(row: "pd.Series") -> None:
         print(f"{name}: extra profit of {profit:,.0f}, {cost} (95% interval {low:,.0f} to {high:,.0f}).")
 
 
-def _print_progress(planned: "pd.Series", days: "pd.DataFrame", day_by_day: bool) -> None:
-    if day_by_day:
-        show(days.drop(columns=["List", "Days"]).dropna(axis=1, how="all"), f"{planned['List']}, so far")
+def _print_progress(planned: "pd.Series", days: "pd.DataFrame") -> None:
     latest = days[days["Day"] == days["Day"].max()]
     for _, whole in latest.iterrows():
         row = whole.dropna()

@@ -1,6 +1,6 @@
 // Draws a section's findings, tables and charts for its choice.
 
-const COLUMNS_ON_A_PHONE = 5; // A wider table is stacked there.
+const COLUMNS_ON_A_PHONE = 5; // A table with more is stacked there, as is any that does not fit.
 const FILE_NAME_LETTERS = 40; // For each part of a saved chart's name.
 
 function drawFindings({ name, choice }) {
@@ -33,8 +33,8 @@ function drawTable(target, section, figure, rows) {
     line.className = value === section.choice[figure.picks] ? "pick chosen" : "pick";
     line.onclick = () => go(section, { [figure.picks]: value });
   }
-  table.classList.toggle("wide", head.cells.length > COLUMNS_ON_A_PHONE);
   target.replaceChildren(table);
+  table.classList.toggle("wide", head.cells.length > COLUMNS_ON_A_PHONE || table.offsetWidth > target.clientWidth);
 }
 
 // Vega cuts a title that is too long, so it gets one in lines.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import altair as alt
 
@@ -77,6 +78,11 @@ class Section:
     figures: Sequence[Chart | Table]
     technical: Sequence[Chart | Table] = ()  # Folded away.
     notebook_only: Sequence[Chart] = ()
+
+    def address(self, choice: Row) -> str:
+        """Return the link to a choice, as page.js reads it."""
+        named = {f"{self.name}.{each.name}": choice[each.key] for each in self.selectors if each.key in choice}
+        return f"#{self.name}?{urlencode(named)}"
 
     @property
     def is_per_set(self) -> bool:

@@ -3,7 +3,7 @@
 import altair as alt
 
 from liftdb.report.figure import Chart, Section, Selector, Table
-from liftdb.report.marks import BLUE, COUNT, GREY, RATE, SKY, compared, intervals, labelled_rows, tips
+from liftdb.report.marks import BLUE, COUNT, GREY, RATE, SKY, compared, intervals, labelled_rows, level, tips
 
 LIST = ("List",)
 
@@ -27,7 +27,47 @@ def list_rates() -> alt.LayerChart:
     return alt.LayerChart(layer=[bars, labels.encode(color=alt.value("black"))], height=1)
 
 
+def list_progress() -> alt.LayerChart:
+    base = alt.Chart().transform_calculate(Who="datum.Arm || 'Contacted'").encode(
+        x=alt.X("Days:Q", title="Days since the send").axis(tickMinStep=1, format="d").scale(zero=False),
+        color=alt.Color("Who:N"),
+        tooltip=tips(Who="", Day="", Effect=RATE, Low=RATE, High=RATE, Standing=""),
+    )  # fmt: skip
+    ends = base.encode(y=alt.Y("Low:Q", title="Conversion rate, less the holdout's").axis(format=RATE), y2="High:Q")
+    line = base.mark_line(point=True).encode(y="Effect:Q")
+    return alt.LayerChart(layer=[ends.mark_area(opacity=0.15), ends.mark_rule(opacity=0.3), level(y=0), line])
+
+
 FIGURES: list[Chart | Table] = [
+    Table(
+        "plan_offers",
+        "Who gets what",
+        "Profit is after the contacts' cost and the discounts. The measured figure compares each offer's customers "
+        "with the held out who would have got it. Its increase in purchases can go into the next plan.",
+        "offers",
+        LIST,
+        None,
+        columns={
+            "Offer": "{Offer}",
+            "Customers": "{Customers:,}",
+            "Cost, with discounts": "{BudgetUsed:,.0f}",
+            "Limited by": "{LimitedBy}",
+            "Effect taken from": "{Basis}",
+            "Expected profit": "{ExpectedGain:,.0f}",
+            "Measured profit (95% interval)": "{Gain:,.0f} ({GainLow:,.0f} to {GainHigh:,.0f})",
+            "Measured increase": "{Increase:+.0%}",
+        },
+    ),
+    Chart(
+        "list_progress",
+        "The days so far",
+        "The band is wider than a 95% interval, so that it is safe to look every day. Call nothing until it is clear "
+        "of zero. An early gain may be purchases brought forward.",
+        "progress",
+        LIST,
+        None,
+        draw=list_progress,
+    ),
     Chart(
         "list_effects",
         "What the contact added",

@@ -1,5 +1,6 @@
 """The look and the layers that charts share. Users' text is only ever data: no field name or expression holds it."""
 
+import re
 from typing import Any
 
 import altair as alt
@@ -21,12 +22,38 @@ STYLE: dict[str, Any] = {
     "range": {"category": [BLUE, ORANGE, GREEN, PINK, SKY, RED, "#000000"]},
     "mark": {"color": BLUE},
 }
+WORDS = {
+    "Standing": "So far",
+    "Auc": "Ranking quality (AUC)",
+    "Bin": "Group",
+    "CategoryCode": "Category",
+    "CountingAuc": "The same for counting past purchases",
+    "Extra": "Extra conversions",
+    "Fraction": "Share of customers",
+    "LastMonthLift": "Lift in the period before",
+    "LiftFloor": "Floor",
+    "Month": "Period",
+    "PredictedLift": "Promised lift",
+    "Revenue": "Extra revenue",
+    "Verdict": "Result",
+    "Who": "Group",
+    "Label": "Plan",
+}
+ENDS = {"Low": "from", "High": "to"}
+
+
+def in_words(column: str) -> str:
+    """Return what a tooltip calls a column."""
+    *stem, last = re.findall("[A-Z][a-z]*", column)
+    if last in ENDS:
+        return f"{stem[0] if stem in (['Band'], ['Percentile']) else 'Interval'} {ENDS[last]}"
+    return WORDS.get(column) or " ".join([*stem, last]).capitalize()
 
 
 def tips(**fields: str | None) -> list[alt.Tooltip]:
     """Return a tooltip. Each field has a d3 format, or "" for text, or None for the outcome's own format."""
     return [
-        alt.Tooltip(f"{name}:{'N' if form == '' else 'Q'}", format=form or alt.Undefined)
+        alt.Tooltip(f"{name}:{'N' if form == '' else 'Q'}", format=form or alt.Undefined, title=in_words(name))
         for name, form in fields.items()
     ]
 
@@ -102,3 +129,14 @@ def intervals(label: str, value: str, low: str, high: str, title: str, form: str
     line = rows.mark_rule(strokeWidth=3, color=SKY).encode(x=f"{low}:Q", x2=f"{high}:Q")
     dot = rows.mark_circle(size=110, opacity=1).encode(x=alt.X(f"{value}:Q", title=title, axis=axis))
     return alt.LayerChart(layer=[track, zero, line, dot, labels], height=1)
+
+
+def over_time(value: str, low: str, high: str, title: str, form: str) -> alt.LayerChart:
+    """Return a line over the rows' Day, in the band of its interval."""
+    base = alt.Chart().encode(
+        x=alt.X("Day:O", title=None).scale(type="point", padding=0.3),
+        tooltip=tips(Day="", **{value: form, low: form, high: form}),
+    )
+    ends = base.encode(y=alt.Y(f"{low}:Q", title=title).axis(format=form), y2=f"{high}:Q")
+    line = base.mark_line(point=True).encode(y=f"{value}:Q")
+    return alt.LayerChart(layer=[ends.mark_area(opacity=0.15), ends.mark_rule(opacity=0.4), level(y=0), line])

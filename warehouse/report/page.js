@@ -37,7 +37,7 @@ function show(section, wanted) {
     select.onchange = () => go(section, { [key]: select.value });
     select.parentElement.hidden = options.length === 1;
     if (wanted[key] !== null && wanted[key] !== choice[key]) {
-      missing.push(`The link asks for the ${label.toLowerCase()} “${wanted[key]}”, which is not here. This is “${labelOf(choice, key)}”.`);
+      missing.push(`There is no ${label.toLowerCase()} “${wanted[key]}” here, so this is “${labelOf(choice, key)}”.`);
     }
   });
   section.choice = choice;
@@ -57,11 +57,21 @@ function followAddress() {
   });
 }
 
+// A later selector keeps its value, so that the page can say if that is not on offer. The first starts the others anew.
 function go(section, wanted) {
   const { parameters } = address();
-  const choice = { ...resolve(section, { ...section.choice, ...wanted }).choice, ...wanted };
+  const isAnew = section.selectors[0].key in wanted;
+  const choice = { ...(isAnew ? resolve(section, { ...section.choice, ...wanted }).choice : section.choice), ...wanted };
   for (const { key, name } of section.selectors) parameters.set(`${section.name}.${name}`, choice[key]);
   location.hash = `${section.name}?${parameters}`;
+  followAddress();
+}
+
+// A link shows what it would in a new tab, and leaves the other sections as they are.
+function follow(link, section) {
+  const others = [...address().parameters].filter(([name]) => !name.startsWith(`${section.name}.`));
+  const own = [...new URLSearchParams(link.hash.split("?")[1])];
+  location.hash = `${section.name}?${new URLSearchParams([...others, ...own])}`;
   followAddress();
 }
 
@@ -71,10 +81,11 @@ addEventListener("hashchange", () => followAddress().forEach((section) => elemen
 
 for (const section of sections) {
   elementOf(section).querySelector(".technical")?.addEventListener("toggle", () => redraw(section));
-  for (const link of document.querySelectorAll(`a[href="#${section.name}"]`)) {
+  for (const link of document.querySelectorAll(`a[href="#${section.name}"], a[data-section="${section.name}"]`)) {
     link.onclick = (event) => {
       event.preventDefault();
-      go(section, JSON.parse(link.dataset.choice ?? "{}"));
+      if (link.dataset.section) follow(link, section);
+      else go(section, {});
       elementOf(section).scrollIntoView();
     };
   }

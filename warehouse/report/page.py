@@ -14,7 +14,7 @@ from liftdb.report.figure import Row, Section
 from liftdb.report.packing import packed
 from liftdb.report.sections import NOTHING_YET, SECTIONS, published_sets, read
 from liftdb.report.shown import ShownSet, fitted_to_page
-from liftdb.sql import InputError, definition
+from liftdb.sql import InputError, definition, literal
 from liftdb.sql.cache import cached
 from liftdb.sql.renderer import CompiledOnce
 from liftdb.store.clock import today
@@ -64,7 +64,8 @@ def _page(session: Session, sets: Sequence[ShownSet], name: str) -> str:
     }
     templates = CompiledOnce(Path(__file__).parent, autoescape=True)
     fewest = definition("lib/report").fewest_customers
-    templates.globals.update(sets=sets, rows=rows, first=first, today=today(), fewest=fewest)
+    templates.globals.update(sets=sets, rows=rows, first=first, today=today(), fewest=fewest, literal=literal)
+    templates.globals["address"] = lambda name, choice: next(s for s in SECTIONS if s.name == name).address(choice)
     return templates.get_template("page.html").render(
         name=name,
         sections=sections,

@@ -55,7 +55,7 @@ def lift_lines() -> alt.LayerChart:
 
 def lift_curve() -> alt.LayerChart:
     base = alt.Chart().encode(
-        x=alt.X("Fraction:Q", title="Customers, best first").axis(format=SHARE).scale(domain=[0, 1]),
+        x=alt.X("Fraction:Q", title="Customers, highest scores first").axis(format=SHARE).scale(domain=[0, 1]),
         tooltip=tips(Fraction=".1%", Lift=LIFT, Envelope=LIFT),
     )
     lift = base.encode(y=alt.Y("Lift:Q", title=TIMES))
@@ -66,7 +66,7 @@ def lift_curve() -> alt.LayerChart:
 
 def local_lift() -> alt.LayerChart:
     base = alt.Chart().encode(
-        x=alt.X("Percentile:Q", title="Score percentile (100 is the best)").scale(domain=[0, 100]),
+        x=alt.X("Percentile:Q", title="Score percentile (100 is the highest)").scale(domain=[0, 100]),
         tooltip=tips(PercentileLow=COUNT, PercentileHigh=COUNT, LocalLift=LIFT, LastMonthLift=LIFT, Crossing=".1f"),
     )
     lift = compared(base, {"This period": "LocalLift", "Period before": "LastMonthLift"})
@@ -210,6 +210,7 @@ TECHNICAL: list[Chart | Table] = [
 SELECTORS = [SCORE_SET, Selector("Month", "month", "Period"), MARKET, CATEGORY]
 ABOUT = (
     "Each period's promises are checked against what happened. A group's lift is its rate, or its spend, over the "
-    "average of its category and market. Its floor is the cautious lift that it should reach nine times in ten."
+    "average of its category and market. Its floor is the cautious lift that it should reach nine times in ten. "
+    "A group that falls short of it by no more than luck explains is “within noise”."
 )
 SECTION = Section("scores", "Score checks", ABOUT, "segments", SELECTORS, FIGURES, TECHNICAL)

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from liftdb.report import lists, scores, sizing, uplift
+from liftdb.report import lists, programme, scores, sizing, uplift
 from liftdb.report.figure import Row
 from liftdb.report.shown import ShownSet, whole_set
 from liftdb.scores.published import current_period
@@ -10,7 +10,7 @@ from liftdb.scores.sets import find_set, sets_in_use
 from liftdb.sql import InputError
 from liftdb.store.session import Session
 
-SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, scores.SECTION]
+SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, programme.SECTION, scores.SECTION]
 NOTHING_YET = "There is nothing to report yet. Run `liftdb uplift fit` or `liftdb scores refresh` first."
 
 

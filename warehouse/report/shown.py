@@ -45,6 +45,15 @@ class ShownSet:
     def label(self) -> str:
         return f"{self.question}, by {self.every}" + ("" if self.score_set.is_default else f" ({self.name})")
 
+    @property
+    def is_lapse(self) -> bool:
+        return self.unit == "lapses"
+
+    @property
+    def top(self) -> str:
+        """The word for those with the highest scores."""
+        return "riskiest" if self.is_lapse else "best"
+
     def period(self, first_day: datetime.date) -> Period:
         return Period(first_day, self.every)
 

@@ -5,7 +5,7 @@ from liftdb.report.figure import CATEGORY, MARKET, SCORE_SET, Section, Selector,
 LADDER = Table(
     "ladder",
     "The lists to choose from",
-    "Choose a row. “Best” means the highest scores. “Per added person” is what to expect from each person whom "
+    "Choose a row. Each list holds the highest scores. “Per added person” is what to expect from each person whom "
     "a row adds to the one above. Go down for as long as those people are worth a contact to you.",
     "ladder",
     ("ScoreSet", "CategoryCode", "Market"),

@@ -1,0 +1,2 @@
+-- Each control group's latest month, the newest group first.
+select * from ({% include "report/programme.sql" %}) qualify Through = max(Through) over (partition by Since) order by Since desc
