@@ -1,7 +1,8 @@
 """The simulated shop of docs/tutorial.md. It writes its files to the current folder.
 
-python examples/shop.py history        January to June 2024, as history.csv
-python examples/shop.py july LIST.csv  1 July to 4 August, with the list's offers sent on 15 July, as july.csv
+python examples/shop.py history          January to June 2024, as history.csv
+python examples/shop.py july LIST.csv    1 July to 4 August, with the list's offers sent on 15 July, as july.csv
+python examples/shop.py august PLAN.csv  The rest of August, with the plan sent on the 12th, as early.csv and late.csv
 """
 
 import datetime
@@ -12,28 +13,33 @@ import pandas as pd
 
 from liftdb.demo.shop import simulate_shop
 
-OFFERED = 2  # The position of category 3705.
-SENT, DAYS = pd.Timestamp("2024-07-15"), 21
 shop = simulate_shop(20_000, categories=4)
 
 
-def after_the_send(contacts: pd.DataFrame) -> pd.DataFrame:
-    """Return the purchases in the offers' days. A coupon wins some customers over, and a reminder does little."""
-    arms = shop.customers["CustomerId"].map(contacts.set_index("CustomerId")["Arm"]).to_numpy()
-    chances = shop.chances * DAYS / 31
-    for arm, effect in {"coupon": shop.uplift(OFFERED), "reminder": np.full(len(arms), 0.01)}.items():
-        chances[arms == arm, OFFERED] += effect[arms == arm]
-        print(f"The {arm}'s true effect on this list is {effect[arms == arm].mean():.4f}.")
-    purchases = shop.purchases(SENT.date(), seed=1, chances=chances)
-    days = np.random.default_rng(0).integers(DAYS, size=len(purchases))
-    return purchases.assign(Date=SENT + pd.to_timedelta(days, "D"))
+def after_the_send(contacts: pd.DataFrame, sent: str, days: int) -> pd.DataFrame:
+    """Return the purchases in the offers' days. A reminder does little, and any other offer wins some customers over."""
+    chances = shop.chances * days / 31
+    for (offer, code), rows in contacts.groupby(["Offer", "CategoryCode"]):
+        got, category = shop.customers["CustomerId"].isin(rows["CustomerId"]), list(shop.codes).index(code)
+        effect = np.full(got.sum(), 0.01) if offer == "reminder" else shop.uplift(category)[got]
+        chances[got, category] += effect
+        print(f"The true effect of {offer} on its customers is {effect.mean():.2%}.")
+    purchases = shop.purchases(pd.Timestamp(sent).date(), seed=1, chances=chances)
+    later = np.random.default_rng(0).integers(days, size=len(purchases))
+    return purchases.assign(Date=pd.Timestamp(sent) + pd.to_timedelta(later, "D"))
 
 
 match sys.argv[1:]:
     case ["history"]:
         shop.history("2024-01", 6).to_csv("history.csv", index=False)
     case ["july", contacts]:
-        july = shop.purchases(datetime.date(2024, 7, 1))
-        pd.concat([july[july["Date"] < SENT], after_the_send(pd.read_csv(contacts))]).to_csv("july.csv", index=False)
+        before = shop.purchases(datetime.date(2024, 7, 1)).query("Date < '2024-07-15'")
+        after = after_the_send(pd.read_csv(contacts).rename(columns={"Arm": "Offer"}), "2024-07-15", 21)
+        pd.concat([before, after]).to_csv("july.csv", index=False)
+    case ["august", contacts]:
+        before = shop.purchases(datetime.date(2024, 8, 1)).query("'2024-08-05' <= Date < '2024-08-12'")
+        august = pd.concat([before, after_the_send(pd.read_csv(contacts), "2024-08-12", 20)])
+        august.query("Date <= '2024-08-21'").to_csv("early.csv", index=False)
+        august.query("Date > '2024-08-21'").to_csv("late.csv", index=False)
     case _:
         sys.exit(__doc__)

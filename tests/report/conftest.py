@@ -133,7 +133,7 @@ def browser():
 def visit(browser, tmp_path):
     """Open a warehouse's report with the network off. Any message, dialog or further request fails the test."""
     context, faults = browser.new_context(offline=True), []
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(40_000)
 
     def open_report(db, width=1200, fragment=""):
         db.report(path := tmp_path / "report.html")

@@ -11,7 +11,7 @@ from liftdb.report.sections import SECTIONS
 
 pytestmark = pytest.mark.full
 CHARTS = {figure.name for section in SECTIONS for figure in section.on_page if isinstance(figure, Chart)}
-PHONE, PAPER = 390, 718  # Pixels. The second is A4 with margins of a centimetre.
+PHONE, PAPER = 320, 718  # Pixels. The second is A4 with margins of a centimetre.
 
 # The texts that are hidden, shortened, or reach beyond their card or their chart.
 CUT_OFF = """() => [...document.querySelectorAll("main :is(th, td, p, dd, h3, select, svg text)")].filter(part => {
@@ -68,20 +68,22 @@ def test_the_demo_draws_its_charts_with_the_figures_of_the_views(visit, demo):
     page = visit(demo)
     assert not drawn(page) & {"decile_uplift", "health"}
     unfold(page)
-    assert drawn(page) >= {name for name in CHARTS if not name.startswith(("later_", "list_"))}  # Tested below.
+    assert drawn(page) >= {
+        name for name in CHARTS if not name.startswith(("later_", "list_", "programme_"))
+    }  # Tested below.
 
     effect = demo.sql("from ExperimentEffects").iloc[0]
     change = f"+{100 * effect.Effect:#.3g} percentage points (95% interval {100 * effect.Low:#.3g} to"
     assert change in page.inner_text("#uplift")
     checks = demo.sql("from LiftChecks where Month = (select CheckedThrough from Status) and IsDistinct")
     checks, told = checks[checks.MinLiftScore >= 2], page.inner_text("#scores")
-    assert f"lift of {checks.PredictedLift.mean():.1f} on average, and reached {checks.ActualLift.mean():.1f}" in told
-    assert f"{len(checks)} groups, {(checks.ActualLift >= checks.LiftFloor).sum()} met their floor" in told
+    assert f"on average {(checks.ActualLift / checks.PredictedLift).mean():.0%} of the promised" in told
+    assert f"{len(checks)} promises, {(checks.ActualLift >= checks.LiftFloor).sum()} met their floor" in told
 
-    deciles = demo.sql("from DecileUplift where Model = 'auto' order by Bin")
+    deciles = demo.sql("from DecileUplift where Model = (select Model from UpliftModels where Chosen) order by Bin")
     assert plotted(page, "decile_uplift", "rect", "ActualUplift") == pytest.approx(list(deciles.ActualUplift), 1e-5)
     page.locator("#decile_uplift .role-mark.mark-rect > *").first.hover(position={"x": 3, "y": 3})
-    shown = re.search(r"ActualUplift\s+([\d.]+)%", page.inner_text("#vg-tooltip-element"))
+    shown = re.search(r"Actual uplift\s+([\d.]+)%", page.inner_text("#vg-tooltip-element"))
     assert float(shown[1]) == round(100 * deciles.ActualUplift[0], 2)
 
 
@@ -106,15 +108,24 @@ def assert_the_ladder_is_list_forecast(page, db):
         people, total = forecast.Customers, forecast.Expected
 
 
-def test_the_sizing_figures_are_those_of_sql(visit, demo):
-    page = visit(demo)
-    for score_set, market, unit in [("main", "", "buyers"), ("spend", "South", "spend"), ("weekly", "", "buyers")]:
-        choose(page, "sizing", ScoreSet=score_set, CategoryCode="3491", Market=market)
+def test_the_sizing_figures_are_those_of_sql(visit, shop):
+    for name, options in {"spend": {"target": "spend"}, "lapse": {"target": "lapse"}}.items():
+        shop.scores.setup("sales", customers="people", market="Market", set=name, **options, **shops.COLUMNS)
+        shop.scores.refresh("2024-07", set=name)
+    page = visit(shop)
+    for score_set, market, unit in [("main", "", "buyers"), ("spend", "South", "spend"), ("lapse", "", "lapses")]:
+        choose(page, "sizing", ScoreSet=score_set, CategoryCode="3705", Market=market)
         assert f"Expected {unit}" in page.inner_text("#ladder thead")
-        assert_the_ladder_is_list_forecast(page, demo)
+        assert_the_ladder_is_list_forecast(page, shop)
         query = page.inner_text("#sizing article:visible .query")
-        assert f"from {score_set}.CustomerScores" in query and "CategoryCode = '3491'" in query
+        assert f"from {score_set}.CustomerScores" in query and "CategoryCode = '3705'" in query
         assert ("Market = 'South'" in query) == bool(market)
+    assert "Allow for as many as" in page.inner_text("#sizing") and "best" not in page.inner_text("#sizing").lower()
+
+    choose(page, "sizing", ScoreSet="main", CategoryCode="3705", Rung="Best 2,000", Market="North")
+    assert "There is no list “Best 2,000” here" in page.inner_text("#sizing [role=status]")
+    address = page.get_attribute("#summary a[href*='sizing.set=spend']", "href")
+    assert chosen(visit(shop, fragment=address), "sizing")["ScoreSet"] == "spend"
 
 
 def test_an_awkward_name_survives_the_query_and_the_address(visit, awkward):
@@ -151,6 +162,16 @@ def test_a_shared_address_shows_the_same_view(visit, mailed):
 def test_an_address_that_asks_for_what_is_not_there_says_so(visit, mailed):
     page = visit(mailed, fragment="#sizing?sizing.category=gone")
     assert "no category “gone” here" in page.inner_text("#sizing [role=status]")
+
+
+def test_a_running_list_and_the_control_group_have_their_charts(visit, programme):
+    page = visit(programme, fragment="#lists?lists.list=running")
+    looks, totals = (
+        programme.sql("from ListProgress order by Day"),
+        programme.sql("from ControlResults order by Through"),
+    )
+    assert plotted(page, "list_progress", "symbol", "Effect") == pytest.approx(list(looks.Effect), 1e-5)
+    assert plotted(page, "programme_revenue", "symbol", "Revenue") == pytest.approx(list(totals.TotalRevenue), 1e-5)
 
 
 def test_a_saved_chart_is_named_for_its_selection(visit, mailed):
@@ -203,7 +224,7 @@ def test_names_show_as_text(visit, awkward, markup):
 
 
 @pytest.mark.parametrize("medium", ["screen", "print"])
-@pytest.mark.parametrize("warehouse", ["awkward", "mailed"])
+@pytest.mark.parametrize("warehouse", ["awkward", "programme"])
 def test_nothing_is_cut_off_on_a_phone_or_on_paper(visit, warehouse, medium, long_name, request):
     page = visit(request.getfixturevalue(warehouse), width=PHONE if medium == "screen" else 1200)
     unfold(page)

@@ -176,7 +176,8 @@ def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path
     assert f"worth 1, and a contact to cost 1. The budget is 1,000. {plans.Basis[0]}" in section(text, "uplift")
     assert list(data["plans"].Plan) == list(plans.Plan)
     assert list(data["plans"].Profit) == pytest.approx(list(plans.Profit), 1e-5)
-    assert [query for query, table in data.items() if any("Profit" in column for column in table)] == ["plans", "lists"]
+    with_profit = [query for query, table in data.items() if any("Profit" in column for column in table)]
+    assert [query for query in with_profit if not query.startswith("list")] == ["plans"]
     who_responds = awkward.sql("from UpliftVerdicts").WhoResponds
     assert len(who_responds) == 2 and all(sentence in section(text, "uplift") for sentence in who_responds)
 
@@ -185,7 +186,7 @@ def test_a_targeted_plan_says_when_the_test_of_the_ranking_disagrees(awkward, tm
     db = shops.copy(awkward, tmp_path)
     assert "the two disagree" not in section(written(db, tmp_path)[0], "uplift")
     with duckdb.connect(db.store.path) as con:
-        con.execute("update _liftdb.uplift_metrics set p_value = 0.5")
+        con.execute("update _liftdb.uplift_arms set targeting_p_value = 0.5")
     assert "the two disagree" in section(written(db, tmp_path)[0], "uplift")
 
 

@@ -19,7 +19,7 @@ FIRST_SAMPLE, GROWTH = 500, 4
 FIRST_REACH = 8  # How far a price may move at first: typical gains, over the root of the number of customers.
 OPENED_AT_ONCE = 3  # Times the root of the number of choices.
 HOPELESS = 1e5  # A limit is taken to be impossible once its price would be so many times the largest gain.
-NEAR_TIES_ROUNDED = 40
+ROUNDING_NUDGE = 1e-3  # Added to the budget's price, in typical gains for a typical spend.
 
 
 class ImpossibleLimitsError(Exception):
@@ -127,14 +127,10 @@ class _Search:
         return worth.sum(axis=1, where=wanted[customers]) - worth.sum(axis=1, where=self.plan[customers])
 
     def rounded(self, solution: Solution) -> np.ndarray:
-        """Return a plan with no split choice. Only a budget splits any, and a few near ties help to fill it."""
+        """Return a plan with no split choice. Only a budget splits any, and a higher price settles them within it."""
         customers, offers = np.nonzero(self.is_open)
         self.plan[customers, offers] = solution.shares > 0.5
-        is_split = abs(solution.shares - 0.5) < 0.5 - 1e-9
-        if is_split.any():
-            gain, spend = self.problem.gain[customers, offers], self.problem.spend[customers, offers]
-            worth = gain - solution.prices[-1] * spend - solution.prices[offers]
-            is_split[np.argsort(abs(worth), kind="stable")[:NEAR_TIES_ROUNDED]] = True
-            customers, offers = customers[is_split], offers[is_split]
-            self.plan[customers, offers] = Programme(self.problem, self.plan, customers, offers).solve_whole()
+        if (is_split := abs(solution.shares - 0.5) < 0.5 - 1e-9).any():
+            split = Programme(self.problem, self.plan, customers[is_split], offers[is_split])
+            self.plan[customers[is_split], offers[is_split]] = split.solve_whole(solution.prices[-1] + ROUNDING_NUDGE)
         return self.plan

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+from scipy.optimize import linprog
 
 from liftdb.udfs.plans.choices import Problem
-
-ROUNDING_GAP = 0.002  # Of the gain of the few choices that are rounded.
 
 
 @dataclass(frozen=True)
@@ -21,11 +19,12 @@ class Solution:
 class Programme:
     def __init__(self, problem: Problem, plan: np.ndarray, customers: np.ndarray, offers: np.ndarray) -> None:
         """The open choices are these pairs of a customer and an offer. The rest stay as in `plan`."""
-        self.gain, spend = problem.gain[customers, offers], problem.spend[customers, offers]
+        self.gain, self.spend = problem.gain[customers, offers], problem.spend[customers, offers]
         count, kinds = len(customers), len(problem.categories)
         each, ones = np.arange(count), np.ones(count)
         self.limits = sparse.csr_array(
-            (np.append(ones, spend), (np.append(offers, np.full(count, kinds)), np.tile(each, 2))), (kinds + 1, count)
+            (np.append(ones, self.spend), (np.append(offers, np.full(count, kinds)), np.tile(each, 2))),
+            (kinds + 1, count),
         )
         is_taken = plan[customers, offers].astype(float)
         fixed = problem.usage(plan) - self.limits @ is_taken
@@ -63,19 +62,12 @@ class Programme:
         excess, shortfall, _ = found.x[count:].reshape(3, limits)
         return Solution(found.x[:count], -found.eqlin.marginals, excess + shortfall > 1e-7)
 
-    def solve_whole(self) -> np.ndarray:
-        """Return the best choices that keep every limit, with none of them split."""
-        found = milp(
-            -self.gain,
-            constraints=LinearConstraint(
-                sparse.vstack([self.limits, self.own]),
-                np.append(self.lowest, np.zeros(len(self.room))),
-                np.append(self.highest, self.room),
-            ),
-            integrality=1,
-            bounds=Bounds(0, 1),
-            options={"mip_rel_gap": ROUNDING_GAP},
-        )
+    def solve_whole(self, budget_price: float) -> np.ndarray:
+        """Return the best choices if spending has this price and no limit. Limits on counts alone split none of them."""
+        counts, lowest, highest = self.limits[:-1], self.lowest[:-1], self.highest[:-1]
+        rows, most = sparse.vstack([counts, -counts, self.own], "csr"), np.concatenate([highest, -lowest, self.room])
+        worth, is_limit = self.gain - budget_price * self.spend, np.isfinite(most)
+        found = linprog(-worth, rows[is_limit], most[is_limit], bounds=(0, 1), method="highs-ds")
         if not found.success:
             raise ArithmeticError(found.message)
         return found.x > 0.5

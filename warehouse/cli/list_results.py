@@ -50,7 +50,7 @@ def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
 
 
 def print_results(rows: "pd.DataFrame", looks: "pd.DataFrame", offers: "pd.DataFrame", *, day_by_day: bool) -> None:
-    """Say what each list did, and then show the figures. `looks` are rows of ListProgress, and `offers` of PlanOffers."""
+    """Say what each list did, then show the figures. `looks` are rows of ListProgress, and `offers` of PlanOffers."""
     if rows.empty:
         print("There is no list yet. `liftdb list create` makes one.")
         return
