@@ -1,4 +1,4 @@
-"""Do a list's intervals, forecast and planned size hold? docs/lists.md has the figures.
+"""Do a list's intervals, forecast and planned size hold? docs/list-benchmarks.md has the figures.
 
 python benchmarks/list_results.py shop                     Two offers whose true effects are known
 python benchmarks/list_results.py size                     Tests sized by sample_size

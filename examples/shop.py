@@ -17,7 +17,7 @@ shop = simulate_shop(20_000, categories=4)
 
 
 def after_the_send(contacts: pd.DataFrame, sent: str, days: int) -> pd.DataFrame:
-    """Return the purchases in the offers' days. A reminder does little, and any other offer wins some customers over."""
+    """Return the purchases in the offers' days. A reminder does little, and other offers win some customers over."""
     chances = shop.chances * days / 31
     for (offer, code), rows in contacts.groupby(["Offer", "CategoryCode"]):
         got, category = shop.customers["CustomerId"].isin(rows["CustomerId"]), list(shop.codes).index(code)

@@ -1,5 +1,5 @@
 {# The one method behind every effect's interval and p-value. The interval holds the effects that the test would not
-   reject, so the two cannot disagree. docs/uplift-methods.md describes it.
+   reject, so the two cannot disagree. docs/methods.md describes it.
 
    The steps read rows with these columns: cohort; side, 1 if treated and 0 if not; response; mass, the row's weight;
    and, where the design has them, unit (its cluster) and stratum. An arm's sums end in its side.

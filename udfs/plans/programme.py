@@ -63,7 +63,7 @@ class Programme:
         return Solution(found.x[:count], -found.eqlin.marginals, excess + shortfall > 1e-7)
 
     def solve_whole(self, budget_price: float) -> np.ndarray:
-        """Return the best choices if spending has this price and no limit. Limits on counts alone split none of them."""
+        """Return the best choices if spending has this price and no limit. Limits on counts split none of them."""
         counts, lowest, highest = self.limits[:-1], self.lowest[:-1], self.highest[:-1]
         rows, most = sparse.vstack([counts, -counts, self.own], "csr"), np.concatenate([highest, -lowest, self.room])
         worth, is_limit = self.gain - budget_price * self.spend, np.isfinite(most)
