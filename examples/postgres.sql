@@ -3,13 +3,15 @@
 -- It suits any setup whose purchases are in the table `transactions`.
 -- Optional: --var day=2025-06-01, a day of the month to pull. By default, that is last month.
 
-{% set month %}date_trunc('month', coalesce({{ day | default(none) }}::date, current_date - interval '1 month')){% endset %}
+{% set chosen %}coalesce({{ day | default(none) }}::timestamp, now() at time zone 'UTC' - interval '1 month'){% endset %}
 
 -- PostgreSQL runs this query. Running the script again replaces the month, and doubles nothing.
+-- liftdb stores a timestamptz in UTC, so the month is cut in UTC too, whatever the server's zone.
 call load_table('transactions', {{ url }}, replace_period := 'Date', query := (
     select customer_id as "CustomerId", ordered_on as "Date", category as "CategoryCode", amount as "Amount"
-    from orders
-    where ordered_on >= {{ month }} and ordered_on < {{ month }} + interval '1 month'
+    from orders, date_trunc('month', {{ chosen }}) as month
+    where ordered_on between month - interval '1 day' and month + interval '32 days'  -- An index can serve this.
+        and date_trunc('month', to_timestamp(extract(epoch from ordered_on)) at time zone 'UTC') = month
 ));
 
 call refresh_scores();

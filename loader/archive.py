@@ -1,6 +1,8 @@
 """Take the one table out of a zip file."""
 
+import errno
 import logging
+import lzma
 import re
 import shutil
 import zipfile
@@ -20,7 +22,7 @@ def is_archive(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return not WORKBOOK_PARTS.intersection(archive.namelist())
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
         return False
 
 
@@ -42,7 +44,9 @@ def extract(path: Path, folder: Path) -> Path:
         try:
             with archive.open(table) as source, target.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError) as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:  # Damaged bzip2 is an OSError too.
+                raise
             raise InputError(f"Cannot unzip {path.name}. Is it damaged, or locked by a password? ({error})") from error
     log.info("Read %s from %s.", table.filename, path.name)
     return target

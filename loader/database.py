@@ -54,8 +54,6 @@ class Database:
             ) from None
         with self.explained("connect to"), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # That it has no transactions, which matters only for writing.
-            if self.driver == "bigquery":  # Its `connect` alone takes no URL as an argument.
-                return patiently(lambda: dbapi.connect(db_kwargs={"uri": self._address}))
             return patiently(lambda: dbapi.connect(self._address))
 
     @contextlib.contextmanager

@@ -9,7 +9,7 @@ import duckdb
 
 from liftdb.loader.options import Options
 from liftdb.loader.rows import Rows
-from liftdb.sql import InputError, render
+from liftdb.sql import InputError, listing, render
 
 log = logging.getLogger(__name__)
 DATE_NAME = re.compile(r"date|datum|fecha|day|time", re.IGNORECASE)
@@ -51,8 +51,13 @@ class Reader:
     def guess(self, sample: int) -> None:
         columns = [c for c, kind in self.types.items() if kind == "VARCHAR" or (kind in WHOLE and DATE_NAME.search(c))]
         self._profile(columns, sample)
-        self._profile([column for column in columns if len(self._candidates(column)) > 1], None)
+        self._profile([column for column in columns if self._needs_every_row(column)], None)
         self._decide()
+
+    def _needs_every_row(self, column: str) -> bool:
+        """Return whether later cells could change the kind, though each of them fits it."""
+        kind, *others = self._candidates(column)
+        return bool(others) or kind in MARKS or (kind == "number" and bool(self.profiles[column]["long"]))
 
     def revise(self) -> None:
         guessed = {column: kind for column, kind in self.kinds.items() if column in self.profiles}
@@ -78,6 +83,8 @@ class Reader:
             return ["code" if "code" in fits else "text"]
         if profile["shortened"] and CODE_NAME.search(column):  # As numbers, they would pass for whole ids.
             return ["text"]
+        if self._loss(column):
+            return ["text"]
         if self.is_typed:  # A frame or a Parquet file could have held numbers, but dates often come as text.
             fits = [kind for kind in fits if kind in ("date", "timestamp", *ORDERS) or kind == "compact"]
         may_be_number = self.is_typed or ID_NAME.search(column)
@@ -99,6 +106,19 @@ class Reader:
                 return ["number"]
             return marks if profile["mark_matters"] else marks[:1]
         return ["text"]
+
+    def _loss(self, column: str) -> str | None:
+        """Return what the cells would lose as numbers, if they look like numbers."""
+        profile = self.profiles[column]
+        if profile["joined_id"]:
+            return f"a number would change the digits of {profile['joined_id']!r}"
+        if max(profile["fits"][mark] for mark in MARKS) < profile["cells"]:
+            return None
+        if profile["would_merge"]:
+            return f"numbers could not tell apart values as long as {profile['long']!r}"
+        if len(profile["units"] or ()) > 1:
+            return f"its amounts are in several currencies or units: {listing(profile['units'])}"
+        return None
 
     def _decide(self) -> None:
         candidates = {column: self._candidates(column) for column in self.profiles}
@@ -157,6 +177,9 @@ class Reader:
                 "Column %r of %s has values such as %r, which a spreadsheet rounded. They cannot serve as ids.",
                 column, self.name, profile["shortened"]
             )  # fmt: skip
+            return
+        if loss := self._loss(column):
+            log.warning("Column %r of %s is text, because %s.", column, self.name, loss)
             return
         kind = max(("point", "comma", *ORDERS), key=profile["fits"].get)
         if profile["fits"][kind] >= NEARLY_ALL * profile["cells"] and not profile["has_zeros"]:

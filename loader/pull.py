@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -79,36 +80,53 @@ def _is_numeric_text(field: pa.Field) -> bool:
 
 
 def _stored_type(field: pa.Field) -> pa.DataType:
-    """Return the type for the scratch file, or refuse one whose bytes would be misread."""
-    if (field.metadata or {}).get(b"POSTGRESQL:type") == b"money":  # It comes as cents, or the locale's like.
-        raise InputError(f"Column {field.name!r} is of type money. In the query, write {field.name}::numeric.")
-    kind = field.type
+    """Return the type for the scratch file, or refuse one whose bytes would be misread, also inside an array."""
+    kind, inner = field.type, list(_inner_fields(field))
+    brackets = "[]" if pa.types.is_list(kind) else ""
+    if any((each.metadata or {}).get(b"POSTGRESQL:type") == b"money" for each in [field, *inner]):  # It comes as cents.
+        cast = "::numeric[]::float8[]" if brackets else "::numeric"
+        raise InputError(f"Column {field.name!r} is of type money{brackets}. In the query, write {field.name}{cast}.")
     if isinstance(kind, pa.BaseExtensionType) and kind != pa.uuid():
         kind = kind.storage_type
     is_raw_bytes = isinstance(field.type, pa.OpaqueType) and not pa.types.is_string(kind)
-    if is_raw_bytes or pa.types.is_interval(kind) or "arrow.opaque" in str(kind):
+    has_interval = any(pa.types.is_interval(each.type) for each in [field, *inner])
+    if is_raw_bytes or has_interval or any(isinstance(each.type, pa.OpaqueType) for each in inner):
         raise InputError(
             f"Column {field.name!r} has a type that cannot be loaded, such as an enum or an interval. "
-            f"In the query, write cast({field.name} as text), or leave the column out."
+            f"In the query, write cast({field.name} as text{brackets}), or leave the column out."
         )
     return kind
+
+
+def _inner_fields(field: pa.Field) -> Iterator[pa.Field]:
+    for inner in map(field.type.field, range(field.type.num_fields)):
+        yield inner
+        yield from _inner_fields(inner)
 
 
 def require_real_dates(batch: pa.RecordBatch) -> None:
     """Refuse infinite dates: drivers shift them like any other, into a day millions of years away."""
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        if pa.types.is_date32(column.type):
-            numbers, per_day = column.cast(pa.int32()), 1
-        elif pa.types.is_timestamp(column.type) and column.type.unit == "us":
-            numbers, per_day = column.cast(pa.int64()), 86_400_000_000
-        else:
-            continue
-        low, high = (end or 0 for end in pc.min_max(numbers).as_py().values())
-        if low // per_day < FIRST_DAY or high // per_day > LAST_DAY:
+        if _has_unreal_date(column):
             raise InputError(
                 f"Column {name!r} has a date that is infinite, or outside the years 1 to 9999. "
                 f"In the query, write: case when isfinite({name}) then {name} end."
             )
+
+
+def _has_unreal_date(column: pa.Array) -> bool:
+    if pa.types.is_list(column.type):
+        return _has_unreal_date(column.flatten())
+    if pa.types.is_struct(column.type):
+        return any(map(_has_unreal_date, column.flatten()))
+    if pa.types.is_date32(column.type):
+        numbers, per_day = column.cast(pa.int32()), 1
+    elif pa.types.is_timestamp(column.type) and column.type.unit == "us":
+        numbers, per_day = column.cast(pa.int64()), 86_400_000_000
+    else:
+        return False
+    low, high = (end or 0 for end in pc.min_max(numbers).as_py().values())
+    return low // per_day < FIRST_DAY or high // per_day > LAST_DAY
 
 
 def _decimal_type(con: duckdb.DuckDBPyConnection, path: Path, column: str, name: str) -> str | None:

@@ -1,6 +1,7 @@
 """Make one typed table of the rows of any source."""
 
 import logging
+import shlex
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from liftdb.loader import kinds
 from liftdb.loader.options import Data, Options, Query
 from liftdb.loader.rows import Rows
 from liftdb.loader.sources import describe, open_rows
-from liftdb.sql import InputError, listing, render
+from liftdb.sql import InputError, ident, listing, render
 
 log = logging.getLogger(__name__)
 FILE = "_liftdb_file"
@@ -27,7 +28,7 @@ class Target:
     schema: str | None
     table: str
     is_temporary: bool
-    file_column: str | None
+    keeps_file_column: bool
 
 
 def read(
@@ -41,7 +42,7 @@ def read(
     number_files: bool = False,
 ) -> int:
     """Create or replace `table` and count its rows. With `number_files`, the column FILE says which file gave each."""
-    target = Target(schema, table, temporary, FILE if number_files else None)
+    target = Target(schema, table, temporary, number_files)
     spill = Path(con.execute("select current_setting('temp_directory')").fetchall()[0][0])
     with tempfile.TemporaryDirectory(dir=spill.parent) as folder:
         parts = open_rows(con, data, options, Path(folder))
@@ -63,6 +64,7 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
     rows = render("load/stack", parts=parts, columns=columns, file=FILE)
     reader = kinds.Reader(con, rows, columns, parts, name, options)
     ((catalog,),) = con.execute("select current_database()").fetchall()
+    table = ".".join(map(ident, [catalog, target.schema, target.table] if target.schema else [target.table]))
     first, unnamed = next(iter(columns)), parts[0].unnamed
 
     def starts_with_row_numbers() -> bool:
@@ -72,8 +74,9 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
         dropped = [column for column in unnamed if reader.kinds[column] == "empty"]
         if starts_with_row_numbers():
             dropped.append(first)
-        sql = render("load/create", rows=rows, columns=reader.kinds, target=target, catalog=catalog, dropped=dropped)
-        con.execute(sql)
+        file = FILE if target.keeps_file_column or len(parts) > 1 else None
+        layout = {"table": table, "is_temporary": target.is_temporary, "file": file, "dropped": dropped}
+        con.execute(render("load/create", rows=rows, columns=reader.kinds, **layout))
         return con.fetchall()[0][0]
 
     reader.guess(max(FEWEST_SAMPLE_ROWS, SAMPLE_CELLS // len(columns)))
@@ -86,7 +89,27 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
         count = create()
     if starts_with_row_numbers():
         log.info("Left out the unnamed first column of %s, which looks like row numbers. Name it to keep it.", name)
+    if len(parts) > 1:
+        _warn_of_overlap(con, table, parts)
+        if not target.keeps_file_column:
+            con.execute(f"alter table {table} drop column {FILE}")
     return count
+
+
+def _warn_of_overlap(con: duckdb.DuckDBPyConnection, table: str, parts: Sequence[Rows]) -> None:
+    """Go by the first date column, as appending does. Nothing is left out: each file may be another shop's."""
+    types = {name: kind for name, kind, *_ in con.execute(f"describe {table}").fetchall() if name != FILE}
+    if not (date := next((name for name, kind in types.items() if kind.startswith(("DATE", "TIMESTAMP"))), None)):
+        return
+    found = con.execute(render("load/overlap", table=table, file=FILE, date=date, columns=types)).fetchall()
+    for earlier, later, first, last, stored, repeats in found:
+        log.warning(
+            "%s overlaps %s, which already had %s rows with %s from %s to %s. %s of the rows are in both. To take each "
+            "extract in place of the days that it repeats, give the files to `liftdb load` one at a time, oldest "
+            "first, with --replace-period %s.",
+            parts[later - 1].name, parts[earlier - 1].name, f"{stored:,}", date, first, last, f"{repeats:,}",
+            shlex.quote(date)
+        )  # fmt: skip
 
 
 def _shared_columns(parts: Sequence[Rows]) -> dict[str, str]:

@@ -31,6 +31,11 @@ def build(path):
     return db
 
 
+def build_blank(path):
+    with liftdb.connect(path).store.write("test"):
+        pass
+
+
 def copy(db, folder, name="copy.duckdb"):
     return liftdb.connect(shutil.copy(db.store.path, folder / name))
 

@@ -24,11 +24,14 @@ class Days(NamedTuple):
     """The days that the incoming rows cover, by one of their columns."""
 
     column: str
-    first: datetime.date
-    last: datetime.date
+    starts: datetime.datetime
+    ends: datetime.datetime
     undated: int  # Incoming rows.
     stored: int  # Rows that the table already has in these days.
     gap: datetime.date | None  # A month of those in which no row is coming.
+
+    def __str__(self) -> str:
+        return f"from {self.starts.date()} to {self.ends.date()}"
 
 
 def origin(data: Data, query: str | None) -> Data | loader.Query:
@@ -102,7 +105,7 @@ def _append(
     ((added, total),) = session.rows("load/append", **tables, replaced=replaced)
     session.con.execute(f"drop table {INCOMING}")
     if replaced:
-        log.info("Removed the %s rows from %s to %s.", f"{replaced.stored:,}", replaced.first, replaced.last)
+        log.info("Removed the %s rows %s.", f"{replaced.stored:,}", replaced)
     log.info("Added %s rows to %s, which has %s.", f"{added:,}", old.name, f"{total:,}")
 
 
@@ -114,7 +117,7 @@ def _days_to_replace(session: Session, old: Source, new: Source, column: str) ->
         raise InputError(f"{days.undated:,} rows of {new.name} have no {column!r}, so they belong to no period.")
     if days.gap:
         raise InputError(
-            f"{new.name} runs from {days.first} to {days.last} but has no row in {days.gap:%Y-%m}, whose stored rows "
+            f"{new.name} runs {days} but has no row in {days.gap:%Y-%m}, whose stored rows "
             "would be lost. Correct any mistyped date, or load each period on its own."
         )
     return days
@@ -127,8 +130,8 @@ def _skip_known_files(session: Session, old: Source, new: Source) -> None:
         log.warning("Skipped %s rows of %s: %s already holds all of that file.", f"{known:,}", new.name, old.name)
     if _dates(old) and (days := _days(session, old, _dates(old)[0])).stored:
         log.warning(
-            "%s already had %s rows with %s from %s to %s. To take a corrected extract in their place, "
-            "use --replace-period.", old.name, f"{days.stored:,}", days.column, days.first, days.last
+            "%s already had %s rows with %s %s. To take a corrected extract in their place, "
+            "use --replace-period.", old.name, f"{days.stored:,}", days.column, days
         )  # fmt: skip
 
 

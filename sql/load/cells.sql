@@ -4,7 +4,8 @@
    DuckDB would turn a long `in` list into a join, which loses the order of the rows. #}
 {% macro missing(x) -%}
 ({{ x }} is null or list_contains(['', 'na', 'n/a', 'n.a.', '#n/a', '#na', '<na>', 'nan', 'nat', 'null', '(null)',
-    'none', '\n', '-', '--', '–', '—', '.', '?', '#div/0!', '#value!', '#ref!', '#num!'], lower({{ x }})))
+    'none', '\n', '-', '--', '–', '—', '.', '?', '#div/0!', '#value!', '#ref!', '#num!',
+    '#null!', '#name?', '#spill!', '#calc!'], lower({{ x }})))
 {%- endmacro %}
 
 {% set spaces = " \t\u00a0\u202f\u3000" | literal %}
@@ -19,37 +20,85 @@
 (case when regexp_full_match({{ x }}, {{ pattern | literal }}) then {{ value }} end)
 {%- endmacro %}
 
-{# A number dressed for people: $1,234.50, (12), 1 234,5 € or 12%. A leading zero marks a code, and a double
-   would lose the last digits of a long id, so neither is a number. #}
+{# A currency is a sign, maybe after its country's letters, or one of these words. Other letters make a code: SKU 12. #}
+{% set currency_sign = "(?:(?:US|AU?|CA?|NZ|HK|SG?|NT|MX|R|RD|AR|CL|COL?|CN|JP)?\\p{Sc})" %}
+{% set currency_word = "(?:AED|ARS|AUD|BDT|BGN|BHD|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK|JPY"
+    ~ "|KES|KRW|KWD|KZT|LKR|MAD|MXN|MYR|NGN|NOK|NZD|OMR|PEN|PHP|PKR|PLN|QAR|RMB|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD"
+    ~ "|UYU|VND|ZAR|(?:kr|Fr|Rs|Rp|руб|грн)\\.?|zł|Kč|lei|元|円|원)" %}
+{% set currency = "(?:" ~ currency_sign ~ "|" ~ currency_word ~ ")" %}
+
+{# What a dressed number is counted in, such as $ or %, or NULL. #}
+{% macro unit(x) -%}
+nullif(array_to_string(regexp_extract_all({{ x }}, {{ (currency ~ "|%") | literal }}), ' '), '')
+{%- endmacro %}
+
+{# Two long numbers joined by a mark, such as 1510540825.1706468854: a double would change its digits, so it is an id.
+   A measurement passes, since it was printed from a double, or else is small enough to keep eight decimals. #}
+{% macro is_joined_id(x) -%}
+(case when strlen({{ x }}) > 16 and regexp_full_match({{ x }}, '\d{8,}[.,]\d+') then
+    list_transform([rtrim(replace({{ x }}, ',', '.'), '0')], lambda digits: not suffix(digits, '.')
+        and digits <> digits::double::varchar
+        and digits <> printf('%.' || (len(digits) - strpos(digits, '.')) || 'f', digits::double))[1]
+    else false end)
+{%- endmacro %}
+
+{% macro number_matching(x, pattern, value) -%}
+{{ matching(x, pattern, "case when not " ~ is_joined_id(x) ~ " then " ~ value ~ " end") }}
+{%- endmacro %}
+
+{# A number dressed for people: $1,234.50, (12), 1 234,5 €, CHF 5, 12%, or '-3 as kept safe for a spreadsheet. A leading
+   zero marks a code, and a double would lose the last digits of a long id, so neither is a number. #}
 {% macro dressed(x, mark) -%}
 {% set group = "[" ~ ("," if mark == "." else ".") ~ "'’\\pZ]" -%}
 {% set digits = "((0|[1-9]\\d{0,14}|[1-9]\\d{0,2}(" ~ group ~ "\\d{3}){1,4}|[1-9]\\d?(" ~ group ~ "\\d\\d){1,4}" ~ group
     ~ "\\d{3})([" ~ mark ~ "]\\d*)?|\\d*[" ~ mark ~ "]\\d+)((e[-+]?|E[-+])\\d{1,3})?" -%}
-{% set money = "(\\p{Sc}\\pZ*[-−]?)?" ~ digits ~ "(\\pZ*[\\p{Sc}%])?" -%}
-{% set bare -%}
-replace(regexp_replace({{ x }}, '^\D*-|-$|[^\d{{ mark }}eE+-]', '', 'g'), ',', '.')
-{%- endset -%}
-{{ matching(x, "[-−+]?" ~ money ~ "|" ~ money ~ "-|(\\p{Sc}\\pZ*)?\\(" ~ money ~ "\\)",
-    "try_cast(" ~ bare ~ " || if(contains(" ~ x ~ ", '%'), 'e-2', '') as double)"
-    ~ " * if(regexp_matches(" ~ x ~ ", '^\\D*[-−(]|-$'), -1, 1)") }}
+{# The currencies become one sign, which keeps the pattern small. A word joined to a whole number is a code: PEN101. #}
+{% set signed = "regexp_replace(" ~ x ~ ", " ~ currency | literal ~ ", '¤', 'g')" -%}
+{% set is_code = "regexp_full_match(" ~ x ~ ", " ~ (currency_word ~ "-?\\d+") | literal ~ ")" -%}
+{% set money = "((¤\\pZ*){1,2}[-−]?)?" ~ digits ~ "(\\pZ*[¤%])?" -%}
+{% set bare = "replace(regexp_replace(marked, '^\\D*-|-$|[^\\d" ~ mark ~ "eE+-]', '', 'g'), ',', '.')" -%}
+list_transform([case when not {{ is_code }} then {{ signed }} end], lambda marked:
+{{ number_matching("marked", "('?[-−+])?" ~ money ~ "|" ~ money ~ "-|(¤\\pZ*)?\\(" ~ money ~ "\\)",
+    "try_cast(" ~ bare ~ " || if(contains(marked, '%'), 'e-2', '') as double)"
+    ~ " * if(regexp_matches(marked, '^\\D*[-−(]|-$'), -1, 1)") }})[1]
+{%- endmacro %}
+
+{# Hours ahead of UTC. CST and IST are left out, since each names several zones in wide use. #}
+{% set zone_hours = {"": 0, "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2,
+    "EEST": 3, "SAST": 2, "MSK": 3, "HKT": 8, "SGT": 8, "AWST": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12,
+    "NZDT": 13, "BRT": -3, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8,
+    "AKST": -9, "HST": -10} %}
+
+{# A local time in UTC, by the offset and the zone's name that were written with it. An offset wins. #}
+{% macro in_utc(local, offset, zone) -%}
+case when {{ offset }} <> '' then {{ local }} - to_minutes(60 * {{ offset }}[:3]::integer
+        + if(len({{ offset }}) > 3, ({{ offset }}[1] || {{ offset }}[-2:])::integer, 0))
+    when contains({{ zone }}, '/') then make_timestamp(epoch_us(try_cast({{ local }} || ' ' || {{ zone }} as timestamptz)))
+    else {{ local }} - to_hours({{ zone_hours.values() | list | literal }}[list_position({{ zone_hours | list | literal }}, upper({{ zone }}))])
+end
 {%- endmacro %}
 
 {# A date in any usual spelling, with or without a time. `order` matters only where the spelling leaves it open. #}
 {% macro moment(x, order) -%}
+{% set zone = "[a-z]+(?:/[a-z_-]+)+|[a-z]{1,4}" -%}
 {% set shape = "(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(\\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. 年]+"
     ~ "(\\d\\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 月]+(\\d{4}|\\d\\d?)日?"
-    ~ "(?:[T ,]+(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?) ?([ap]m)? ?(?:Z|UTC|GMT)? ?([-+]\\d\\d(?::?\\d\\d)?)?)?$" -%}
+    ~ "(?:[T ,:]+(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?) ?([ap]m)? ?(" ~ zone ~ ")? ?([-+]\\d\\d(?::?\\d\\d)?)?"
+    ~ "(?: ?[\\[(]?(" ~ zone ~ ")[\\])]?)?)?$" -%}
+{% set parted = "regexp_replace(" ~ x ~ ", '^(\\d\\d?)([A-Za-z]{3})(\\d\\d)', '\\1 \\2 \\3')" %}{# As in 01JAN2025. -#}
 {% set open = {"dmy": ["%d %m %y", "%d %m %Y"], "mdy": ["%m %d %y", "%m %d %Y"], "ymd": ["%y %m %d"]}[order] -%}
 {% set formats = open + ["%Y %m %d", "%d %b %y", "%d %b %Y", "%b %d %y", "%b %d %Y", "%Y %b %d"] -%}
-list_transform([regexp_extract({{ x }}, {{ shape | literal }}, ['a', 'b', 'c', 'hour', 'rest', 'half', 'zone'])], lambda part:
+{% set local -%}
+list_filter([try_strptime(concat_ws(' ', if(part.a < 'A', part.a, part.a[:3]), part.b[:3], part.c), {{ formats | literal }})],
+        lambda day: year(day) >= 1000)[1]::date
+    + if(part.hour = '', time '00:00', try_cast(
+        if(part.half = '', part.hour, (part.hour::integer % 12 + 12 * (lower(part.half) = 'pm')::integer)::varchar)
+        || replace(part.rest, ',', '.') as time))
+{%- endset -%}
+list_transform([regexp_extract({{ parted }}, {{ shape | literal }}, ['a', 'b', 'c', 'hour', 'rest', 'half', 'zone', 'ahead', 'later_zone'])], lambda part:
     case when part.a <> '' and (len(part.c) > 1 or len(part.a) = 4) and not regexp_matches({{ x }}, '^(\d\.\d+|\d+\.\d)\.\d\d$')
-    then list_filter([try_strptime(concat_ws(' ', if(part.a < 'A', part.a, part.a[:3]), part.b[:3], part.c), {{ formats | literal }})],
-            lambda day: year(day) >= 1000)[1]::date
-        + if(part.hour = '', time '00:00', try_cast(
-            if(part.half = '', part.hour, (part.hour::integer % 12 + 12 * (lower(part.half) = 'pm')::integer)::varchar)
-            || replace(part.rest, ',', '.') as time))
-        - to_minutes(if(part.zone = '', 0, 60 * part.zone[:3]::integer
-            + if(len(part.zone) > 3, (part.zone[1] || part.zone[-2:])::integer, 0)))
+    then list_transform([{{ local }}], lambda written_time:
+        {{ in_utc("written_time", "part.ahead", "coalesce(nullif(part.zone, ''), part.later_zone)") }})[1]
     end)[1]
 {%- endmacro %}
 
@@ -58,7 +107,7 @@ list_transform([regexp_extract({{ x }}, {{ shape | literal }}, ['a', 'b', 'c', '
 {% if kind == "integer" -%}
     {{ matching(x, "-?(0|[1-9]\\d{0,17})(\\.0)?", "try_cast(" ~ x ~ " as bigint)") }}
 {%- elif kind == "number" -%}
-    {{ matching(x, "-?((0|[1-9]\\d{0,14})(\\.\\d*)?|\\.\\d+)((e[-+]?|E[-+])\\d{1,3})?|-?(?i:inf|infinity)", "try_cast(" ~ x ~ " as double)") }}
+    {{ number_matching(x, "-?((0|[1-9]\\d{0,14})(\\.\\d*)?|\\.\\d+)((e[-+]?|E[-+])\\d{1,3})?|-?(?i:inf|infinity)", "try_cast(" ~ x ~ " as double)") }}
 {%- elif kind == "code" -%}
     {{ matching(x, "\\d+", x) }}
 {%- elif kind == "boolean" -%}

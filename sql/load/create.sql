@@ -1,7 +1,6 @@
 {% import "load/cells.sql" as cells %}
-{% set table = ([catalog, target.schema, target.table] if target.schema else [target.table]) | map("ident") | join(".") %}
 -- A cell that does not fit its column's kind stops this, and the loader then looks at the whole column.
-create or replace {% if target.is_temporary %}temp {% endif %}table {{ table }} as
+create or replace {% if is_temporary %}temp {% endif %}table {{ table }} as
 select
 {%- for column, kind in columns.items() %}
     {% set cell = "c" ~ loop.index -%}
@@ -13,7 +12,7 @@ select
     {%- elif kind == "verbatim" %}nullif({{ text }}, '')
     {%- elif kind == "trimmed" %}nullif({{ cells.trimmed(cell) }}, '')
     {%- elif kind == "text" -%}
-        case when not list_contains(['NULL', '\N', '#N/A', '<NA>', 'NaN'], {{ cells.trimmed(cell) }})
+        case when not list_contains(['NULL', '\N', '#N/A', '#NULL!', '<NA>', 'NaN'], {{ cells.trimmed(cell) }})
             then nullif({{ cells.trimmed(cell) }}, '') end
     {%- elif kind == "empty" -%}
         if({{ cells.missing(cells.trimmed(cell)) }}, nullif({{ cells.trimmed(cell) }}, ''), error('liftdb: misfit'))
@@ -23,7 +22,7 @@ select
                 case when not {{ cells.missing("bare") }} then error('liftdb: misfit') end))[1] end)
     {%- endif %} as {{ column | ident }},
 {%- endfor %}
-    {{ target.file_column or "" }}
+    {{ file or "" }}
 from {{ rows }} as written({% for _ in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %});
 
 {% for column in dropped -%}

@@ -1,6 +1,7 @@
 {% import "load/cells.sql" as cells %}
 {% set plain = ["integer", "number", "code", "boolean", "compact", "date", "timestamp"] %}
 {% set spelled = ["point", "comma", "dmy", "mdy", "ymd"] %}
+{% set double_digits = 17 %}{# No double needs more to be written exactly. #}
 -- One row per column that holds a value: how many of its cells each kind fits, and what tells kinds apart.
 with stacked as (
     select unnest(range({{ columns | length }})) as position,
@@ -18,6 +19,8 @@ readings as materialized (
         {% for order in spelled[2:] -%}
         case when "number" is null and regexp_matches(cell, '\d\d') then {{ cells.moment("cell", order) }} end as {{ order }},
         {% endfor %}
+        case when "number" is null and coalesce("point", comma) is not null then {{ cells.unit("cell") }} end as unit,
+        regexp_full_match(cell, '-?\d*[.,]\d+') and len(trim(regexp_replace(cell, '\D', '', 'g'), '0')) > {{ double_digits }} as is_long
     from counted
     where not {{ cells.missing("cell") }}
 )
@@ -27,6 +30,10 @@ select position, sum(cells)::bigint as cells,
     { {% for kind in spelled[:2] %}'{{ kind }}': bool_and("{{ kind }}" % 1 = 0 and abs("{{ kind }}") < 1e15), {% endfor %} } as whole,
     bool_or(regexp_full_match(cell, '0\d+')) as has_zeros,
     min(cell) filter ({{ cells.shortened("cell") }}) as shortened,
+    list(distinct unit order by unit) filter (unit is not null) as units,
+    min(cell) filter ({{ cells.is_joined_id("cell") }}) as joined_id,
+    min(cell) filter (is_long) as long,
+    count(distinct cell) filter (is_long) > count(distinct (len(cell), coalesce("point", comma))) filter (is_long) as would_merge,
     bool_or(contains(cell, ':')) as has_time,
     max(cell) filter ("point" is distinct from comma and regexp_matches(cell, '[.,]')) as mark_matters,
     min(cell) filter (dmy is distinct from mdy or ymd <> dmy) as order_matters,

@@ -21,6 +21,7 @@ from liftdb.store import files
 pytest.importorskip("adbc_driver_postgresql")
 pytestmark = pytest.mark.skipif(not postgres.programs(), reason="PostgreSQL is not installed.")
 KEY = uuid.UUID("12345678-9abc-def0-1234-56789abcdef0")
+EXAMPLE = Path(__file__).parents[2] / "examples" / "postgres.sql"
 SCRIPT = """
     call load_table('t', {{ url }}, append := true, query := 'select 2 as n');
     call write_table('leads', {{ url }}, query := (from t));
@@ -82,6 +83,9 @@ def test_a_later_month_may_have_more_decimals(db, server):
         ("select 1.5::money as price", "price::numeric"),
         ("select inet '10.0.0.1' as address", r"cast\(address as text\)"),
         ("select timestamp 'infinity' as until", "'until' has a date that is infinite"),
+        ("select array[1.5::money] as prices", r"prices::numeric\[\]"),
+        ("select array[date 'infinity'] as days", "'days' has a date that is infinite"),
+        ("select array[interval '1 day'] as gaps", r"cast\(gaps as text\[\]\)"),
         ("select 1 where false", "no rows"),
         ("select * from nope", '"nope" does not exist'),
         ("select 1 / (50000 - n) from generate_series(1, 50000) n", "division by zero"),
@@ -150,6 +154,79 @@ def test_a_refill_changes_no_other_table(db, server, action):
     assert server.sql("table calls") == [(0,)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "statements"),
+    [
+        ("view", ["create view top as table leads"]),
+        ("table that others inherit from", ["create table top (n integer)", "alter table leads inherit top"]),
+        (
+            "partitioned table",
+            ["create table top (n integer) partition by list (n)", "alter table top attach partition leads default"],
+        ),
+    ],
+)
+def test_only_a_plain_table_is_written(db, server, kind, statements):
+    server.sql(*statements)
+    with pytest.raises(InputError, match=f"public.top is a {kind}"):
+        db.write_table("top", server.url, query="select 5 as n")
+    assert server.sql("table leads") == [(0,)]
+
+
+def test_a_name_means_what_search_path_says(db, server, cli):
+    server.sql("create schema shop")
+    try:
+        result = cli("sql", db.store.path, "from t", "-o", server.url, "--table", "leads")
+        assert "1 rows to public.leads in" in result.err
+        db.write_table("Leads", server.url, query="select 2 as n")
+        assert (server.sql("table public.leads"), server.sql('table shop."Leads"')) == ([(1,)], [(2,)])
+    finally:
+        server.sql("drop schema shop cascade")
+
+
+def test_a_table_as_people_make_it_is_refilled_unless_a_value_would_change(db, server, monkeypatch, caplog):
+    monkeypatch.setenv("PGTZ", "America/New_York")
+    server.sql(
+        "create table top (CustomerId int, Score numeric(4, 2), Seen timestamptz, Sent timestamptz, Code varchar(3))",
+        "grant select on top to public",
+    )
+    query = """
+        select {} as CustomerId, 1.234::double as Score, timestamp '2024-02-01 04:00' as Seen,
+            timestamptz '2024-02-01 04:00Z' as Sent, {} as Code
+    """
+    db.write_table("top", server.url, query=query.format("'7'", "'tea'"))
+    kept = "select CustomerId, Score::text, Seen = '2024-02-01 04:00Z' and Sent = Seen, Code from top"
+    assert server.sql(kept) == [(7, "1.23", True, "tea")]
+    assert server.sql("select has_table_privilege('public', 'top', 'select')") == [(True,)]
+    with pytest.raises(InputError, match="too long"):
+        db.write_table("top", server.url, query=query.format("'7'", "'coffee'"))
+    for id in ("007", "A7"):
+        server.sql("drop table top", "create table top (CustomerId int)")
+        db.write_table("top", server.url, query=f"select '{id}' as CustomerId")
+        assert server.sql("table top") == [(id,)]
+    assert "cannot hold the new values in its column 'customerid'" in caplog.text
+
+
+def test_a_user_may_be_an_address(db, server):
+    server.sql(f"create role \"me@example.org\" login password '{PASSWORD}'")
+    url = f"postgresql://:5432/postgres?host={server.folder}&user=me@example.org&password={PASSWORD}"
+    db.load("got", url, query="select current_user::text")
+    assert rows(db, "from got") == [("me@example.org",)]
+
+
+@pytest.mark.parametrize("kind", ["timestamptz", "timestamp", "date"])
+def test_the_example_loses_no_purchase_in_any_zone(db, server, monkeypatch, kind):
+    monkeypatch.setenv("PGTZ", "America/New_York")
+    server.sql(
+        f"""create table orders as select 1 as customer_id, moment::{kind} as ordered_on, 'tea' as category, 1 as amount
+        from generate_series(timestamptz '2024-01-02', '2024-03-30', '2 hours') as moment"""
+    )
+    pull = EXAMPLE.read_text().partition("call refresh_scores")[0]
+    with db.store.write("test"):
+        for day in ("2024-01-15", "2024-02-15", "2024-03-15", "2024-02-15"):
+            db.sql(pull, url=server.url, day=day)
+    assert rows(db, "select count(*) from transactions") == server.sql("select count(*) from orders")
+
+
 def test_a_refusal_by_the_server_changes_neither_side(db, server):
     server.sql("alter table leads add check (n < 2)")
     with pytest.raises(InputError, match="check constraint"):
@@ -206,9 +283,11 @@ def test_the_password_is_in_no_message_and_not_in_the_file(db, server, cli):
         ["sql", path, f"call load_table('b', '{url}' nope nope, query := 'select 1')"],
         ["sql", path, f"call load_table('b', lower('{url}', 1), query := 'select 1')"],
         ["forget", path, "--customers", url],
+        ["load", path, "b", f"host={server.folder} password={PASSWORD}"],
+        ["load", path, "b", f"host={server.folder} password = 'a {PASSWORD}' user=shop"],
     ]
     results = [cli(*command) for command in commands]
-    assert [result.code for result in results] == [0, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1]
+    assert [result.code for result in results] == [0, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1]
     with pytest.raises(InputError) as caught:
         db.sql("select {{ url }}::integer", url=url)
     printed = [*traceback.format_exception(caught.value), *(result.out + result.err for result in results)]
@@ -224,8 +303,7 @@ def test_the_example_pulls_a_month_refreshes_and_writes_the_leads(db, server, cl
         "select CustomerId as customer_id, Date as ordered_on, CategoryCode as category, Amount as amount from april"
     )
     db.write_table("orders", server.url, query=orders)
-    script = Path(__file__).parents[2] / "examples" / "postgres.sql"
-    result = cli("sql", db.store.path, "-f", script, "--var", f"url={server.url}", "--var", "day=2024-04-15")
+    result = cli("sql", db.store.path, "-f", EXAMPLE, "--var", f"url={server.url}", "--var", "day=2024-04-15")
     assert result.code == 4, result.err  # 2024 is past.
     leads = rows(db, "select Month, CustomerId, CategoryCode, LiftScore from CustomerScores where LiftScore >= 2")
     assert {lead[0] for lead in leads} == {month(5)}

@@ -23,6 +23,22 @@ def test_a_table_goes_there_and_back(db, tmp_path):
     assert db.load("back", url, query="select * from leads")["Type"].tolist() == ["BIGINT", "VARCHAR", "DATE"]
 
 
+def test_a_table_keeps_its_indexes_and_views(db, tmp_path):
+    url = f"sqlite:///{tmp_path / 'crm.db'}"
+    with contextlib.closing(sqlite3.connect(tmp_path / "crm.db")) as con:
+        con.executescript(
+            "create table Leads (id int); create index by_id on leads (id); create view top as select id from leads"
+        )
+        db.write_table("leads", url, query="select '7' as Id")
+        assert con.execute("select * from top").fetchall() == [(7,)]
+        assert con.execute("select name from sqlite_master where type = 'index'").fetchall() == [("by_id",)]
+        db.write_table("leads", url, query="select '007' as Id")
+        for table, message in [("top", "top is a view"), ("leads", "no such column: id")]:
+            with pytest.raises(InputError, match=message):
+                db.write_table(table, url, query="select 1 as other")
+        assert con.execute("select * from top").fetchall() == [("007",)]
+
+
 def test_a_late_row_may_change_a_type(db, tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "crm.db")) as con, con:
         con.execute("create table orders (amount numeric, coupon text)")

@@ -45,6 +45,21 @@ def test_an_overlap_warns_and_replace_period_corrects_it(db, file, caplog):
     assert values(db, "spend") == [5, 5, 9]
 
 
+def test_extracts_cut_in_the_middle_of_a_day_lose_nothing(db, file):
+    months = {
+        "January": ["2024-01-01 10:00", "2024-02-01 00:00"],
+        "February": ["2024-02-01 10:00", "2024-03-01 03:00"],
+        "March": ["2024-03-01 10:00", "2024-03-20 10:00"],
+    }
+    with db.store.write("test"):
+        for month in ("January", "March", "February"):
+            rows = "".join(f"{month},{moment}\n" for moment in months[month])
+            db.load("sales", file(f"id,day\n{rows}"), replace_period="day")
+        assert len(values(db, "id")) == 6
+        db.load("sales", file("id,day\nwhole day,2024-03-01\n"), replace_period="day")
+        assert sorted(values(db, "id")) == ["February", "January", "January", "March", "whole day"]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "ids"),
     [

@@ -1,6 +1,7 @@
 """A file as people save it gives the rows of a clean one, or a message that names the cause."""
 
 import gzip
+import zipfile
 from datetime import date, datetime
 
 import pandas as pd
@@ -70,6 +71,31 @@ def test_every_way_of_saving_gives_the_same_table(read, way):
         (["007", "7", "NA"], ["007", "7", None]),
         (["12345678901234567891", "1"], ["12345678901234567891", "1"]),
         (["123456789012345678", "0.5"], ["123456789012345678", "0.5"]),
+        (["1510540825.1706468854", "1.5"], ["1510540825.1706468854", "1.5"]),
+        (["1510540825,1706468854", "1,5"], ["1510540825,1706468854", "1,5"]),
+        (["0.12345678901234567891", "0.12345678901234567892"], ["0.12345678901234567891", "0.12345678901234567892"]),
+        (["123456789.12345679", "0.10000000000000001", "0.33333333333333333333"], [123456789.12345679, 0.1, 1 / 3]),
+        (["123456789.1200000000", "1.000000000000000056e-01"], [123456789.12, 0.1]),
+        (["$1.50", "€2.50"], ["$1.50", "€2.50"]),
+        (["1.50 USD", "2.50 EUR"], ["1.50 USD", "2.50 EUR"]),
+        (["A$1.50", "$2.50"], ["A$1.50", "$2.50"]),
+        (["$1.50", "2%"], ["$1.50", "2%"]),
+        (["R$ 1.234,50", "-R$ 2,00"], [1234.5, -2.0]),
+        (["CHF 1'234.50", "CHF -2.50", "CHF3.50"], [1234.5, -2.5, 3.5]),
+        (["1.50 EUR", "(2 EUR)", "3"], [1.5, -2.0, 3.0]),
+        (["12,50 kr.", "1.200,00 kr."], [12.5, 1200.0]),
+        (["PEN101", "PEN102"], ["PEN101", "PEN102"]),
+        (["SKU 1", "SKU 2"], ["SKU 1", "SKU 2"]),
+        (["'-11.70", "5", "#NULL!"], [-11.7, 5.0, None]),
+        (["01JAN2025", "1jan25"], [date(2025, 1, 1)] * 2),
+        (["01JAN2025:00:56:48"], [datetime(2025, 1, 1, 0, 56, 48)]),
+        (
+            [f"2024-07-31 {time}" for time in ("23:00 EDT", "11:00:00 PM America/New_York", "20:00 (PDT)")]
+            + ["2024-08-01T05:00+02:00[Europe/Paris]", "2024-08-01 04:00 GMT+01"],
+            [datetime(2024, 8, 1, 3)] * 5,
+        ),
+        (["2024-01-31 23:00 CST"], ["2024-01-31 23:00 CST"]),
+        (["2024-01-31 23:00 No/Where"], ["2024-01-31 23:00 No/Where"]),
         (["12E3", "45E6"], ["12E3", "45E6"]),
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
         (["ZA", "NA", "None", "NULL"], ["ZA", "NA", "None", None]),
@@ -92,6 +118,8 @@ def test_cells_are_read_as_people_mean_them(read, cells, values):
         ("7", "007", ["7", "007"]),
         ("536365", "C536379", ["536365", "C536379"]),
         ("1", "1.5", [1.0, 1.5]),
+        ("$1.50", "€1.50", ["$1.50", "€1.50"]),
+        ("1.5", "1510540825.1706468854", ["1.5", "1510540825.1706468854"]),
         ("", "3", [None, 3]),
         ("01/02/2024", "13/02/2024", [date(2024, 2, 1), date(2024, 2, 13)]),
         ("01/01/2024", "02/13/2024", [date(2024, 1, 1), date(2024, 2, 13)]),
@@ -166,6 +194,29 @@ def test_one_column_stays_one(read, cells):
 def test_bad_files_are_refused_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_zip_is_named(read, tmp_path, method):
+    with zipfile.ZipFile(path := tmp_path / "sales.zip", "w", method) as archive:
+        archive.writestr("sales.csv", CLEAN * 99)
+    whole = path.read_bytes()
+    with pytest.raises(InputError, match=r"Cannot unzip sales\.zip"):
+        read(whole[:50] + b"\xff" * 20 + whole[70:], "sales.zip")
+
+
+def test_an_id_keeps_its_digits_as_a_json_number(read):
+    assert read('{"id": 1510540825.1706468854}').fetchall() == [("1510540825.1706468854",)]
+
+
+def test_files_loaded_together_are_checked_for_overlap(read, tmp_path, caplog):
+    for name, days in {"a": (1, 2), "b": (3, 4, 5)}.items():
+        (tmp_path / f"{name}.csv").write_text("id,day\n" + "".join(f"{day},2024-01-0{day}\n" for day in days))
+    assert (read(tmp_path / "*.csv").columns, caplog.text) == (["id", "day"], "")
+    (tmp_path / "c.csv").write_text("id,day\n4,2024-01-04\n9,2024-01-06\n")
+    assert len(read(tmp_path / "*.csv")) == 7
+    assert "c.csv overlaps b.csv, which already had 2 rows with day from 2024-01-04 to 2024-01-05. 1 of" in caplog.text
+    assert "--replace-period day" in caplog.text
 
 
 def test_the_encoding_can_be_given(read):

@@ -170,3 +170,20 @@ def test_a_killed_driver_publishes_nothing_and_a_rerun_succeeds(shop, tmp_path):
     local.scores.refresh()
     assert_same(shop, local)
     assert not list(store.glob("_work*"))
+
+
+def test_expressions_and_weeks_hold_where_the_default_filesystem_is_not_local(db, tmp_path):
+    hadoop = pyspark.sql.SparkSession.getActiveSession().sparkContext._jsc.hadoopConfiguration()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    hadoop.set("fs.viewfs.mounttable.shop.linkFallback", elsewhere.as_uri())
+    hadoop.set("fs.defaultFS", "viewfs://shop/")
+    try:
+        reading = {"date": "Date + interval 1 day", "amount": "Amount / 2", "where": "day(Date) <> 3"}
+        db.scores.setup(SHOP.history("2024-01", 4), every="week", week_start="sunday", **COLUMNS | reading)
+        local = copy(db, tmp_path)
+        local.scores.refresh(period="2024-04-21")
+        db.scores.refresh(period="2024-04-21", spark=MASTER, store=tmp_path / "a 100% store")
+    finally:
+        hadoop.set("fs.defaultFS", "file:///")
+    assert_same(db, local)
+    assert not list(elsewhere.iterdir())

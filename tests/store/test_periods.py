@@ -22,7 +22,7 @@ def test_the_period_that_holds_new_years_eve(every, name, last_day, following, y
 
 
 def test_a_month_stands_for_every_week_that_it_overlaps():
-    weeks = Period.parse_all("2024-02", "--end", "week")
+    weeks = Period.parse_all("2024-02", "--end", "week", "monday")
     assert (weeks[0].label, weeks[-1].label, len(weeks)) == ("2024-01-29", "2024-02-26", 5)
 
 

@@ -15,7 +15,7 @@ from liftdb.scores.run import open_run
 from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError
 from liftdb.store.session import Session
-from liftdb.terms.periods import Period, parse_day
+from liftdb.terms.periods import parse_day
 
 log = logging.getLogger(__name__)
 PURCHASES = "purchases"  # As --outcome, it takes a list back from another tool's outcomes.
@@ -50,7 +50,7 @@ def correct_window(session: Session, name: str, sent: object, days: int | None) 
     stored = stored_list(session, name)
     period = stored.period
     if stored.kind == "record" and sent is not None:  # No scores chose it, so any day will do.
-        period = Period.holding(parse_day(sent, "--sent"), period.every)
+        period = period.on(parse_day(sent, "--sent"))
     if (
         window := stored.window.moved(stored.score_set, period, sent, days, is_recorded=stored.kind == "record")
     ) == stored.window:

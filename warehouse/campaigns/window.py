@@ -5,6 +5,7 @@ import logging
 from dataclasses import dataclass
 
 from liftdb.scores.published import stored_setup
+from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.sql import InputError
@@ -34,8 +35,9 @@ class Window:
     def overlaps(self, first_day: datetime.date, last_day: datetime.date) -> bool:
         return self.first_day <= last_day and first_day <= self.last_day
 
-    def periods(self, every: str) -> list[Period]:
-        return Period.holding(self.first_day, every).through(Period.holding(self.last_day, every))
+    def periods(self, setup: Setup) -> list[Period]:
+        first = Period.holding(self.first_day, setup.every, setup.week_start)
+        return first.through(first.on(self.last_day))
 
     def moved(
         self, score_set: ScoreSet | None, period: Period, sent: object, days: int | None, *, is_recorded: bool

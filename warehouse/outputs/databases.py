@@ -10,6 +10,7 @@ import logging
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import duckdb
@@ -17,12 +18,16 @@ import pyarrow as pa
 
 from liftdb.loader.database import Database, patiently
 from liftdb.loader.pull import require_real_dates
-from liftdb.sql import InputError, ident, listing, render
-from liftdb.store.names import quoted, split_name
+from liftdb.outputs.postgresql import PostgresTables
+from liftdb.outputs.sqlite import SqliteTables
+from liftdb.outputs.tables import Name, Tables
+from liftdb.sql import InputError, ident
+from liftdb.store.names import split_name
 from liftdb.store.outbox import Outbox
 
 log = logging.getLogger(__name__)
 BATCH_ROWS = 100_000
+TESTED: dict[str, type[Tables]] = {"postgresql": PostgresTables, "sqlite": SqliteTables}
 PLAIN_TYPES = {
     *("boolean", "tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger"),
     *("float", "double", "varchar", "blob", "date", "timestamp", "timestamp with time zone"),
@@ -37,9 +42,8 @@ NEAREST_TYPES = {
 
 @dataclass(frozen=True)
 class Staged:
-    schema: str | None
-    table: str
-    staging: str
+    target: Name
+    staging: Name
     rows: int
 
 
@@ -60,25 +64,33 @@ class Delivery:
         if _commits_each_statement(self.connection):
             self.close()
             raise InputError(f"The driver for {database.name} has no transactions, so it cannot replace a table whole.")
+        if database.driver not in TESTED:
+            log.warning(
+                "Writing to %s:// is untested. Where a database commits at each `create` or `drop`, as Snowflake does, "
+                "a failure can leave a staging table behind, or the table half replaced.", database.driver
+            )  # fmt: skip
 
     def stage(self, result: duckdb.DuckDBPyRelation, name: str) -> int:
-        schema, table = split_name(name)
-        staging = f"liftdb_{uuid.uuid4().hex}"
+        with self._cursor() as cursor:
+            target = self._tables(cursor).locate(Name(*split_name(name)))
+        staging = Name(target.schema, f"liftdb_{uuid.uuid4().hex}")
         rows = Outgoing(result, has_rich_types=self.database.driver != "sqlite")
         with self._cursor() as cursor:
             try:
                 reader = pa.RecordBatchReader.from_batches(rows.schema, rows.batches())
-                patiently(lambda: cursor.adbc_ingest(staging, reader, db_schema_name=schema), cursor.adbc_cancel)
+                ingest = partial(cursor.adbc_ingest, staging.table, reader, db_schema_name=staging.schema)
+                patiently(ingest, cursor.adbc_cancel)
             finally:
                 if rows.error:  # The driver would report it as its own, or not at all.
                     raise rows.error from None
-        self.staged.append(Staged(schema, table, staging, rows.count))
+        self.staged.append(Staged(target, staging, rows.count))
         return rows.count
 
     def prepare(self) -> None:
         while self.staged:
             with self._cursor() as cursor:
-                patiently(lambda: self._replace(cursor, self.staged[0]), cursor.adbc_cancel)
+                staged = self.staged[0]
+                patiently(partial(self._tables(cursor).replace, staged.target, staged.staging), cursor.adbc_cancel)
             self.prepared.append(self.staged.pop(0))
 
     def commit(self) -> None:
@@ -87,52 +99,14 @@ class Delivery:
                 self.connection.commit()
         while self.prepared:
             staged = self.prepared.pop(0)
-            log.info("Wrote %s rows to %s in %s.", f"{staged.rows:,}", staged.table, self.database.name)
+            log.info("Wrote %s rows to %s in %s.", f"{staged.rows:,}", staged.target, self.database.name)
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # A server that has gone away has undone everything itself.
             self.connection.close()
 
-    def _replace(self, cursor: Any, staged: Staged) -> None:
-        """Refill a table whose columns fit, which keeps its grants, indexes and views. Make any other anew."""
-        target, staging = quoted(staged.schema, staged.table), quoted(staged.schema, staged.staging)
-        old = _columns(cursor, target) if self._exists(staged.schema, staged.table) else None
-        new = _columns(cursor, staging)
-        # SQLite's driver tells types by the values, so an empty answer cannot show that they fit.
-        if old == new and self.database.driver != "sqlite":
-            self._require_no_cascade(cursor, target)
-            columns = ", ".join(map(ident, new))
-            cursor.execute(f"delete from {target}")
-            cursor.execute(f"insert into {target} ({columns}) select {columns} from {staging}")
-            cursor.execute(f"drop table {staging}")
-            return
-        if old:
-            if old != new:
-                log.warning("%s has other columns, so it is made anew, without its grants and indexes.", staged.table)
-            cursor.execute(f"drop table {target}")
-        cursor.execute(f"alter table {staging} rename to {ident(staged.table)}")
-
-    def _require_no_cascade(self, cursor: Any, target: str) -> None:
-        """Refuse to empty a table if a foreign key would then delete or change the rows of another."""
-        if self.database.driver != "postgresql":
-            return
-        cursor.execute(render("store/cascades", table=target))
-        if others := [name for (name,) in cursor.fetchall()]:
-            raise InputError(
-                f"Replacing the rows of {target} would delete or change rows of {listing(others)}, through a foreign "
-                "key. Write to a table of its own, and merge from there."
-            )
-
-    def _exists(self, schema: str | None, table: str) -> bool:
-        """Ask the catalog: in PostgreSQL, a query that failed would end the transaction."""
-        if self.database.driver == "sqlite":  # It has no schemas, and ignores letter case.
-            return table.casefold() in {name.casefold() for _, name in self._tables(table)}
-        return (schema or self.connection.adbc_current_db_schema, table) in self._tables(table)
-
-    def _tables(self, like: str) -> list[tuple[str, str]]:
-        catalogs = self.connection.adbc_get_objects(depth="tables", table_name_filter=like).read_all().to_pylist()
-        schemas = [schema for catalog in catalogs for schema in catalog["catalog_db_schemas"] or []]
-        return [(s["db_schema_name"], table["table_name"]) for s in schemas for table in s["db_schema_tables"] or []]
+    def _tables(self, cursor: Any) -> Tables:
+        return TESTED.get(self.database.driver, Tables)(cursor)
 
     @contextlib.contextmanager
     def _cursor(self) -> Iterator[Any]:
@@ -179,16 +153,6 @@ def _cast(column: str, kind: str, kept: set[str]) -> str:
 
 def _uuids(blobs: pa.Array) -> pa.Array:
     return pa.ExtensionArray.from_storage(pa.uuid(), blobs.cast(pa.binary(16)))
-
-
-def _columns(cursor: Any, table: str) -> dict[str, str]:
-    cursor.execute(f"select * from {table} where 1 = 0")
-    return {field.name: _family(field.type) for field in cursor.fetch_arrow_table().schema}
-
-
-def _family(kind: pa.DataType) -> str:
-    """Whole numbers of any width are one family, since the database refuses one that does not fit."""
-    return "integer" if pa.types.is_integer(kind) else str(kind)
 
 
 def _commits_each_statement(connection: Any) -> bool:

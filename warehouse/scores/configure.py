@@ -8,6 +8,7 @@ import pandas as pd
 
 from liftdb.inputs.sources import Data, Source, open_source, parquet_source
 from liftdb.scores.customer_column import require_same_customers, warn_if_none_return
+from liftdb.scores.ignored import show_ignored_columns, warn_of_order_totals
 from liftdb.scores.only import chosen_categories
 from liftdb.scores.publish import describe_size
 from liftdb.scores.published import current_period, stored_setup
@@ -15,6 +16,7 @@ from liftdb.scores.run import Run, open_run
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.transactions import Transactions
+from liftdb.scores.sources.values import Value, condition
 from liftdb.sql import InputError, listing
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
@@ -44,6 +46,8 @@ def set_up(
     run = open_run(score_set)
     if isinstance(run.source, Transactions):
         warn_if_none_return(session, setup, table)
+        show_ignored_columns(session, setup, table)
+        warn_of_order_totals(session, setup, table)
     return _describe(run)
 
 
@@ -54,13 +58,20 @@ def kept_name(score_set: ScoreSet, role: str) -> str:
 
 def resolve(session: Session, asked: Setup, table: Source, customers: Source | None, features: Sequence[str]) -> Setup:
     """Return the settings with every column found and checked."""
+    date = Value.read(
+        session, table, asked.date or table.find(asked.every) or table.find("Period") or "Month", "--date"
+    )
+    amount = Value.read(session, table, asked.amount, "--amount") if asked.amount else None
     setup = replace(
         asked,
         source=table.table,
         customer=table.column(asked.customer),
-        date=table.column(asked.date or table.find(asked.every) or table.find("Period") or "Month"),
+        date=date.name,
+        date_sql=date.expression,
         category=asked.category and table.column(asked.category),
-        amount=asked.amount and table.column(asked.amount),
+        amount=amount.name if amount else None,
+        amount_sql=amount.expression if amount else None,
+        where=None if asked.where is None else condition(session, table, asked.where),
     )
     table.note_id(session, setup.customer)
     if customers:
@@ -84,13 +95,14 @@ def save_setup(score_set: ScoreSet, setup: Setup) -> None:
             f"The published scores were made {made_from}, and cannot be checked against anything else. "
             "Give these settings a --set of their own, or remove the scores with `liftdb scores drop`."
         )
-    if setup.every != score_set.every:
+    if setup.calendar != (score_set.every, score_set.week_start):
         score_set.save_setting("excluded_periods", [])
     score_set.save_setting("scores", asdict(setup))
 
 
 def _basis(setup: Setup) -> str:
-    return f"from {setup.kind}, by {setup.category or 'no category'}, for {setup.target} every {setup.every}"
+    every = f"week from {setup.week_start.title()}" if setup.every == "week" else setup.every
+    return f"from {setup.kind}, by {setup.category or 'no category'}, for {setup.target} every {every}"
 
 
 def _describe(run: Run) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def every_run(session: Session) -> list[str]:
 def follow_store(score_set: ScoreSet, store: Path) -> None:
     """Read each period from this store if its run is there, as it is after the store was moved."""
     for day, tables in (score_set.setting("parquet") or {}).items():
-        period = Period.parse(day, "period", score_set.every)
+        period = Period.parse(day, "period", score_set.every, score_set.week_start)
         for table, (pattern, count) in tables.items():
             folder, run = run_folders(store, score_set, period, table), pattern[pattern.rindex("run=") :]
             if any(folder.glob(run)):

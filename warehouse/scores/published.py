@@ -38,8 +38,8 @@ def current_period(score_set: ScoreSet) -> Period | None:
 
 
 def excluded_periods(score_set: ScoreSet) -> set[Period]:
-    every = score_set.every
-    return {Period.parse(label, "period", every) for label in score_set.setting("excluded_periods") or []}
+    calendar = score_set.every, score_set.week_start
+    return {Period.parse(label, "period", *calendar) for label in score_set.setting("excluded_periods") or []}
 
 
 def periods_before(score_set: ScoreSet, period: Period, count: int) -> list[Period]:

@@ -52,6 +52,8 @@ class Scores:
         every: str = Setup.every,
         target: str = Setup.target,
         active_days: int | None = None,
+        where: str | None = None,
+        week_start: str = Setup.week_start,
     ) -> "pd.DataFrame":
         """Say what to score. Return the data's periods or, with `in_place`, its columns.
 
@@ -59,9 +61,9 @@ class Scores:
             transactions (SOURCE): One row per purchase.
             features (SOURCE): Or your own features, by period.
             customer (COL): The customer id.
-            date (COL): The purchase date, or the features' period.
+            date (COL|SQL): The purchase date, or the features' period: a column, or an expression.
             category (COL): Without it, there is one category.
-            amount (COL): The amount. Zero or less is no purchase.
+            amount (COL|SQL): The amount: a column, or an expression. Zero or less is no purchase.
             outcome (COL): The features' 0/1 outcome.
             customers (SOURCE): One row per customer, shown in CustomerScores.
             market (COL): Rank within each value of this column.
@@ -80,6 +82,8 @@ class Scores:
             every (week|month|quarter): The period that scores are for.
             target (purchase|spend|lapse): What to predict.
             active_days (N): Score only customers who bought anything in so many days before the period.
+            where (SQL): Read only the rows that meet this condition, such as the paid orders.
+            week_start (DAY): The weekday on which a week starts, such as sunday.
         """
         from liftdb.scores.configure import set_up
 
@@ -106,6 +110,8 @@ class Scores:
             seed=seed,
             real_ids=[str(id) for id in several(real_id)],
             active_days=active_days,
+            where=where,
+            week_start=week_start.lower(),
         )
         data = features if transactions is None else transactions
         score_set = self._set(set, may_add=True)
@@ -188,6 +194,7 @@ class Scores:
         force: bool = False,
         set: str | None = None,
         every: str | None = None,
+        week_start: str | None = None,
     ) -> "pd.DataFrame":
         """Publish your own models' scores as lift scores. An option that is not given stays as it was last time.
 
@@ -200,6 +207,7 @@ class Scores:
             force: Score even if the data looks partial or odd.
             set (NAME): The score set. By default, the one in `main`.
             every (week|month|quarter): As for `scores setup`. It is remembered.
+            week_start (DAY): As for `scores setup`. It is remembered.
         """
         from liftdb.scores import workflows
 
@@ -208,6 +216,7 @@ class Scores:
             "min_customers": min_customers,
             "min_conversions": min_conversions,
             "every": every,
+            "week_start": week_start and week_start.lower(),
         }
         return workflows.standardize(
             self._set(set, may_add=True), self.campaigns, source, customers, options, force=force

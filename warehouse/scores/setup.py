@@ -5,13 +5,19 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from liftdb.sql import InputError, definition, listing, templates
+from liftdb.sql import InputError, definition, ident, listing, templates
+from liftdb.terms.periods import WEEKDAYS
 
+OTHER_CALENDARS = (
+    "liftdb has no other calendar, such as 4-5-4 or 13 periods. Score by --every week, with --week-start for a retail "
+    "week."
+)
 CHOICES = {
     "audience": ("all", "new", "lapsed"),
     "ranker": ("pooled", "per-category"),
     "calibration": ("sigmoid", "isotonic"),
     "every": ("week", "month", "quarter"),
+    "week_start": WEEKDAYS,
     "target": tuple(template.removeprefix("targets/") for template in templates("targets")),
 }
 BESIDE_THE_MODEL = {"source", "customers", "customers_id", "real_ids", "min_customers", "min_conversions"}
@@ -45,11 +51,20 @@ class Setup:
     every: str = "month"
     target: str = "purchase"
     active_days: int | None = None  # Only those who bought anything in so many days are scored.
+    date_sql: str | None = None  # Where `date` is an expression, and no column: its SQL.
+    amount_sql: str | None = None
+    where: str | None = None  # SQL that keeps the rows to read.
+    week_start: str = "monday"
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():
             if getattr(self, option) not in choices:
-                raise InputError(f"--{option} must be one of {listing(choices)}, not {getattr(self, option)!r}.")
+                wrong = (
+                    f"--{option.replace('_', '-')} must be one of {listing(choices)}, not {getattr(self, option)!r}."
+                )
+                raise InputError(f"{wrong} {OTHER_CALENDARS}" if option == "every" else wrong)
+        if self.week_start != Setup.week_start and self.every != "week":
+            raise InputError(f"--week-start goes with --every week, not {self.every}. {OTHER_CALENDARS}")
         if self.min_customers < 1 or self.min_conversions < 0 or self.lapsed_days < 1:
             raise InputError("--min-customers and --lapsed-days must be at least 1, and --min-conversions at least 0.")
         if self.active_days is not None and self.active_days < 1:
@@ -65,7 +80,24 @@ class Setup:
     @property
     def reading(self) -> tuple[object, ...]:
         """What decides who bought what, when and for how much."""
-        return self.kind, self.source, self.customer, self.date, self.category, self.amount, self.outcome
+        return self.kind, self.source, self.customer, self.date, self.category, self.amount, self.outcome, self.where
+
+    @property
+    def calendar(self) -> tuple[str, str]:
+        return self.every, self.week_start
+
+    @property
+    def days_after_monday(self) -> int:
+        return WEEKDAYS.index(self.week_start)
+
+    @property
+    def date_value(self) -> str:
+        """SQL for a row's date, whether that is a column or an expression."""
+        return self.date_sql or ident(self.date)
+
+    @property
+    def amount_value(self) -> str | None:
+        return self.amount and (self.amount_sql or ident(self.amount))
 
     def fits(self, recipe: str) -> bool:
         """Return whether a model trained under the stored settings `recipe` still serves."""

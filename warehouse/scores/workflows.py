@@ -47,7 +47,7 @@ def refresh_set(
 ) -> pd.DataFrame:
     """`day` is what the user wrote, and the option that they wrote it in."""
     run = open_run(score_set, backend)
-    period = Period.parse(*day, run.setup.every) if day else run.source.next_period()
+    period = Period.parse(*day, *run.setup.calendar) if day else run.source.next_period()
     campaigns.renew_results(score_set, refresh_each(run, [period], force=force, retrain=retrain or None), force=force)
     return summary(score_set, period.previous, period)
 
@@ -55,8 +55,8 @@ def refresh_set(
 def backtest(
     score_set: ScoreSet, backend: Backend, campaigns: Campaigns, start: str, end: str, *, force: bool
 ) -> pd.DataFrame:
-    every = stored_setup(score_set).every
-    first, last = Period.parse_all(start, "--start", every)[0], Period.parse_all(end, "--end", every)[-1]
+    calendar = stored_setup(score_set).calendar
+    first, last = Period.parse_all(start, "--start", *calendar)[0], Period.parse_all(end, "--end", *calendar)[-1]
     if first > last:
         raise InputError(f"--start {start} is after --end {end}.")
     run = open_run(score_set, backend)
@@ -127,7 +127,7 @@ def roll_back(score_set: ScoreSet, backend: Backend, campaigns: Campaigns) -> pd
 
 def exclude(score_set: ScoreSet, text: str, *, undo: bool) -> pd.DataFrame:
     named, excluded = (
-        set(Period.parse_all(text, "The period", stored_setup(score_set).every)),
+        set(Period.parse_all(text, "The period", *stored_setup(score_set).calendar)),
         excluded_periods(score_set),
     )
     labels = [period.label for period in sorted(excluded - named if undo else excluded | named)]
@@ -136,7 +136,7 @@ def exclude(score_set: ScoreSet, text: str, *, undo: bool) -> pd.DataFrame:
 
 
 def withdraw_period(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.DataFrame:
-    named = Period.parse_all(text, "The period", _every(score_set))
+    named = Period.parse_all(text, "The period", *_calendar(score_set))
     if published_periods(score_set).keys().isdisjoint(named):
         raise InputError(f"{text} is not published. ScoreHealth lists the {named[0].every}s that are.")
     withdraw(score_set, named[0].first_day, named[-1].first_day)
@@ -145,7 +145,7 @@ def withdraw_period(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.
 
 
 def drop_before(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.DataFrame:
-    first_kept = Period.parse_all(text, "--before", _every(score_set))[0]
+    first_kept = Period.parse_all(text, "--before", *_calendar(score_set))[0]
     withdraw(score_set, datetime.date.min, first_kept.first_day - DAY)
     campaigns.follow_withdrawal(score_set)
     if not current_period(score_set):
@@ -163,6 +163,8 @@ def drop_whole(score_set: ScoreSet, campaigns: Campaigns) -> pd.DataFrame:
         return session.frame("scores/sets.show")
 
 
-def _every(score_set: ScoreSet) -> str:
+def _calendar(score_set: ScoreSet) -> tuple[str, str]:
     """A warehouse with no set at all has nothing to remove. One with only named sets needs a name."""
-    return stored_setup(score_set).every if sets_in_use(score_set.session) else score_set.every
+    return (
+        stored_setup(score_set).calendar if sets_in_use(score_set.session) else (score_set.every, score_set.week_start)
+    )

@@ -54,6 +54,10 @@ class ScoreSet:
         return (self.setting("scores") or {}).get("every", "month")
 
     @property
+    def week_start(self) -> str:
+        return (self.setting("scores") or {}).get("week_start", "monday")
+
+    @property
     def target_name(self) -> str:
         return (self.setting("scores") or {}).get("target", "purchase")
 

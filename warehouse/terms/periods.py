@@ -12,6 +12,7 @@ from liftdb.sql import InputError
 log = logging.getLogger(__name__)
 DAY = datetime.timedelta(days=1)
 MONTHS_IN = {"month": 1, "quarter": 3}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 IN_A_YEAR = {"week": 52, "month": 12, "quarter": 4}
 QUARTER = re.compile(r"(\d{4})[- ]?Q([1-4])", re.IGNORECASE)
 MONTH_OR_DAY = re.compile(r"(\d{4})-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?")
@@ -31,34 +32,39 @@ def parse_day(text: object, option: str) -> datetime.date:
 
 @dataclass(frozen=True, order=True)
 class Period:
-    """A week from Monday, a calendar month or a calendar quarter."""
+    """A week from any weekday, a calendar month or a calendar quarter."""
 
     first_day: datetime.date
     every: str = "month"
 
     @classmethod
-    def holding(cls, day: datetime.date, every: str = "month") -> Period:
+    def holding(cls, day: datetime.date, every: str = "month", week_start: str = WEEKDAYS[0]) -> Period:
         if every == "week":
-            return cls(day - day.weekday() * DAY, every)
+            return cls(day - (day.weekday() - WEEKDAYS.index(week_start)) % 7 * DAY, every)
         return cls(datetime.date(day.year, day.month - (day.month - 1) % MONTHS_IN[every], 1), every)
 
     @classmethod
-    def parse(cls, text: object, option: str, every: str = "month") -> Period:
+    def parse(cls, text: object, option: str, every: str = "month", week_start: str = WEEKDAYS[0]) -> Period:
         """Return the period that holds the day given as `option`."""
-        period = cls.holding(day := parse_day(text, option), every)
+        period = cls.holding(day := parse_day(text, option), every, week_start)
         if day != period.first_day and option != "--period":  # That one is documented as any day in the period.
             log.warning("%s %s is taken to mean %s, the whole %s that holds that day.", option, text, period, every)
         return period
 
     @classmethod
-    def parse_all(cls, text: object, option: str, every: str) -> list[Period]:
+    def parse_all(cls, text: object, option: str, every: str, week_start: str) -> list[Period]:
         """Return the period that holds a day, or all of those that overlap a month or a quarter."""
         written = str(text).strip()
         is_month = (found := MONTH_OR_DAY.fullmatch(written)) and not found[3]
         if not is_month and not QUARTER.fullmatch(written):
-            return [cls.parse(text, option, every)]
+            return [cls.parse(text, option, every, week_start)]
         named = cls.holding(parse_day(text, option), "month" if is_month else "quarter")
-        return cls.holding(named.first_day, every).through(cls.holding(named.last_day, every))
+        first = cls.holding(named.first_day, every, week_start)
+        return first.through(first.on(named.last_day))
+
+    def on(self, day: datetime.date) -> Period:
+        """Return the period of the same calendar that holds a day."""
+        return Period.holding(day, self.every, WEEKDAYS[self.first_day.weekday()])
 
     def shift(self, periods: int) -> Period:
         if self.every == "week":

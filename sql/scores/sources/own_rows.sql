@@ -1,5 +1,7 @@
 {# The user's own features or raw scores as a source: one row per period, customer and category. #}
 {% from "lib/scores.sql" import among %}
+{% from "lib/reading.sql" import kept, period_of %}
+{% from "scores/sources/labels.sql" import day_of %}
 {% from "scores/scoring.sql" import own_chance %}
 
 {# Whether a category's period can be judged: not placeholder zeros, nor early converters alone. #}
@@ -8,16 +10,10 @@
 
 {# The rows, renamed and cast once. `inputs` holds the features or, without any, the raw score. #}
 {% macro read(rows, people, setup) %}
-{% set day = "r." ~ setup.date | ident %}
 {% set customer = lib.text("r." ~ setup.customer | ident) %}
 {% set category = lib.text("r." ~ setup.category | ident) if setup.category else "'all'" %}
 {% set market = "m.market" if setup.market_in_customers else lib.text("r." ~ setup.market | ident) if setup.market else "'all'" %}
-select date_trunc('{{ setup.every }}', coalesce(
-        try_cast({{ day }} as date), try_strptime({{ lib.text(day) }}, ['%Y-%m', '%Y%m', '%Y/%m'])::date,
-        try_strptime({{ lib.text(day) }} || '-1', '%G-W%V-%u')::date,
-        case when regexp_full_match({{ lib.text(day) }}, '\d{4}[- ]?[Qq][1-4]')
-            then make_date(left({{ lib.text(day) }}, 4)::integer, 3 * right({{ lib.text(day) }}, 1)::integer - 2, 1) end
-    ))::date as period,
+select {{ period_of(day_of("r._liftdb_date", setup), setup) }} as period, {{ lib.text("r._liftdb_date") }} as given_period,
     {{ customer }} as customer_id, {{ category }} as category, coalesce({{ market }}, 'unknown') as market,
     {{ lib.flag("r." ~ setup.outcome | ident) }} as outcome, {{ lib.text("r." ~ setup.outcome | ident) }} as given_outcome,
     struct_pack(
@@ -27,14 +23,14 @@ select date_trunc('{{ setup.every }}', coalesce(
         {% if not setup.feature_columns %}RawScore := r.RawScore::double
         {%- else %}{% if setup.market %}Market := {{ market }}, {% endif %}CategoryCode := {{ category }}{% endif %}
     ) as inputs
-from {{ rows }} r {% if setup.market_in_customers %}left join {{ people }} m on m.customer_id = {{ customer }}{% endif %}
+from (select *, {{ setup.date_value }} as _liftdb_date from {{ kept(rows, setup) }}) r
+    {% if setup.market_in_customers %}left join {{ people }} m on m.customer_id = {{ customer }}{% endif %}
 {% endmacro %}
 
-{# The first thing wrong with the rows, as a sentence. #}
-{% macro fault(rows, setup) %}
+{# The first thing wrong with the rows, as a sentence. Their periods have been read. #}
+{% macro fault(rows, setup, other_calendars) %}
 select fault from (
     select case
-        when period is null then 'A row has no {{ setup.every }}, or one that is neither a date nor like 2025-06, 2025-W23 or 2025-Q2.'
         when customer_id is null or category is null then format('A row of {} has no customer or no category.', period)
         when outcome is null and given_outcome is not null
             then format('Outcome must be 0/1, true/false, yes/no or empty, not ''{}''.', given_outcome)
@@ -45,7 +41,10 @@ select fault from (
         end as fault
     from {{ rows }}
     union all
-    select format('Customer ''{}'' has {} rows for ''{}'' in {}. Keep one.', customer_id, count(*), category, period)
+    select case when min(given_period) = max(given_period)
+        then format('Customer ''{}'' has {} rows for ''{}'' in {}. Keep one.', customer_id, count(*), category, period)
+        else format('Customer ''{}'' has rows for ''{}'' dated {} and {}, which both fall in the {{ setup.every }} from {}. Is --every right? {}',
+            customer_id, category, min(given_period), max(given_period), period, {{ other_calendars | literal }}) end
     from {{ rows }} group by period, customer_id, category having count(*) > 1
 )
 where fault is not null order by fault limit 1

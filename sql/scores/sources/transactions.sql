@@ -1,5 +1,6 @@
 {# Transactions as a source: which periods are whole, who is a candidate, and what happened. #}
 {% from "lib/features.sql" import features, every_pair %}
+{% from "lib/reading.sql" import kept, period_of %}
 
 {# How R and spreadsheets write a missing id. Taken for one customer, it would top every list. #}
 {% set no_customer = "('NA', 'N/A')" %}
@@ -10,9 +11,9 @@ select *, amount is null or amount > 0 as is_purchase from (
     select {{ lib.text(setup.customer | ident) }} as customer_id,
         {{ lib.text(setup.category | ident) if setup.category else "'all'" }} as category,
         {{ lib.text(setup.market | ident) if setup.market and not setup.market_in_customers else "null::varchar" }} as market,
-        {{ setup.date | ident }}::date as day,
-        {{ (setup.amount | ident) ~ "::double" if setup.amount else "1::double" }} as amount
-    from {{ rows }}
+        {{ setup.date_value }}::date as day,
+        {{ setup.amount_value ~ "::double" if setup.amount else "1::double" }} as amount
+    from {{ kept(rows, setup) }}
 )
 where customer_id not in {{ no_customer }} and day is not null and (amount is null or isfinite(amount))
 {% endmacro %}
@@ -23,11 +24,11 @@ select customer_id, category, market, day, amount from ({{ sales(rows, setup) }}
 
 {# How many rows there are, and how many are not purchases, by reason. #}
 {% macro skipped(rows, setup) %}
-select count(*) as total,
+select (select count(*) from {{ rows }}) as total, (select count(*) from {{ rows }}) - count(*) as "do not meet --where",
     count(*) filter (coalesce({{ lib.text(setup.customer | ident) }} in {{ no_customer }}, true)) as "have no customer",
-    count(*) filter ({{ setup.date | ident }} is null) as "have no date"
-    {% if setup.amount %}, count(*) filter ({{ setup.amount | ident }}::double <= 0) as "are refunds or free"{% endif %}
-from {{ rows }}
+    count(*) filter ({{ setup.date_value }} is null) as "have no date"
+    {% if setup.amount %}, count(*) filter ({{ setup.amount_value }}::double <= 0) as "are refunds or free"{% endif %}
+from {{ kept(rows, setup) }}
 {% endmacro %}
 
 {% macro of_customers(purchases, customers, through) %}
@@ -51,7 +52,7 @@ order by month
 
 {# One row per period with purchases. It is whole if the quiet days at its end are no more than usual for this feed,
    as when a shop closes at weekends, or if the feed goes on after it with more than a few stray rows. #}
-{% macro calendar(days, every, stray_months) %}
+{% macro calendar(days, setup, stray_months) %}
 {% set usual_quantile, longest_usual_gap, going_on_share = 0.95, 31, 0.05 %}
 with daily as (
     select day, sum(purchases) as purchases, day - lag(day) over (order by day) as gap
@@ -61,12 +62,12 @@ with daily as (
 ),
 feed as (select least(coalesce(quantile_disc(gap, {{ usual_quantile }}), 1), {{ longest_usual_gap }}) as usual_gap from daily),
 periods as (
-    select date_trunc('{{ every }}', day)::date as period, sum(purchases)::bigint as volume,
+    select {{ period_of("day", setup) }} as period, sum(purchases)::bigint as volume,
         min(day) as first_day, max(day) as final_day
     from daily group by all
 )
 select period, volume, first_day, final_day,
-    (period + interval 1 {{ every }})::date - final_day <= usual_gap
+    (period + interval 1 {{ setup.every }})::date - final_day <= usual_gap
         or sum(volume) over (order by period desc) - volume > {{ going_on_share }} * volume as is_whole
 from periods, feed
 order by period

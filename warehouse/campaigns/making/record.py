@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def record_list(session: Session, name: str, data: Data, set_name: str | None, rules: Rules) -> None:
     """It has happened, so nobody is left out of it."""
     score_set = _default_set(session) if set_name is None else find_set(session, set_name)
-    period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every)
+    period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every, score_set.week_start)
     send = open_send(name, "record", score_set, rules, period)
     ids, known = read_ids(session, [data], header_too=False), known_customers(session)
     if not (people := count_people(session, ids)):

@@ -86,7 +86,7 @@ def open_send(name: str, kind: str, score_set: ScoreSet, rules: Rules, period: P
         raise InputError("A list needs a name.")
     if rules.margin is not None and not (score_set.is_set_up and stored_setup(score_set).amount):
         raise InputError("--margin is a share of revenue, so it needs a score set that was set up with --amount.")
-    period = period or current_period(score_set) or Period.holding(today(), score_set.every)
+    period = period or current_period(score_set) or Period.holding(today(), score_set.every, score_set.week_start)
     stored = stored_lists(score_set.session).get(name)
     if stored and (stored.kind, stored.score_set, stored.period) != (kind, score_set, period):
         raise frozen(name)

@@ -49,7 +49,7 @@ class Ledger:
 
     def covers(self, window: Window) -> bool:
         """Return whether the transactions hold all of the window's days."""
-        periods, feeds = window.periods(self.setup.every), self._source.feeds
+        periods, feeds = window.periods(self.setup), self._source.feeds
         if not all(period in feeds for period in periods) or self.first_day > window.first_day:
             return False
         return all(feeds[period].is_whole for period in periods) or window.last_day <= self.last_whole_day
@@ -74,7 +74,7 @@ class Ledger:
     def _odd_volume(self, window: Window) -> str | None:
         """A volume that a refresh has gone past, as with --force, is not doubted again."""
         feeds, published = self._source.feeds, published_periods(self.score_set)
-        for period in window.periods(self.setup.every):
+        for period in window.periods(self.setup):
             if period not in feeds or not feeds[period].is_whole:
                 continue
             checked_volume = published[period].checked_volume if period in published else None

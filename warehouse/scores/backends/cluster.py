@@ -122,8 +122,11 @@ class Cluster:
 
     def write(self, rows: DataFrame, *partitions: str) -> Path:
         """Write Parquet to a new folder that lasts as long as this run."""
-        rows.write.partitionBy(*partitions).parquet((folder := self.new_folder()).as_posix())
+        rows.write.partitionBy(*partitions).parquet(_mounted(folder := self.new_folder()))
         return folder
+
+    def read(self, folder: Path) -> DataFrame:
+        return self.spark.read.parquet(_mounted(folder))
 
     def new_folder(self) -> Path:
         return self.work / uuid.uuid4().hex[:12]
@@ -133,6 +136,11 @@ class Cluster:
         return self.spark.createDataFrame(
             self.spark.sparkContext.parallelize([(sql,) for sql in tasks], len(tasks)), "sql string"
         )
+
+
+def _mounted(folder: Path) -> str:
+    """Spark would look for a bare path in its default filesystem, such as HDFS. It does not decode %20."""
+    return f"file://{folder.as_posix()}"
 
 
 @contextlib.contextmanager

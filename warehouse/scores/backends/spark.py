@@ -58,7 +58,7 @@ class Spark(Backend):
 
     def rank(self, raw_scores: Parts, sizes: Mapping[str, int]) -> Parts:
         written = self.cluster.write(self.cluster.frame(raw_scores).drop("category"))  # Sorting reads it twice.
-        in_order = self.cluster.spark.read.parquet(written.as_posix()).repartitionByRange(
+        in_order = self.cluster.read(written).repartitionByRange(
             self.cluster.tasks_for(sum(sizes.values())), "segment", desc("raw_score"), "customer_id"
         )
         folder = self.cluster.write(in_order.withColumn("part", spark_partition_id()), "part")

@@ -8,6 +8,7 @@ from liftdb.inputs.sources import Source
 from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_rows import OwnRows
 from liftdb.scores.sources.source import Candidates, Scored
+from liftdb.scores.sources.values import Value
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
@@ -23,7 +24,8 @@ class OwnFeatures(OwnRows):
         setup = super().resolve(session, asked, table, customers, features)
         if setup.outcome in map(table.column, features):
             raise InputError(f"{setup.outcome!r} is the outcome, so it cannot be a feature.")
-        keys = {setup.customer, setup.date, setup.category, setup.outcome, setup.market}
+        date = Value.read(session, table, setup.date, "--date")
+        keys = {setup.customer, *date.columns, setup.category, setup.outcome, setup.market}
         keys_as_features = {table.find("CategoryCode"), table.find("Market") if setup.market else None}
         names = [name for name in map(table.column, features or table.columns) if name not in keys | keys_as_features]
         return replace(setup, feature_columns=readable_columns(session, table, names))

@@ -9,9 +9,11 @@ from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.guards import odd_volume, warn_if_implausible, warn_of_gaps
 from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.published import excluded_periods
-from liftdb.scores.setup import Setup
+from liftdb.scores.setup import OTHER_CALENDARS, Setup
 from liftdb.scores.sources.customers import read_customers
+from liftdb.scores.sources.labels import require_periods, warn_of_other_calendar
 from liftdb.scores.sources.source import Candidates, Feed, Outcomes, Scored, ScoreSource
+from liftdb.scores.sources.values import Value, condition
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
@@ -30,7 +32,9 @@ class OwnRows(ScoreSource):
         given = backend.read(table)
         people = read_customers(backend, setup, {}, like=given)
         [self.rows] = backend.view("scores/sources/own_rows.read", rows=given, people=people, setup=setup).each
-        if fault := self.session.value("scores/sources/own_rows.fault", rows=self.rows, setup=setup):
+        require_periods(self.session, setup, table, self.rows, has_date_option=not self.brings_raw_scores)
+        vetted = {"rows": self.rows, "setup": setup, "other_calendars": OTHER_CALENDARS}
+        if fault := self.session.value("scores/sources/own_rows.fault", **vetted):
             raise InputError(f"{table.name}: {fault}")
         for first_day, categories, share in self.session.rows("scores/sources/own_rows.waiting", rows=self.rows):
             log.warning(
@@ -53,6 +57,7 @@ class OwnRows(ScoreSource):
                 "--audience, --active-days, --amount and --target need --transactions. In a table of your own, the "
                 "rows are the audience and the Outcome is the target."
             )
+        warn_of_other_calendar(session, asked, table)
         return replace(
             asked,
             category=asked.category or table.find("CategoryCode"),
@@ -63,8 +68,11 @@ class OwnRows(ScoreSource):
     @classmethod
     def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
         own_market = None if setup.market_in_customers else setup.market
-        for column in filter(None, [setup.customer, setup.date, setup.category, setup.outcome, own_market]):
+        for column in filter(None, [setup.customer, setup.category, setup.outcome, own_market]):
             table.column(column)
+        Value.read(session, table, setup.date, "--date")
+        if setup.where:
+            condition(session, table, setup.where)
 
     def candidates(self, period: Period) -> Candidates:
         given = self._rows_of(period, self.setup.only)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from liftdb.inputs.features import readable_columns, require_number_column
+from liftdb.inputs.features import readable_columns
 from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend, Parts
 from liftdb.scores.guards import odd_volume, warn_of_gaps
@@ -21,6 +21,7 @@ from liftdb.scores.sources.customers import read_customers
 from liftdb.scores.sources.features import Features
 from liftdb.scores.sources.placeholders import find_placeholders
 from liftdb.scores.sources.source import Candidates, Feed, Outcomes, ScoreSource
+from liftdb.scores.sources.values import condition, require_amounts, require_dates
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
@@ -73,13 +74,11 @@ class Transactions(ScoreSource):
         own_market = None if setup.market_in_customers else setup.market
         for column in filter(None, [setup.customer, setup.category, own_market]):
             table.column(column)
-        if not (kind := table.columns[table.column(setup.date)]).startswith(("DATE", "TIMESTAMP")):
-            raise InputError(
-                f"Column {setup.date!r} of {table.name} holds {kind}, not dates. "
-                "Correct the cells that are not dates and load it again, or convert it in a view."
-            )
+        require_dates(session, table, setup.date)
         if setup.amount:
-            require_number_column(session, table, setup.amount)
+            require_amounts(session, table, setup.amount)
+        if setup.where:
+            condition(session, table, setup.where)
 
     def _calendar(self) -> dict[Period, Feed]:
         every = self.setup.every
@@ -89,10 +88,10 @@ class Transactions(ScoreSource):
             named = listing(map(Period, strays))
             log.warning("A few purchases are dated %s, apart from all the rest. Are those dates mistyped?", named)
         calendar = self.session.rows(
-            "scores/sources/transactions.calendar", days=days, every=every, stray_months=strays
+            "scores/sources/transactions.calendar", days=days, setup=self.setup, stray_months=strays
         )
         if not calendar:
-            raise InputError(f"{self.table.name} has no usable rows.")
+            raise InputError(f"{self.table.name} has no usable rows{' that meet --where' if self.setup.where else ''}.")
         feeds = {Period(first_day, every): Feed(*feed) for first_day, *feed in calendar}
         is_longer = every == "quarter"  # A missing month would hide inside one.
         warn_of_gaps(
