@@ -57,7 +57,7 @@ select count(*) as "category-months", avg(abs(ln(Expected / Actual))) as "error"
 from totals join naive using (Period, CategoryCode) where Actual >= 10
 """
 TENTHS = """
-select tenth, sum(Probability) as expected, sum(Outcome) as actual, actual / expected as ratio
+select tenth, sum(ExpectedOutcome) as expected, sum(Outcome) as actual, actual / expected as ratio
 from (select *, ntile(10) over (partition by Period, Market, CategoryCode order by Rank) as tenth from scored)
 group by tenth order by tenth
 """
