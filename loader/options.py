@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import pandas as pd
-import pyarrow as pa
 
 from liftdb.sql import InputError, listing
 
@@ -20,7 +20,21 @@ class Query:
     sql: str
 
 
-Data = File | Sequence[File] | pd.DataFrame | pa.Table | pa.RecordBatch
+class ArrowStream(Protocol):
+    """Rows in Arrow's standard protocol: Arrow's own tables and readers, Polars frames and DuckDB relations."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Frame: TypeAlias = pd.DataFrame | ArrowStream
+Data: TypeAlias = File | Sequence[File] | Frame
+
+
+def is_frame(value: object) -> TypeGuard[Frame]:
+    """A series or a chunked array streams too, but is one column. The class is asked, as a column may have any name."""
+    kind = type(value)
+    is_one_column = hasattr(kind, "dtype") or hasattr(kind, "chunks")
+    return hasattr(kind, "__arrow_c_stream__") and not is_one_column
 
 
 @dataclass(frozen=True)

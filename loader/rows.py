@@ -35,6 +35,7 @@ class Rows:
         self.name, self.is_typed = name, types is not None
         self.columns = dict(zip(names, types or ["VARCHAR"] * len(names), strict=True))
         self.key = f"rows_{uuid.uuid4().hex}"  # Names its scratch file or its registered frame.
+        self.is_table = False  # Whether `key` is instead a temporary table.
         self.sql = self.key  # What goes after `from`. Its columns are in the order of `columns`.
         self.decimal: str | None = "."  # The mark to assume in 1.234, if the format suggests one.
 

@@ -11,12 +11,10 @@ from pathlib import Path
 
 import chardet
 import duckdb
-import pandas as pd
-import pyarrow as pa
 
-from liftdb.loader import archive, delimited, pull, typed, workbook
+from liftdb.loader import archive, delimited, frames, pull, typed, workbook
 from liftdb.loader.database import Database
-from liftdb.loader.options import Data, File, Options, Query
+from liftdb.loader.options import Data, File, Options, Query, is_frame
 from liftdb.loader.rows import Rows
 from liftdb.sql import InputError
 from liftdb.sql.secrets import is_url
@@ -44,14 +42,14 @@ def describe(data: Data | Query) -> str:
 
 def open_rows(con: duckdb.DuckDBPyConnection, data: Data | Query, options: Options, folder: Path) -> list[Rows]:
     """Return the rows of each file, or of a frame or a query. They may rest on scratch files in `folder`."""
-    if isinstance(data, pd.DataFrame | pa.Table | pa.RecordBatch):
-        return [typed.frame(con, data, describe(data))]
+    if is_frame(data):
+        return [frames.open_rows(con, data, describe(data))]
     if isinstance(data, Query):
         return [pull.open_rows(con, data, folder / "answer.parquet")]
     patterns = [data] if isinstance(data, str | os.PathLike) else data
     is_list = isinstance(patterns, list | tuple) and len(patterns) > 0
     if not is_list or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
-        raise InputError("Give a file, a list of files, a pandas data frame or an Arrow table to read.")
+        raise InputError("Give a file, a list of files, a data frame or an Arrow stream to read.")
     if any(map(is_url, patterns)):
         raise InputError("A URL is no file. To read from a database, use `liftdb load DB TABLE URL --query SQL`.")
     return [_open(con, path, options, folder / str(index)) for index, path in enumerate(_find(patterns))]

@@ -1,5 +1,6 @@
 """Make one typed table of the rows of any source."""
 
+import contextlib
 import logging
 import shlex
 import tempfile
@@ -55,6 +56,9 @@ def read(
         finally:
             for part in parts:
                 con.unregister(part.key)
+                if part.is_table:
+                    with contextlib.suppress(duckdb.TransactionException):  # A rollback will remove it.
+                        con.execute(f"drop table {part.key}")
 
 
 def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, options: Options, target: Target) -> int:

@@ -1,48 +1,14 @@
-"""Sources that name their own columns: data frames, Parquet and JSON."""
+"""Sources that name their own columns: Parquet and JSON."""
 
 import re
 from pathlib import Path
 
 import duckdb
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from liftdb.loader.rows import MOST_COLUMNS, Rows, as_whole
+from liftdb.loader.rows import MOST_COLUMNS, Rows
 from liftdb.sql import InputError, render
-
-
-def frame(con: duckdb.DuckDBPyConnection, data: pd.DataFrame | pa.Table | pa.RecordBatch, name: str) -> Rows:
-    if isinstance(data, pd.DataFrame):
-        data = _arrow(data)
-    if not data.num_rows or not data.num_columns:
-        raise InputError(f"There are no rows in {name}.")
-    numbered = pa.table(data.columns, names=[f"c{index}" for index in range(data.num_columns)])
-    rows = Rows(name, data.schema.names, [str(kind) for kind in con.from_arrow(numbered).types])
-    con.register(rows.key, numbered)
-    return rows
-
-
-def _arrow(data: pd.DataFrame) -> pa.Table:
-    """Keep an index that has a name or holds more than row numbers."""
-    levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
-    kept = [level for level in levels if level.name is not None or not pd.api.types.is_integer_dtype(level)]
-    columns = [(level.name or "", level) for level in kept if level.name not in list(data.columns)]
-    columns += data.items()
-    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in columns]
-    return pa.table([_array(values) for _, values in columns], names=names)
-
-
-def _array(values: pd.Series | pd.Index) -> pa.Array:
-    if not isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype):
-        try:
-            array = pa.array(values, from_pandas=True)
-            if not (pa.types.is_dictionary(array.type) and isinstance(array.type.value_type, pa.ExtensionType)):
-                return array.cast(pa.float32()) if pa.types.is_float16(array.type) else array
-        except (pa.ArrowException, OverflowError):
-            pass  # Mixed types or huge integers, which only text can hold.
-    cells = map(as_whole, values)
-    return pa.array([None if pd.isna(cell) is True else str(cell) for cell in cells], pa.string())
 
 
 def parquet(con: duckdb.DuckDBPyConnection, path: Path) -> Rows:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from liftdb.arguments import checked
 from liftdb.campaigns.control.commands import Control
 from liftdb.campaigns.lists import Lists
 from liftdb.scores import Scores
@@ -13,6 +14,7 @@ from liftdb.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
     import altair as alt
+    import duckdb
     import pandas as pd
 
 WAIT_SECONDS = 60
@@ -21,6 +23,7 @@ WAIT_SECONDS = 60
 class Warehouse:
     """One DuckDB file. It is held open only during a call, so every call sees the newest data."""
 
+    @checked
     def __init__(
         self,
         path: str | os.PathLike[str],
@@ -79,7 +82,7 @@ class Warehouse:
         text: Sequence[str] = (),
         query: str | None = None,
     ) -> "pd.DataFrame":
-        """Load files, pandas or Arrow data, or a database's answer to a query. Return the table's columns and types.
+        """Load files, any frame or Arrow stream, or a database's answer. Return the table's columns and types.
 
         Args:
             table (TABLE): The table to fill. One that exists needs `append`, `replace` or `replace_period`.
@@ -119,9 +122,11 @@ class Warehouse:
 
         return write_table(self.store, table, url, query)
 
+    @checked
     def sql(self, script: str, /, **variables: object) -> "pd.DataFrame":
         """Run a query or a script and return its last result. With variables, the script is a Jinja template.
 
+        A variable that is a frame or an Arrow stream is a table: `db.sql("from {{ leads }}", leads=frame)`.
         If the script checks the scores, the result's `attrs["alerts"]` is as for `check`.
         """
         import pandas as pd
@@ -132,6 +137,15 @@ class Warehouse:
         alerts = run_script(self, script, variables or None, lambda result, _: last.append(result.df()))
         last[0].attrs["alerts"] = alerts
         return last[0]
+
+    def attach(self, con: "duckdb.DuckDBPyConnection") -> None:
+        """Attach the file to your own DuckDB connection, read-only, as `warehouse`, and register the UDFs there.
+
+        The connection keeps the data and the models as they are now. Call this again to pick up later writes.
+        """
+        from liftdb.store.attachment import attach
+
+        attach(self.store, con)
 
     @workflow("check", call="check_scores", writes=False)
     def check(self, *, as_of: str | None = None, set: str | None = None) -> "pd.DataFrame":
@@ -162,14 +176,15 @@ class Warehouse:
 
         return write_report(self.store, path, set)
 
+    @checked
     def charts(
         self,
         *,
         experiment: str | None = None,
-        arm: str | None = None,
+        arm: str | int | None = None,
         month: str | None = None,
-        market: str | None = None,
-        category: str | None = None,
+        market: str | int | None = None,
+        category: str | int | None = None,
         list: str | None = None,
         set: str | None = None,
     ) -> "dict[str, alt.LayerChart]":

@@ -9,16 +9,13 @@ import inspect
 import re
 import types
 import typing
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-if TYPE_CHECKING:
-    from liftdb.loader import Data
-else:
-    Data = object  # A table's name, a file, or pandas or Arrow data. Spelling that out would import both.
+from liftdb.arguments import Data, Frame, checked, several
 
-__all__ = ["WORKFLOWS", "Argument", "Data", "Workflow", "several", "workflow"]
+__all__ = ["WORKFLOWS", "Argument", "Data", "Frame", "Workflow", "several", "workflow"]
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 DOCUMENTED_ARGUMENT = re.compile(r"^    (\w+)(?: \((\S+)\))?: (.+(?:\n        .+)*)", re.MULTILINE)
@@ -57,6 +54,7 @@ def workflow(
     def declare(method: Method) -> Method:
         declared = WORKFLOWS[call] = Workflow(command, call, _arguments(method), writes)
 
+        @checked
         @functools.wraps(method)
         def run(self: Any, *positional: Any, **named: Any) -> Any:
             if not writes:
@@ -70,12 +68,6 @@ def workflow(
         return cast(Method, run)
 
     return declare
-
-
-def several(values: Any) -> list[Any]:
-    """Return a repeatable argument as a list, since one value may be given bare."""
-    is_one = isinstance(values, str) or not isinstance(values, Iterable) or hasattr(values, "columns")  # Or a table.
-    return [values] if is_one else list(values)
 
 
 def _arguments(method: Callable[..., Any]) -> dict[str, Argument]:

@@ -71,6 +71,15 @@ def test_values_arrive_exactly(db, server):
     ]
 
 
+def test_a_drivers_own_reader_loads(db, server):
+    import adbc_driver_postgresql.dbapi
+
+    with adbc_driver_postgresql.dbapi.connect(server.url) as con, con.cursor() as cursor:
+        cursor.execute(f"select n, n / 4.0 as amount, '{KEY}'::uuid as key from generate_series(1, 4) n")
+        db.load("got", cursor.fetch_record_batch())
+    assert rows(db, "select sum(n), sum(amount), any_value(key) from got") == [(10, 2.5, KEY)]
+
+
 def test_a_later_month_may_have_more_decimals(db, server):
     db.load("got", server.url, query="select 1234567.5 as amount;")
     db.load("got", server.url, query="select 1 / 3.0 as amount", append=True)

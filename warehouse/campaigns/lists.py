@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from liftdb.workflow import Data, several, workflow
+from liftdb.workflow import Data, Frame, several, workflow
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +22,7 @@ class Lists:
     def create(
         self,
         name: str,
-        query: str,
+        query: str | Frame,
         *,
         suppress: Data | Sequence[Data] = (),
         max_per_customer: int | None = None,
@@ -42,7 +42,7 @@ class Lists:
 
         Args:
             name (NAME): The list's name.
-            query (SQL): Rows with CustomerId and CategoryCode.
+            query (SQL): Rows with CustomerId and CategoryCode. In Python, also a frame.
             suppress (SOURCE): Customers never to list. Repeatable.
             max_per_customer (N): Keep each customer's best N rows.
             holdout (SHARE): The share of customers to leave uncontacted, such as 0.1.
@@ -58,6 +58,7 @@ class Lists:
             margin (SHARE): The share of revenue that you keep, such as 0.3. It gives Profit.
         """
         from liftdb.campaigns.making.create import create_list
+        from liftdb.campaigns.making.eligible import as_query
         from liftdb.campaigns.making.freeze import taken_back
         from liftdb.campaigns.making.send import Rules
         from liftdb.campaigns.stored import show_results
@@ -65,7 +66,9 @@ class Lists:
         offers, session = list(map(str, several(arm))), self.store.session
         rules = Rules(several(suppress), max_per_customer, holdout, seed, offers, sent, days, rest_days, cost, margin)
         with taken_back(session) if dry_run else contextlib.nullcontext():
-            create_list(self.store, name, query, set, rules, Path(output) if output and not dry_run else None)
+            create_list(
+                self.store, name, as_query(session, query), set, rules, Path(output) if output and not dry_run else None
+            )
             return show_results(session, name)
 
     @workflow("list plan", call="plan_list", subject="{name}")
@@ -74,7 +77,7 @@ class Lists:
         name: str,
         offers: Data,
         *,
-        query: str | None = None,
+        query: str | Frame | None = None,
         budget: float | None = None,
         max_per_customer: int = 1,
         holdout: float = 0,
@@ -107,6 +110,7 @@ class Lists:
             dry_run: Show the plan. Keep no list and write no file.
             output (FILE): Write the rows to contact here.
         """
+        from liftdb.campaigns.making.eligible import as_query
         from liftdb.campaigns.making.freeze import taken_back
         from liftdb.campaigns.making.plan import plan_list, show_plan
         from liftdb.campaigns.making.send import Rules
@@ -114,7 +118,8 @@ class Lists:
         rules = Rules(several(suppress), max_per_customer, holdout, seed, (), sent, days, rest_days, (), margin)
         file = Path(output) if output and not dry_run else None
         with taken_back(self.store.session) if dry_run else contextlib.nullcontext():
-            plan_list(self.store, name, offers, query, budget, set, rules, file)
+            who = None if query is None else as_query(self.store.session, query)
+            plan_list(self.store, name, offers, who, budget, set, rules, file)
             return show_plan(self.store.session, name)
 
     @workflow("list record", call="record_list", subject="{name}")

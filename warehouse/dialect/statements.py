@@ -83,6 +83,11 @@ def explain_statement(sql: str, error: Exception) -> str:
     code = sql if "unterminated" in message else unquoted
     if curly := CURLY_QUOTES.search(code):
         return f"This SQL has a curly quote ({curly[0]}), as pasted from a document. Retype each as ' or \"."
+    if "list_forecast" in code.lower() and re.search("cannot contain subqueries|whole rows of scores", message):
+        return (
+            "list_forecast takes the name of whole rows of CustomerScores or ScoreHistory, as in: with leads as "
+            f"(select * from CustomerScores ...) from list_forecast('leads'). {message}"
+        )
     if "{{" in code.replace(" ", "") and "Parser" in message:
         return message + "\nA query is a template only if it is given a --var."
     return message

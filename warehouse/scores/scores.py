@@ -1,5 +1,6 @@
 """Lift scores: `db.scores`."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -38,7 +39,7 @@ class Scores:
         customers: Data | None = None,
         market: str | None = None,
         feature: Sequence[str] = (),
-        only: Data | Sequence[Data] = (),
+        only: Data | Sequence[Data | float] = (),
         audience: str = Setup.audience,
         lapsed_days: int = Setup.lapsed_days,
         ranker: str = Setup.ranker,
@@ -127,7 +128,7 @@ class Scores:
         force: bool = False,
         retrain: bool = False,
         spark: str | None = None,
-        store: str | None = None,
+        store: str | os.PathLike[str] | None = None,
         set: str | None = None,
         period: str | None = None,
     ) -> "pd.DataFrame":
@@ -164,7 +165,7 @@ class Scores:
         *,
         force: bool = False,
         spark: str | None = None,
-        store: str | None = None,
+        store: str | os.PathLike[str] | None = None,
         set: str | None = None,
     ) -> "pd.DataFrame":
         """Refresh each period in turn as if it were new, and check the last too if its data is whole.
@@ -223,7 +224,9 @@ class Scores:
         )
 
     @workflow("scores rollback", call="rollback_scores", subject="{set}")
-    def rollback(self, *, spark: str | None = None, store: str | None = None, set: str | None = None) -> "pd.DataFrame":
+    def rollback(
+        self, *, spark: str | None = None, store: str | os.PathLike[str] | None = None, set: str | None = None
+    ) -> "pd.DataFrame":
         """Retire the model in use, and score the current period again with the one adopted before it.
 
         Args:
@@ -329,7 +332,7 @@ class Scores:
         session = self.store.session
         return find_or_add_set(session, name, self.store.path) if may_add else find_set(session, name)
 
-    def _backend(self, spark: str | None, store: str | None) -> "AbstractContextManager[Backend]":
+    def _backend(self, spark: str | None, store: str | os.PathLike[str] | None) -> "AbstractContextManager[Backend]":
         from liftdb.scores.run import open_backend
 
-        return open_backend(self.store.session, spark, store, self.store.path)
+        return open_backend(self.store.session, spark, os.fspath(store) if store else None, self.store.path)

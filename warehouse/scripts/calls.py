@@ -5,10 +5,12 @@ import decimal
 import inspect
 import logging
 import operator
+from collections.abc import Container
 from typing import TYPE_CHECKING, Any, Protocol
 
+from liftdb.arguments import is_frame
 from liftdb.dialect.tokens import Token, span, split
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError, ident, listing
 from liftdb.store.session import Session
 from liftdb.store.store import Store
 from liftdb.workflow import WORKFLOWS, Argument, several
@@ -31,8 +33,8 @@ def workflow_of(tokens: list[Token]) -> str | None:
     return tokens[1].word if len(tokens) > 1 and tokens[0].word == "call" and tokens[1].word in WORKFLOWS else None
 
 
-def call(db: Api, session: Session, sql: str, tokens: list[Token]) -> "pd.DataFrame":
-    """Run the workflow. Each argument is a SQL expression, so it may be a subquery."""
+def call(db: Api, session: Session, sql: str, tokens: list[Token], frames: Container[str] = ()) -> "pd.DataFrame":
+    """Run the workflow. Each argument is a SQL expression, so it may be a subquery, or name one of the `frames`."""
     name = tokens[1].word
     if len(tokens) < 4 or tokens[2].text != "(" or [token.depth for token in tokens].count(0) != 4:
         raise InputError(f"Write it as `call {name}(name := value, ...);`. Is a bracket or a semicolon missing?")
@@ -46,6 +48,8 @@ def call(db: Api, session: Session, sql: str, tokens: list[Token]) -> "pd.DataFr
             value = span(sql, expression[1:-1])
         else:
             value = session.con.execute(f"select {span(sql, expression)}").fetchall()[0][0]
+            if isinstance(value, str) and value in frames:
+                value = session.con.sql(f"from {ident(value)}").to_arrow_table()
         if is_named:
             key = argument[0].word.strip('"')
             if (key := "source" if key == "from" else key) in named:
@@ -73,6 +77,8 @@ def _convert(value: Any, argument: Argument) -> Any:
             return argument.kind(str(value))
     except (KeyError, ValueError):
         raise InputError(f"{argument.name} must be of type {argument.kind.__name__}, not {value!r}.") from None
-    if argument.kind is list and not isinstance(value, dict):  # A MAP or STRUCT names its items.
+    if (
+        argument.kind is list and not isinstance(value, dict) and not is_frame(value)
+    ):  # A MAP or STRUCT names its items.
         return [str(item) for item in several(value)]
     return str(value) if isinstance(value, datetime.date | decimal.Decimal | int) else value

@@ -2,18 +2,21 @@
 
 import contextlib
 import re
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import duckdb
 
+from liftdb.arguments import is_frame
 from liftdb.dialect.statements import explain_statement, load_udfs, nature_of
 from liftdb.dialect.tokens import Token, span, split, tokenize
 from liftdb.dialect.top import rewrite_top
 from liftdb.scripts.calls import Api, call, workflow_of
 from liftdb.scripts.templating import render_script
-from liftdb.sql import InputError
+from liftdb.sql import InputError, ident
 from liftdb.sql.secrets import passwords
 from liftdb.store.session import Session
 from liftdb.workflow import WORKFLOWS
@@ -40,20 +43,24 @@ def run_script(
 
     `emit` gets each result while it can still be streamed, and whether it is the last.
     """
-    statements = parse(*render_script(script, variables)) if variables is not None else parse(script)
+    tables = {
+        name: f"_liftdb_{uuid.uuid4().hex[:8]}_{name}" for name, each in (variables or {}).items() if is_frame(each)
+    }
+    statements = parse(*render_script(script, {**variables, **tables})) if variables is not None else parse(script)
+    frames = {table: variables[name] for name, table in tables.items()} if variables else {}
     if needs_result and not any(statement.has_result for statement in statements):
         raise InputError("This SQL has no result to write. End it with a query.")
     last = next((statement for statement in reversed(statements) if statement.has_result), None)
     writes = any(statement.writes for statement in statements)
     alerts: dict[str, str] = {}
     opening = db.store.write("sql") if writes else db.store.read(suits=partial(_binds, statements))
-    with opening as session, db.store.sending() as outbox:
+    with opening as session, db.store.sending() as outbox, _as_tables(session, frames):
         for statement in statements:
             outbox.files.deliver_for(statement.sql)
             with _blamed(statement.sql, statement.line):
                 if statement.workflow:
                     session.reset()
-                    frame = call(db, session, statement.sql, tokenize(statement.sql))
+                    frame = call(db, session, statement.sql, tokenize(statement.sql), frames)
                     for kind, message in frame.attrs.get("alerts", {}).items():
                         alerts[kind] = f"{alerts[kind]}\n{message}" if kind in alerts else message
                     emit(session.con.from_df(frame), statement is last)
@@ -64,6 +71,18 @@ def run_script(
                     emit(result, statement is last)
         session.reset()
     return alerts
+
+
+@contextlib.contextmanager
+def _as_tables(session: Session, frames: Mapping[str, Any]) -> Iterator[None]:
+    """Have each frame be a temporary table. A template gives its name as text, which DuckDB takes after `from`."""
+    for table, frame in frames.items():
+        from liftdb.loader import copy_frame
+
+        copy_frame(session.con, frame, table)
+    yield
+    for table in frames:
+        session.con.execute(f"drop table if exists temp.{ident(table)}")
 
 
 def parse(sql: str, lines: Sequence[int] = ()) -> list[Statement]:

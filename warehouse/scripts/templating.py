@@ -12,6 +12,7 @@ from jinja2.lexer import Token, TokenStream
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from liftdb.arguments import several
 from liftdb.dialect.tokens import tokenize
 from liftdb.sql import InputError, ident, listing, literal
 
@@ -38,7 +39,7 @@ class _Text(str):
 def _plain(value: object) -> object:
     if isinstance(value, str):
         return _Text(value)
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) else value
+    return several(value) if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) else value
 
 
 def render_script(script: str, variables: Mapping[str, object]) -> tuple[str, list[int]]:

@@ -1,6 +1,9 @@
 {% import "lib/forecast.sql" as forecast %}
 {% set false_alarm_chance = 0.02 %}{# All the cohorts share it, however many there are. #}
 {% set s = '"whole rows of scores (select *)"' %}{# DuckDB's error for a missing column quotes this alias. #}
+{% set named %}case when regexp_matches(tbl, '(?i)^\W*(select|from|with)\s')
+        then error('list_forecast takes the name of a table or view, not a query. Write: with leads as (select * from CustomerScores ...) from list_forecast(''leads'')')
+        else tbl end{% endset %}
 create or replace macro list_forecast(tbl, grp := 'all', outcome := null) as table
 with _rows as (
     select grp as cohort, outcome::double as actual, {{ s }}.CustomerId as customer, {{ s }}.CategoryCode as category,
@@ -8,7 +11,7 @@ with _rows as (
         [{{ s }}.Month, try_cast({{ s }}.Period as date)] as period, {{ s }}.BaseRate as base_rate,
         {{ s }}.ExpectedOutcome as expected, {{ s }}.ExpectedOutcome = {{ s }}.Probability as is_count,
         {{ s }}.OwnSpread as own, {{ s }}.CategorySpread as shared, {{ s }}.ShopSpread as everywhere
-    from (from query_table(tbl)) as {{ s }}  -- DuckDB 1.1.3 drops an alias on query_table itself.
+    from (from query_table({{ named }})) as {{ s }}  -- DuckDB 1.1.3 drops an alias on query_table itself.
 ),
 {{ forecast.steps() }},
 _lifts as (

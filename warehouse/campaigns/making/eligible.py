@@ -8,12 +8,14 @@ from liftdb.campaigns.ids import count_people, known_customers, lookalikes, miss
 from liftdb.campaigns.making.send import Send
 from liftdb.campaigns.suppress import check_lookalikes
 from liftdb.inputs.sources import Source
+from liftdb.loader import Frame, copy_frame
 from liftdb.sql import InputError, definition, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
 
 log = logging.getLogger(__name__)
+FRAME = "_liftdb_data_frame"  # The temporary table, as ListResults shows it in Query.
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,17 @@ class Eligible:
     given: Relation  # The ids of --suppress.
     left_out: Relation  # customer_id and reason.
     drawn: Relation  # customer_id, held_out and offer: the rest.
+
+
+def as_query(session: Session, given: str | Frame) -> str:
+    """Return the user's query, or one for their frame's rows."""
+    if isinstance(given, str):
+        return given
+    session.con.execute(f"drop table if exists temp.{FRAME}")
+    copy_frame(session.con, given, FRAME)
+    rows = Source("the data frame", FRAME, session.columns(FRAME), None)
+    rows.require_exact_ids(session, "CustomerId")
+    return f"from {FRAME}"
 
 
 def run_query(score_set: ScoreSet, query: str) -> Source:

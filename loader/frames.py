@@ -1,0 +1,87 @@
+"""Data frames, and whatever else streams Arrow."""
+
+from collections.abc import Iterator
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from liftdb.loader.options import Frame
+from liftdb.loader.rows import Rows, as_whole
+from liftdb.sql import InputError, ident
+
+
+def open_rows(con: duckdb.DuckDBPyConnection, data: Frame, name: str) -> Rows:
+    """A stream can be read only once, so it goes to a temporary table, which spills to disk. Others stay in place."""
+    data = _arrow(data) if isinstance(data, pd.DataFrame) else data
+    source = data if isinstance(data, pa.Table) else _reader(data)
+    numbered = [f"c{index}" for index in range(len(source.schema))]
+    if not numbered:
+        raise InputError(f"There are no rows in {name}.")
+    types = con.from_arrow(source.schema.empty_table().rename_columns(numbered)).types
+    rows = Rows(name, source.schema.names, [str(kind) for kind in types])
+    if isinstance(source, pa.Table):
+        con.register(rows.key, source.rename_columns(numbered))
+    else:
+        rows.is_table = True
+        _copy(con, source, numbered, rows.key)
+    if not con.execute(f"select 1 from {rows.key} limit 1").fetchall():
+        raise InputError(f"There are no rows in {name}. A reader gives its rows only once.")
+    return rows
+
+
+def copy_frame(con: duckdb.DuckDBPyConnection, data: Frame, table: str) -> None:
+    """Make a temporary table of a frame as it is: no text is trimmed or taken for dates, and it may be empty."""
+    reader = _reader(_arrow(data) if isinstance(data, pd.DataFrame) else data)
+    if not reader.schema.names:
+        raise InputError("The data frame has no columns.")
+    _copy(con, reader, list(Rows("The data frame", reader.schema.names).columns), table)
+
+
+def _reader(data: Frame) -> pa.RecordBatchReader:
+    try:
+        return pa.RecordBatchReader.from_stream(data)
+    except Exception as error:  # The stream is the user's program, such as a query.
+        raise InputError(f"The rows of the {type(data).__name__} cannot be read: {error}") from error
+
+
+def _copy(con: duckdb.DuckDBPyConnection, reader: pa.RecordBatchReader, names: list[str], table: str) -> None:
+    failures: list[Exception] = []
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            for batch in reader:
+                yield batch.rename_columns(names)
+        except Exception as error:  # DuckDB would report it as its own, with a Python stack in the text.
+            failures.append(error)
+
+    schema = pa.schema(field.with_name(name) for field, name in zip(reader.schema, names, strict=True))
+    con.register(f"{table}_stream", pa.RecordBatchReader.from_batches(schema, batches()))
+    try:
+        con.execute(f"create temp table {ident(table)} as from {ident(f'{table}_stream')}")
+    finally:
+        con.unregister(f"{table}_stream")
+    if failures:
+        raise InputError(f"The stream of rows failed before its end: {failures[0]}") from failures[0]
+
+
+def _arrow(data: pd.DataFrame) -> pa.Table:
+    """Keep an index that has a name or holds more than row numbers."""
+    levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
+    kept = [level for level in levels if level.name is not None or not pd.api.types.is_integer_dtype(level)]
+    columns = [(level.name or "", level) for level in kept if level.name not in list(data.columns)]
+    columns += data.items()
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in columns]
+    return pa.table([_array(values) for _, values in columns], names=names)
+
+
+def _array(values: pd.Series | pd.Index) -> pa.Array:
+    if not isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        try:
+            array = pa.array(values, from_pandas=True)
+            if not (pa.types.is_dictionary(array.type) and isinstance(array.type.value_type, pa.ExtensionType)):
+                return array.cast(pa.float32()) if pa.types.is_float16(array.type) else array
+        except (pa.ArrowException, OverflowError):
+            pass  # Mixed types or huge integers, which only text can hold.
+    cells = map(as_whole, values)
+    return pa.array([None if pd.isna(cell) is True else str(cell) for cell in cells], pa.string())

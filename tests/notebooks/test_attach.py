@@ -1,0 +1,63 @@
+"""A warehouse and its UDFs on the user's own connection."""
+
+import gc
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+import shops
+from pandas.testing import assert_frame_equal
+
+from liftdb import InputError
+
+SETTINGS = "select name, value from duckdb_settings() order by name"
+SCORED = """
+    select CustomerId, CategoryCode, predict_score('scores', f) as a, predict_probability('scores', f) as b,
+        explain_score('scores', f) as c, lift_score((select min(Curve) from warehouse.LiftCurves), 0.1) as d
+    from {} f order by CustomerId, CategoryCode limit 200
+"""
+
+
+def test_the_udfs_score_the_connections_own_rows_as_sql_does(published, tmp_path):
+    con = duckdb.connect(tmp_path / "own.duckdb")
+    con.execute("set TimeZone = 'Asia/Tokyo'")
+    before = con.execute(SETTINGS).fetchall()
+    published.attach(con)
+    published.attach(con)
+    gc.collect()
+    assert con.execute(SETTINGS).fetchall() == before
+    con.execute(f"create table own as from warehouse.ScoreFeatures; copy own to '{tmp_path}/own.parquet'")
+    con.register("frame", con.table("own").df())
+    expected = published.sql(SCORED.format("ScoreFeatures"))
+    for rows in ("own", "frame", f"'{tmp_path}/own.parquet'"):
+        assert_frame_equal(con.sql(SCORED.format(rows)).df(), expected)
+    with pytest.raises(duckdb.Error, match="read-only"):
+        con.execute("delete from warehouse.sales")
+
+
+def test_a_refresh_goes_on_and_attaching_again_picks_it_up(shop, published, tmp_path):
+    con, month = duckdb.connect(), "select month(max(Month)) from CustomerScores"
+    newest_curve = "select lift_score(arg_max(Curve, Period), 0.1) >= 1 from LiftCurves"
+    shop.attach(con)
+    con.execute("use warehouse")
+    shop.scores.refresh()
+    assert (con.sql(month).fetchall(), shop.sql(month).squeeze()) == ([(7,)], 8)
+    shop.attach(con)
+    assert (con.sql(month).fetchall(), con.sql(newest_curve).fetchall()) == ([(8,)], [(True,)])
+
+    other = shops.copy(published, tmp_path, "other.duckdb")
+    with pytest.raises(InputError, match=r"already has .*copy\.duckdb as `warehouse`"):
+        other.attach(con.cursor())
+    con.execute("use memory; detach warehouse")
+    other.attach(con)
+    assert con.sql("select month(max(Month)) from warehouse.CustomerScores").fetchall() == [(7,)]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("job", "printed"), [("lift_scores", "kept"), ("uplift", "Targeting beats random")])
+def test_the_notebooks_run(job, printed, tmp_path):
+    notebook = Path(__file__).parents[2] / "examples" / f"{job}_notebook.py"
+    run = subprocess.run([sys.executable, notebook], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (run.returncode, printed in run.stdout) == (0, True), run.stderr
