@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import duckdb
 import filelock
 import pytest
 import shops
@@ -14,9 +15,21 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 @pytest.fixture
-def db(tmp_path):
+def new(tmp_path):
     """A warehouse that does not exist yet."""
     return liftdb.connect(tmp_path / "test.duckdb")
+
+
+@pytest.fixture
+def db(shared, tmp_path):
+    """An empty warehouse. Copying one is quicker than making its views."""
+
+    def build(path):
+        liftdb.connect(path).sql("delete from _liftdb.runs")
+        with duckdb.connect(path) as con:
+            con.execute("delete from _liftdb.runs")
+
+    return shops.copy(shared("empty", build), tmp_path, "test.duckdb")
 
 
 @pytest.fixture(scope="session")

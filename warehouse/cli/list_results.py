@@ -30,6 +30,13 @@ def print_notes(rows: "pd.DataFrame") -> None:
         print(f"{name}: {note}")
 
 
+def print_first_notes(rows: "pd.DataFrame") -> None:
+    """For a list that was just made, whose doubt can still be put right."""
+    print_notes(rows)
+    if rows["Doubt"].notna().any():
+        print("If it is not sent yet, drop it and make it again: another name, with no --seed, gives another draw.")
+
+
 def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
     gains = offers.groupby("Basis")["ExpectedGain"].sum()
     parts = " and ".join(f"{gain:,.2f} by {BASES[str(basis)]}" for basis, gain in gains.items())
@@ -44,7 +51,7 @@ def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
         print(f"Reaching the minimum of {offer.Offer} takes contacts that lose {offer.ExpectedLoss:,.2f}.")
     if not offers["HeldOut"].any():
         print("With no --holdout, the offers' effects cannot be measured.")
-    print_notes(offers.assign(Note=None))
+    print_first_notes(offers.assign(Note=None))
     print()
     _show_known(offers[["Offer", "Basis", "Customers", "HeldOut", "Cost", "BudgetUsed", "ExpectedGain", "LimitedBy"]])
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from liftdb.api import Warehouse
 from liftdb.campaigns.lists import Lists
 from liftdb.cli.app import command, group
-from liftdb.cli.list_results import name_of, print_notes, print_plan, print_results
+from liftdb.cli.list_results import name_of, print_first_notes, print_plan, print_results
 from liftdb.cli.output import show
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def create(db: Warehouse, **given: Any) -> None:
     made = db.list.create(**given)
     for _, row in made.iterrows():
         _describe(row.dropna(), _every(db, row["ScoreSet"]))
-    print_notes(made)
+    print_first_notes(made)
     if given.get("dry_run"):
         print(DRY_RUN)
 
