@@ -26,10 +26,10 @@ def breaks(released, current):
     return sorted(found)
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
-def test_nothing_released_is_gone_or_changed(release, tmp_path):
+def test_nothing_released_is_gone_or_changed(tmp_path):
     current = {f"{kind}: {name}": about for kind, items in describe(tmp_path).items() for name, about in items.items()}
-    assert breaks(json.loads(release.read_text()), current) == []
+    assert RELEASES
+    assert [found for release in RELEASES for found in breaks(json.loads(release.read_text()), current)] == []
 
 
 def test_a_lost_view_a_moved_column_and_a_changed_default_are_noticed():
