@@ -54,8 +54,16 @@ _forecasts as (
 case when expected is null then null when is_count then least(round({{ total }}), people) else {{ total }} end
 {%- endmacro %}
 
-{# LiftChecks' words. `is_far_short` says whether the shortfall is more than chance explains. #}
-{% macro verdict(actual, at_least, is_far_short, events) -%}
+{# The one rule for a promise, of a lift or of a total. It is broken if chance would seldom fall so far short: all the
+   `tests` that are made together share one chance of a false alarm. `z` is the shortfall in standard deviations. #}
+{% set FALSE_ALARM_CHANCE, FEWEST_PROMISED = 0.02, 10 %}
+{% macro is_far_short(z, tests) %}{{ lib.normal_tail(z) }} * {{ tests }} < {{ FALSE_ALARM_CHANCE }}{% endmacro %}
+
+{# The total under which a lone forecast is far short: the same rule, for when the outcome is not known yet. #}
+{% macro far_short_under() %}{{ quantile("-2.053748910631823") }}{% endmacro %}
+
+{# `promised` is the number of events that the promise comes to. #}
+{% macro verdict(actual, at_least, is_far_short, promised) -%}
 case when {{ actual }} is null or {{ at_least }} is null then null when {{ actual }} >= {{ at_least }} then 'kept'
-    when {{ is_far_short }} then 'broken' when {{ events }} < 10 then 'too little data' else 'within noise' end
+    when {{ is_far_short }} then 'broken' when {{ promised }} < {{ FEWEST_PROMISED }} then 'too little data' else 'within noise' end
 {%- endmacro %}

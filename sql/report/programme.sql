@@ -1,5 +1,5 @@
 -- One row per control group and month.
-select Since::varchar as Since, strftime(Through, '%b %Y') as Day, Through::varchar as Through, Customers, HeldOut, RevenueEffect,
+select Since::varchar as Since, strftime(Through, '%Y-%m') as Day, Through::varchar as Through, Customers, HeldOut, RevenueEffect,
     TotalRevenue as Revenue, TotalLow as RevenueLow, TotalHigh as RevenueHigh, Cost, Note
 from ControlResults r where TotalLow is not null
 order by r.Since, r.Through

@@ -25,7 +25,7 @@ create table _liftdb.list_members (
     is_first boolean, reached_by varchar, cost double, discount double, net_revenue double, sales bigint
 );
 
--- One row per list or drawn arm, counted in customers. `at_worst` is the low end of the forecast.
+-- One row per list or drawn arm, counted in customers. Under `at_worst`, the forecast is broken.
 create table _liftdb.list_results (
     list varchar not null, contacted bigint, held_out bigint, expected double, detectable double,
     conversions bigint, holdout_conversions bigint, effect double, low double, high double, p_value double,

@@ -33,7 +33,7 @@ select row_number() over (order by list, offer) as cohort, *
 from (select list, outcome is not null as is_response, unnest(coalesce(offers, [null])) as offer from {{ lists }})
 {% endmacro %}
 
-{# How many of a cohort's contacted will convert, at least and at the low end, and what they will spend if that is
+{# How many of a cohort's contacted will convert, at least and at worst, and what they will spend if that is
    scored. The rows of a customer who has several share that customer's chance. #}
 {% macro forecast(cohorts, rows) %}
 with contacted as (
@@ -57,7 +57,7 @@ _rows as (
     from contacted where is_amount
 ),
 {{ forecasts.steps() }}
-select _forecasts.cohort[1] as cohort, min(at_least) filter (is_count) as at_least, min(low) filter (is_count) as at_worst,
+select _forecasts.cohort[1] as cohort, min(at_least) filter (is_count) as at_least, min({{ forecasts.far_short_under() }}) filter (is_count) as at_worst,
     round(min(expected) filter (not is_count), 2) as expected_spend, round(min(at_least) filter (not is_count), 2) as least_spend
 from _forecasts group by all
 {% endmacro %}

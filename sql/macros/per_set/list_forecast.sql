@@ -1,5 +1,4 @@
 {% import "lib/forecast.sql" as forecast %}
-{% set false_alarm_chance = 0.02 %}{# All the cohorts share it, however many there are. #}
 {% set s = '"whole rows of scores (select *)"' %}{# DuckDB's error for a missing column quotes this alias. #}
 {% set named %}case when regexp_matches(tbl, '(?i)^\W*(select|from|with)\s')
         then error('list_forecast takes the name of a table or view, not a query. Write: with leads as (select * from CustomerScores ...) from list_forecast(''leads'')')
@@ -33,7 +32,7 @@ _judged as (
 )
 select cohort as Cohort, people::bigint as Customers, expected as Expected, at_least as AtLeast, low as Low, high as High,
     lift as ExpectedLift, actual as Actual,
-    {{ forecast.verdict("actual", "at_least", lib.normal_tail("shortfall") ~ " * cohorts < " ~ false_alarm_chance, "events") }} as Verdict
+    {{ forecast.verdict("actual", "at_least", forecast.is_far_short("shortfall", "cohorts"), "events") }} as Verdict
 from _judged
 order by cohort;
 

@@ -1,7 +1,6 @@
 {#- For each minimum LiftScore, how the customers at or above it did. Given a segment's events, the group's share of
     them is about binomial; the interval (Wilson's) and the test (likelihood ratio) rest on that. -#}
-{% set false_alarm_chance = 0.02 %}{# All of a period's checks share it, however many there are. #}
-{% set fewest_promised = 10 %}
+{% import "lib/forecast.sql" as forecast %}
 {% set fine_steps_under = 3 %}{# A segment that reaches this lift is checked at whole numbers only. #}
 with stepped as (
     select *, case when max(lift_step) over (partition by market, category) < {{ fine_steps_under * target.checks_per_lift }}
@@ -42,12 +41,9 @@ tested as (
     from shares
 ),
 judged as (
-    select *, case
-        when events is null then 'too little data'
-        when share / fraction >= lift_floor then 'kept'
-        when {{ lib.normal_tail("z") }} * tests < {{ false_alarm_chance }} then 'broken'
-        when promised * events < {{ fewest_promised }} then 'too little data'
-        else 'within noise' end as verdict,
+    select *, coalesce(case when events is not null then
+        {{ forecast.verdict("share / fraction", "lift_floor", forecast.is_far_short("z", "tests"), "promised * events") }}
+    end, 'too little data') as verdict,
         unnest(range(lowest_level, level + 1)) as min_level
     from tested
 )
