@@ -64,7 +64,9 @@ def inference(folder: Path) -> None:
         con.execute("set enable_progress_bar = false")
         con.from_arrow(pa.table([np.arange(ROWS), *values.T], names=["id", *NAMES])).create("customers")
         con.execute("checkpoint")
-        Registry(con, {}).models["model"] = ScoreModel(list(map(Feature, NAMES)), {ANY: forest})
+        registry = Registry({})
+        registry.register(con)
+        registry.models["model"] = ScoreModel(list(map(Feature, NAMES)), {ANY: forest})
 
         def inside() -> None:
             con.execute("create or replace table inside as select id, predict_score('model', t) score from customers t")

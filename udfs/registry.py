@@ -2,10 +2,11 @@
 
 DuckDB calls an Arrow UDF with up to 2,048 rows, from several threads. A UDF never queries: its connection
 is busy, so whatever it needs is put here before the statement runs. To add a UDF, write a method that takes
-and returns arrays, and list it in `__init__`.
+and returns arrays, and list it in `register`.
 """
 
 import pkgutil
+from collections.abc import Callable
 from typing import Any, ClassVar, Protocol
 
 import duckdb
@@ -27,10 +28,13 @@ class Model(Protocol):
 
 
 class Registry:
-    def __init__(self, con: duckdb.DuckDBPyConnection, arguments: dict[int, Any]) -> None:
+    def __init__(self, arguments: dict[int, Any]) -> None:
         self.arguments = arguments  # The private UDFs take a key of these first. The public ones take a stored name.
         self.models: dict[str, Any] = {}
         self.curves: dict[str, Any] = {}
+
+    def register(self, con: duckdb.DuckDBPyConnection) -> list[Callable[..., Any]]:
+        """Return the functions, which `con` keeps alive only until it is closed."""
         returning: dict[str, list[Any]] = {
             "double": [
                 self.predict_uplift,
@@ -47,6 +51,7 @@ class Registry:
         for kind, functions in returning.items():
             for function in functions:
                 con.create_function(function.__name__, function, None, duckdb.sqltype(kind), **options)
+        return [function for functions in returning.values() for function in functions]
 
     def restore(self, name: str, kind: str, description: dict[str, Any], forests: list[bytes]) -> None:
         self.models[name] = pkgutil.resolve_name(KINDS[kind]).restore(description, forests)

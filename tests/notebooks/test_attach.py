@@ -55,6 +55,24 @@ def test_a_refresh_goes_on_and_attaching_again_picks_it_up(shop, published, tmp_
     assert con.sql("select month(max(Month)) from warehouse.CustomerScores").fetchall() == [(7,)]
 
 
+def test_the_udfs_outlive_the_connection_that_took_them(published, tmp_path):
+    con = duckdb.connect(tmp_path / "own.duckdb")
+    published.attach(con)
+    con = duckdb.connect(tmp_path / "own.duckdb")  # The cell runs again.
+    gc.collect()
+    published.attach(con)
+    query = SCORED.format("warehouse.ScoreFeatures")
+    assert_frame_equal(con.sql(query).df(), published.sql(query))
+
+
+def test_an_open_transaction_is_left_as_it_was(published):
+    con = duckdb.connect()
+    con.execute("begin; create table own as select 1")
+    with pytest.raises(InputError, match="open transaction"):
+        published.attach(con)
+    assert con.execute("commit; from own").fetchall() == [(1,)]
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(("job", "printed"), [("lift_scores", "kept"), ("uplift", "Targeting beats random")])
 def test_the_notebooks_run(job, printed, tmp_path):

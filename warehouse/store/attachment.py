@@ -1,7 +1,5 @@
 """Put a warehouse and its UDFs on a connection of the user's own."""
 
-import itertools
-import weakref
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,26 +12,29 @@ from liftdb.store.session import users_sql
 from liftdb.store.store import Store
 from liftdb.udfs.registry import Registry
 
-CATALOG = "warehouse"
+CATALOG, MARKER = "warehouse", "_liftdb_attachment"
 
 
 class Attachment:
-    """What liftdb has on a connection. Its UDFs keep it alive, and one of them tells any cursor where to find it."""
+    """What liftdb has in a user's DuckDB instance. A UDF there tells each of its connections which one that is.
 
-    _numbers = itertools.count()
-    _alive: ClassVar["weakref.WeakValueDictionary[int, Attachment]"] = weakref.WeakValueDictionary()
+    The UDFs outlive the connection that registered them, as when a notebook's cell opens the same file again. DuckDB
+    crashes on calling one that Python has freed, so an attachment lasts as long as the process.
+    """
+
+    _all: ClassVar[list["Attachment"]] = []
 
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self.path: Path | None = None
-        self.registry = Registry(con, {})
-        self._number = next(self._numbers)
-        self._alive[self._number] = self
-        con.create_function("_liftdb_attachment", lambda: self._number, [], duckdb.sqltype("bigint"))
+        self.registry = Registry({})
+        self._functions = [*self.registry.register(con), lambda: self._all.index(self)]
+        self._all.append(self)
+        con.create_function(MARKER, self._functions[-1], [], duckdb.sqltype("bigint"))
 
     @classmethod
     def on(cls, con: duckdb.DuckDBPyConnection) -> "Attachment | None":
         try:
-            return cls._alive[con.execute("select _liftdb_attachment()").fetchall()[0][0]]
+            return cls._all[con.execute(f"select {MARKER}()").fetchall()[0][0]]
         except duckdb.CatalogException:
             return None
 
@@ -43,6 +44,8 @@ def attach(store: Store, con: duckdb.DuckDBPyConnection) -> None:
         raise InputError(f"`con` takes a DuckDB connection, from duckdb.connect(), not this {type(con).__name__}.")
     path, about = store.path.resolve(), f"{store.path.name} cannot be attached to this connection."
     with users_sql(about):
+        if _is_in_transaction(con):  # A failed statement, or registering a UDF, would lose its work.
+            raise InputError(f"{about} It has an open transaction: commit or roll that back first.")
         attachment = Attachment.on(con)
         is_attached = _is_attached(con, attachment, path)
     with store.read() as session:  # It reads an older format's models too.
@@ -59,6 +62,12 @@ def attach(store: Store, con: duckdb.DuckDBPyConnection) -> None:
             _attach(con, path)
     attachment.path = path
     attachment.registry.models, attachment.registry.curves = dict(loaded.models), dict(loaded.curves)
+
+
+def _is_in_transaction(con: duckdb.DuckDBPyConnection) -> bool:
+    """Outside one, each statement is a transaction of its own."""
+    first, second = (con.execute("select current_transaction_id()").fetchall() for _ in range(2))
+    return first == second
 
 
 def _is_attached(con: duckdb.DuckDBPyConnection, attachment: Attachment | None, path: Path) -> bool:

@@ -175,7 +175,9 @@ class Session:
         """The models and curves that the UDFs can use. Asking for it registers the UDFs."""
         from liftdb.udfs.registry import Registry
 
-        return Registry(self.con, self.arguments)
+        registry = Registry(self.arguments)
+        registry.register(self.con)
+        return registry
 
 
 @contextlib.contextmanager
