@@ -39,6 +39,16 @@ def test_a_table_keeps_its_indexes_and_views(db, tmp_path):
         assert con.execute("select * from top").fetchall() == [("007",)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "id"), [("int", "12E3"), ("int", "+4930123"), ("real", 2**60 + 1), ("real", str(2**60 + 1))]
+)
+def test_a_columns_affinity_changes_no_id(db, tmp_path, kind, id):
+    with contextlib.closing(sqlite3.connect(tmp_path / "shop.db")) as con:
+        con.execute(f"create table leads (id {kind})")
+        db.write_table("leads", f"sqlite:///{tmp_path}/shop.db", query=f"select {id!r} as id")
+        assert con.execute("select id from leads").fetchall() == [(id,)]
+
+
 def test_a_late_row_may_change_a_type(db, tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "crm.db")) as con, con:
         con.execute("create table orders (amount numeric, coupon text)")

@@ -22,8 +22,8 @@ class PostgresTables(Tables):
     def holds(self, old: Column, new: Column, staging: Name) -> bool:
         """Within a family of types, the server rounds or refuses. Across families, each value must convert back."""
         types = {old.type, new.type}
-        takes_numbers = old.type in FRACTIONS and new.type in WHOLE | FRACTIONS
-        if len(types) == 1 or types <= WHOLE or types == TIMESTAMPS or takes_numbers:
+        is_exact = old.type == "numeric" and new.type in WHOLE  # A float could merge two ids.
+        if len(types) == 1 or is_exact or any(types <= family for family in (WHOLE, FRACTIONS, TIMESTAMPS)):
             return True
         self.cursor.execute(render("outputs/postgresql.try_converting", staging=staging, old=old, new=new))
         return self.ask("outputs/postgresql.converted") == [(True,)]
