@@ -6,6 +6,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from liftdb.loader.driver_types import as_decimals, require_readable, require_real_dates
 from liftdb.loader.options import Frame
 from liftdb.loader.rows import Rows, as_whole
 from liftdb.sql import InputError, ident
@@ -18,13 +19,13 @@ def open_rows(con: duckdb.DuckDBPyConnection, data: Frame, name: str) -> Rows:
     numbered = [f"c{index}" for index in range(len(source.schema))]
     if not numbered:
         raise InputError(f"There are no rows in {name}.")
-    types = con.from_arrow(source.schema.empty_table().rename_columns(numbered)).types
-    rows = Rows(name, source.schema.names, [str(kind) for kind in types])
-    if isinstance(source, pa.Table):
+    rows = Rows(name, source.schema.names, ["unknown"] * len(numbered))
+    if isinstance(source, pa.Table) and not _is_from_a_driver(source.schema):
         con.register(rows.key, source.rename_columns(numbered))
     else:
         rows.is_table = True
-        _copy(con, source, numbered, rows.key)
+        _copy(con, _reader(source), numbered, rows.key)
+    rows.columns = dict(zip(rows.columns, map(str, con.sql(f"from {rows.key}").types), strict=True))
     if not con.execute(f"select 1 from {rows.key} limit 1").fetchall():
         raise InputError(f"There are no rows in {name}. A reader gives its rows only once.")
     return rows
@@ -38,6 +39,13 @@ def copy_frame(con: duckdb.DuckDBPyConnection, data: Frame, table: str) -> None:
     _copy(con, reader, list(Rows("The data frame", reader.schema.names).columns), table)
 
 
+def _is_from_a_driver(schema: pa.Schema) -> bool:
+    """A driver marks the types that Arrow does not have."""
+    return any(
+        isinstance(field.type, pa.OpaqueType) or b"POSTGRESQL:type" in (field.metadata or {}) for field in schema
+    )
+
+
 def _reader(data: Frame) -> pa.RecordBatchReader:
     try:
         return pa.RecordBatchReader.from_stream(data)
@@ -46,23 +54,30 @@ def _reader(data: Frame) -> pa.RecordBatchReader:
 
 
 def _copy(con: duckdb.DuckDBPyConnection, reader: pa.RecordBatchReader, names: list[str], table: str) -> None:
+    fields = dict(zip(names, reader.schema, strict=True))
+    for field in fields.values():
+        require_readable(field, takes_intervals=True)
     failures: list[Exception] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             for batch in reader:
+                require_real_dates(batch)
                 yield batch.rename_columns(names)
         except Exception as error:  # DuckDB would report it as its own, with a Python stack in the text.
             failures.append(error)
 
-    schema = pa.schema(field.with_name(name) for field, name in zip(reader.schema, names, strict=True))
+    schema = pa.schema(field.with_name(name) for name, field in fields.items())
     con.register(f"{table}_stream", pa.RecordBatchReader.from_batches(schema, batches()))
     try:
-        con.execute(f"create temp table {ident(table)} as from {ident(f'{table}_stream')}")
+        con.execute(f"create or replace temp table {ident(table)} as from {ident(f'{table}_stream')}")
     finally:
         con.unregister(f"{table}_stream")
     if failures:
         raise InputError(f"The stream of rows failed before its end: {failures[0]}") from failures[0]
+    for column, cast in as_decimals(con, ident(table), fields).items():
+        [kind] = con.sql(f"select {cast} from {ident(table)}").types
+        con.execute(f"alter table {ident(table)} alter {ident(column)} type {kind} using {cast}")
 
 
 def _arrow(data: pd.DataFrame) -> pa.Table:

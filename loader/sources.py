@@ -8,6 +8,7 @@ import os
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import chardet
 import duckdb
@@ -46,9 +47,8 @@ def open_rows(con: duckdb.DuckDBPyConnection, data: Data | Query, options: Optio
         return [frames.open_rows(con, data, describe(data))]
     if isinstance(data, Query):
         return [pull.open_rows(con, data, folder / "answer.parquet")]
-    patterns = [data] if isinstance(data, str | os.PathLike) else data
-    is_list = isinstance(patterns, list | tuple) and len(patterns) > 0
-    if not is_list or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
+    patterns: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
+    if not patterns or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
         raise InputError("Give a file, a list of files, a data frame or an Arrow stream to read.")
     if any(map(is_url, patterns)):
         raise InputError("A URL is no file. To read from a database, use `liftdb load DB TABLE URL --query SQL`.")

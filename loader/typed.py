@@ -13,7 +13,7 @@ from liftdb.sql import InputError, render
 
 def parquet(con: duckdb.DuckDBPyConnection, path: Path) -> Rows:
     no_glob = re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute()))
-    sql = render("load/read_parquet", path=no_glob, decimals={})
+    sql = render("load/read_parquet", path=no_glob, casts={})
     try:
         file, types = pq.read_metadata(path), con.sql(f"from {sql}").types
     except (pa.ArrowException, duckdb.Error) as error:

@@ -1,6 +1,6 @@
-{# A Parquet file's rows. The columns in `decimals` hold digits as text, and get the type given for each. #}
+{# A Parquet file's rows. `casts` has SQL for the columns that are not read as they are stored. #}
 (select *
-{%- if decimals %} replace (
-    {%- for column, type in decimals.items() %}nullif({{ column }}, 'nan')::{{ type }} as {{ column }}{{ ", " if not loop.last }}{% endfor -%}
+{%- if casts %} replace (
+    {%- for column, cast in casts.items() %}{{ cast }} as {{ column }}{{ ", " if not loop.last }}{% endfor -%}
 ){% endif %}
 from read_parquet({{ path | literal }}, hive_partitioning = false))

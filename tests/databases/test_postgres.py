@@ -80,6 +80,18 @@ def test_a_drivers_own_reader_loads(db, server):
     assert rows(db, "select sum(n), sum(amount), any_value(key) from got") == [(10, 2.5, KEY)]
 
 
+@pytest.mark.parametrize("fetch", ["fetch_record_batch", "fetch_arrow_table"])
+def test_a_drivers_own_rows_meet_the_same_guards(db, server, fetch):
+    import adbc_driver_postgresql.dbapi
+
+    with adbc_driver_postgresql.dbapi.connect(server.url) as con, con.cursor() as cursor:
+        cursor.execute("select n / 4.0 as amount from generate_series(1, 4) n")
+        assert db.sql("select sum(amount) from {{ f }}", f=getattr(cursor, fetch)()).squeeze() == 2.5
+        cursor.execute("select 1.5::money as price")
+        with pytest.raises(InputError, match="price::numeric"):
+            db.load("got", getattr(cursor, fetch)())
+
+
 def test_a_later_month_may_have_more_decimals(db, server):
     db.load("got", server.url, query="select 1234567.5 as amount;")
     db.load("got", server.url, query="select 1 / 3.0 as amount", append=True)
@@ -213,6 +225,14 @@ def test_a_table_as_people_make_it_is_refilled_unless_a_value_would_change(db, s
         db.write_table("top", server.url, query=f"select '{id}' as CustomerId")
         assert server.sql("table top") == [(id,)]
     assert "cannot hold the new values in its column 'customerid'" in caplog.text
+
+
+def test_a_float_column_never_merges_ids(db, server, caplog):
+    server.sql("create table ids (id real)")
+    db.write_table("ids", server.url, query="select 7 as id")
+    assert "made anew" not in caplog.text
+    db.write_table("ids", server.url, query="select 123456789 as id")
+    assert server.sql("select id::text from ids") == [("123456789",)]
 
 
 def test_a_user_may_be_an_address(db, server):

@@ -17,7 +17,7 @@ import duckdb
 import pyarrow as pa
 
 from liftdb.loader.database import Database, patiently
-from liftdb.loader.pull import require_real_dates
+from liftdb.loader.driver_types import require_real_dates
 from liftdb.outputs.postgresql import PostgresTables
 from liftdb.outputs.sqlite import SqliteTables
 from liftdb.outputs.tables import Name, Tables

@@ -30,7 +30,6 @@ def as_query(session: Session, given: str | Frame) -> str:
     """Return the user's query, or one for their frame's rows."""
     if isinstance(given, str):
         return given
-    session.con.execute(f"drop table if exists temp.{FRAME}")
     copy_frame(session.con, given, FRAME)
     rows = Source("the data frame", FRAME, session.columns(FRAME), None)
     rows.require_exact_ids(session, "CustomerId")
