@@ -108,6 +108,8 @@ def test_setup_shows_what_it_ignores_and_warns_of_order_totals(db, caplog):
     )
     db.scores.setup(lines, date="Date", amount="a")
     assert "Not used: 'c', which holds 'paid' 75.0%, 'failed' 25.0%." in caplog.text
+    db.scores.setup(lines, date="Date", where="c <> 'failed'")
+    assert "After --where, 'c' holds 'paid' 100.0%." in caplog.text
     db.scores.setup(lines, date="Date", amount="a * 0 + 5")  # One price.
     assert "all the lines" not in caplog.text
     db.scores.setup(lines, date="Date", amount="b")

@@ -11,15 +11,17 @@ from liftdb.store.session import Session
 log = logging.getLogger(__name__)
 FEW_VALUES, SHOWN_VALUES, SHOWN_NAMES = 30, 6, 20
 FEWEST_ORDERS = 20  # With several lines.
-MOST = 0.5
-RARELY = 0.25  # Two lines taken at random must have the same amount less often, or the shop just has few prices.
+REPEATING_SHARE = 0.5  # Of those orders.
+FEW_PRICES = 0.25  # If two lines taken at random have one amount this often, the shop just has few prices.
 
 
 def show_ignored_columns(session: Session, setup: Setup, table: Source) -> None:
-    used = {setup.customer, setup.category, setup.market, *Value.read(session, table, setup.date, "--date").columns}
-    used.update(Value.read(session, table, setup.amount, "--amount").columns if setup.amount else ())
+    used = {setup.customer, setup.category, setup.market}
+    for option, text in {"--date": setup.date, "--amount": setup.amount}.items():
+        used.update(Value.read(session, table, text, option).columns if text else ())
     if not (unused := [column for column in table.columns if column not in used]):
         return
+    in_where = Value.read(session, table, setup.where, "--where").columns if setup.where else []
     given = {"rows": table.sql, "setup": setup}
     [counts] = session.rows("scores/ignored.distinct_values", **given, columns=unused)
     few = [column for column, count in zip(unused, counts, strict=True) if count <= FEW_VALUES]
@@ -29,8 +31,9 @@ def show_ignored_columns(session: Session, setup: Setup, table: Source) -> None:
             f"{'empty' if cell is None else repr(cell)} {share:.1%}" for cell, share in shares[:SHOWN_VALUES]
         )
         more = f" and {len(shares) - SHOWN_VALUES} more" if len(shares) > SHOWN_VALUES else ""
-        log.info("Not used: %r, which holds %s%s.", column, shown, more)
-    if others := [column for column in unused if column not in few]:
+        lead = "After --where, %r" if column in in_where else "Not used: %r, which"
+        log.info(f"{lead} holds %s%s.", column, shown, more)
+    if others := [column for column in unused if column not in [*few, *in_where]]:
         log.info("Not used, with many values: %s.", listing(others, SHOWN_NAMES))
     if few and not setup.where:
         log.info("Every row counts. If some are no purchases, or are in another currency, give --where or --amount.")
@@ -40,7 +43,7 @@ def warn_of_order_totals(session: Session, setup: Setup, table: Source) -> None:
     if not setup.amount:
         return
     [(orders, repeating, by_chance)] = session.rows("scores/ignored.repeated_amounts", rows=table.sql, setup=setup)
-    if orders >= FEWEST_ORDERS and repeating > MOST * orders and by_chance < RARELY:
+    if orders >= FEWEST_ORDERS and repeating > REPEATING_SHARE * orders and by_chance < FEW_PRICES:
         log.warning(
             "%r is the same on all the lines of %.0f%% of the orders that have several. If it is the order's total, "
             "each line counts it again and spend is too high: give --amount the line's own amount. If the lines are "
