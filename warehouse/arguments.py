@@ -1,10 +1,10 @@
 """Check the API's arguments against their annotations, so that a wrong type is an InputError that says what is taken.
 
-This is lenient where the meaning is plain: None is the default, 7.0 is 7, and a date will do for a day's text.
+This is lenient where the meaning is plain: None is the default, 7.0 and "7" are 7, and a date will do for a day.
 """
 
+import contextlib
 import datetime
-import decimal
 import functools
 import inspect
 import numbers
@@ -41,16 +41,10 @@ TAKEN = {
     Data: f"a table's name, files or {FRAMES}",
     Frame: FRAMES,
 }
-DAYS = {
-    "month",
-    "period",
-    "start",
-    "end",
-    "before",
-    "as_of",
-    "sent",
-    "on",
-}  # The arguments that name a day or a period.
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+# Arguments that take more than their annotations tell the command line.
+DAYS = {"month", "period", "start", "end", "before", "as_of", "sent", "on"}
+THRESHOLDS = {"min_customers", "min_conversions", "lapsed_days"}  # They may be fractions.
 HINTS = {  # By the class of what was given.
     "DuckDBPyConnection": " To use a warehouse on your own connection, call liftdb.connect(path).attach(con).",
     "LazyFrame": " Call its collect() first.",
@@ -96,18 +90,21 @@ def _is_many(value: object) -> bool:
 
 
 def _argument(parameter: inspect.Parameter, value: Any) -> Any:
-    kind = parameter.annotation
+    kind = float if parameter.name in THRESHOLDS else parameter.annotation
     if kind is parameter.empty or isinstance(kind, str) or parameter.kind is parameter.VAR_KEYWORD:
         return value
     if value is None and parameter.default is not parameter.empty:
         return parameter.default
-    if parameter.name in DAYS and (_fits(value, object) or type(value).__name__ == "Period"):
+    if parameter.name in DAYS and (_is_one_value(value) or type(value).__name__ == "Period"):
         return value  # `parse_day` reads its text.
     try:
         return _fitted(value, kind)
     except _MisfitError:
+        if value is False and parameter.default is None:
+            return None
         given = type(value).__name__
-        raise InputError(f"`{parameter.name}` takes {_taken(kind)}, not this {given}.{HINTS.get(given, '')}") from None
+        shown = repr(value) if _is_one_value(value) else f"this {given}"
+        raise InputError(f"`{parameter.name}` takes {_taken(kind)}, not {shown}.{HINTS.get(given, '')}") from None
 
 
 def _choices(kind: Any) -> list[Any]:
@@ -116,15 +113,17 @@ def _choices(kind: Any) -> list[Any]:
 
 
 def _fitted(value: Any, kind: Any) -> Any:
-    """Return the value as the first of an annotation's types that it fits."""
-    for choice in _choices(kind):
-        origin, inner = typing.get_origin(choice) or choice, typing.get_args(choice)
-        if origin is Mapping and isinstance(value, Mapping):
-            return dict(value)  # Its values are read where they are used, by their text.
-        if origin is Sequence and not isinstance(value, Mapping):
-            return [_item(each, inner[0]) for each in several(value)]
-        if _fits(value, origin):
-            return _plain(value, origin)
+    """Return the value as one of an annotation's types. Text stays text, and a dict a dict, wherever it may."""
+    choices = {typing.get_origin(choice) or choice: choice for choice in _choices(kind)}
+    if isinstance(value, str) and (str in choices or Data in choices):
+        return value
+    if isinstance(value, Mapping) and Mapping in choices:
+        return dict(value)  # Its values are read where they are used, by their text.
+    for origin, choice in choices.items():
+        with contextlib.suppress(_MisfitError):
+            if origin is Sequence:
+                return [_item(each, typing.get_args(choice)[0]) for each in several(value)]
+            return _converted(value, origin)
     raise _MisfitError
 
 
@@ -133,31 +132,43 @@ def _item(value: Any, kind: Any) -> Any:
     return str(value) if kind is str and isinstance(value, numbers.Number) else _fitted(value, kind)
 
 
+def _converted(value: Any, kind: Any) -> Any:
+    if kind is bool and _is_one_value(value):
+        truth = TRUTHS.get(value.lower()) if isinstance(value, str) else bool(value)
+        if truth is not None:
+            return truth
+    elif kind in (int, float) and _is_one_value(value):
+        number = _number(value)
+        if kind is float or float(number).is_integer():
+            return int(number) if kind is int else number
+    elif kind is Mapping and _is_many(value):
+        with contextlib.suppress(TypeError, ValueError):
+            return dict(value)
+    elif _fits(value, kind):
+        return value
+    raise _MisfitError
+
+
+def _number(value: Any) -> int | float:
+    """numpy's numbers cannot be stored as JSON. A whole number stays one, since it may be an id or a code."""
+    for kind in (int, float) if isinstance(value, str | numbers.Integral) else (float,):
+        with contextlib.suppress(TypeError, ValueError):
+            return kind(value)
+    raise _MisfitError
+
+
 def _fits(value: Any, kind: Any) -> bool:
-    is_number = isinstance(value, numbers.Real | decimal.Decimal) and not isinstance(value, bool)
     if kind is Data:
         paths = value if isinstance(value, list | tuple) and value else [value]
         return is_frame(value) or all(isinstance(path, str | os.PathLike) for path in paths)
     if kind is Frame:
         return is_frame(value)
-    if kind is bool:
-        return (isinstance(value, int) or _is_numpys(value)) and value in (0, 1)
-    if kind in (int, float):
-        return is_number and (kind is float or float(value).is_integer())
-    if kind is object:
-        return isinstance(value, str | numbers.Number | datetime.date) or _is_numpys(value)
-    return kind is Any or (kind not in (Mapping, Sequence) and isinstance(value, kind))
+    return _is_one_value(value) if kind is object else isinstance(value, kind)
 
 
-def _plain(value: Any, kind: Any) -> Any:
-    """numpy's numbers cannot be stored as JSON. A whole number stays one, since it may be an id or a code."""
-    if kind is float and isinstance(value, numbers.Integral):
-        return int(value)
-    return kind(value) if kind in (bool, int, float) else value
-
-
-def _is_numpys(value: object) -> bool:
-    return getattr(type(value), "__module__", "") == "numpy" and not isinstance(value, Iterable)
+def _is_one_value(value: object) -> bool:
+    is_numpy_scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
+    return isinstance(value, str | numbers.Number | datetime.date) or is_numpy_scalar
 
 
 def _taken(kind: Any) -> str:

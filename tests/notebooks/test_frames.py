@@ -3,6 +3,7 @@
 import datetime
 import inspect
 import operator
+from collections.abc import Mapping, Sequence
 
 import duckdb
 import numpy as np
@@ -14,6 +15,7 @@ from pandas.testing import assert_frame_equal
 
 import liftdb
 from liftdb import InputError
+from liftdb.arguments import checked
 from liftdb.demo.experiment import simulate
 from liftdb.workflow import WORKFLOWS
 
@@ -110,7 +112,8 @@ def test_fit_and_standardize(shop):
 
 
 @pytest.mark.parametrize("wrong", [object(), [[object()]], b"bytes"], ids=["object", "nested list", "bytes"])
-def test_every_argument_refuses_a_wrong_type(db, wrong):
+def test_every_argument_refuses_a_wrong_type(new, wrong):
+    db = new
     methods = [operator.attrgetter(each.command.replace(" ", "."))(db) for each in WORKFLOWS.values()]
     for method in [*methods, db.charts, liftdb.connect]:
         parameters = inspect.signature(method).parameters.values()
@@ -127,9 +130,11 @@ def test_a_near_miss_gets_a_hint_and_a_plain_meaning_is_taken(shop):
     for attempt, message in [
         (lambda: liftdb.connect(duckdb.connect()), r"connect\(path\)\.attach\(con\)"),
         (lambda: shop.attach("shop.duckdb"), "takes a DuckDB connection"),
-        (lambda: shop.sql(5), "`script` takes text, not this int"),
+        (lambda: shop.sql(5), "`script` takes text, not 5"),
         (lambda: shop.suppress(pd.Series([1])), r"to_frame\(\)"),
-        (lambda: shop.list.create("a", "from CustomerScores", dry_run="no"), "True or False"),
+        (lambda: shop.list.create("a", "from CustomerScores", dry_run="maybe"), "True or False"),
+        (lambda: shop.sql("from {{ f }}", f=pl.LazyFrame({"n": [1]})), r"collect\(\)"),
+        (lambda: shop.sql("select 'a' not in ({{ f }})", f=pl.DataFrame({"n": ["a"]})), r"in \(from \{\{ f"),
         (lambda: shop.sql("from list_forecast('select * from CustomerScores')"), "not a query"),
         (lambda: shop.sql("from list_forecast((from CustomerScores))"), "takes the name of whole rows"),
         (lambda: shop.sql("from list_forecast({{ f }})", f=pd.DataFrame({"CustomerId": [1]})), "whole rows of Cus"),
@@ -138,3 +143,30 @@ def test_a_near_miss_gets_a_hint_and_a_plain_meaning_is_taken(shop):
             attempt()
     plain = {"sent": datetime.date(2024, 7, 2), "days": np.float64(7), "seed": np.int64(1), "holdout": None}
     assert shop.list.create("a", "select top 50 * from CustomerScores", **plain)["Days"].tolist() == [7]
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "taken"),
+    [
+        (int, "7", 7),
+        (int, str(2**60 + 1), 2**60 + 1),
+        (int, True, 1),
+        (float, "0.5", 0.5),
+        (float, np.array(0.5), 0.5),
+        (float | str, "007", "007"),
+        (bool, "yes", True),
+        (bool, "no", False),
+        (bool, np.int64(2), True),
+        (str | None, False, None),
+        (Sequence[str], {"Zip": str}, ["Zip"]),
+        (Sequence[str], pd.Index([1, 2]), ["1", "2"]),
+        (Sequence[float] | Mapping[str, float], {"mail": 1}, {"mail": 1}),
+        (Mapping[str, float], [("max_depth", 2)], {"max_depth": 2}),
+    ],
+)
+def test_what_earlier_releases_took_is_taken(kind, given, taken):
+    @checked
+    def method(value: kind = None, min_customers: int = 100):
+        return value, min_customers
+
+    assert repr(method(given, 12.5)) == repr((taken, 12.5))

@@ -53,7 +53,7 @@ def test_a_variable_serves_as_a_number(db):
         ("select * from t where id = ‘1’", "curly quote"),
         ("select 'FL’ from t", "curly quote"),
         ("call refresh_scores(mnth := 1)", "unexpected keyword argument 'mnth'. It takes 'month'"),
-        ("call refresh_scores(force := 'maybe')", "force must be of type bool"),
+        ("call refresh_scores(force := 'maybe')", "`force` takes True or False, not 'maybe'"),
         ("begin;\ninsert into t values (2);", "still open"),
         ("-- nothing", "no SQL"),
         ("call refresh_score()", "own calls: .*load_table"),

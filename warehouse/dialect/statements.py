@@ -18,6 +18,7 @@ UDF_NAMES = re.compile(
     re.IGNORECASE,
 )
 SCANNED_TABLE = re.compile(r'"Table": (".*")')
+FRAME_PREFIX = "_liftdb_frame_"  # With its variable's name, the temporary table that holds a frame.
 CURLY_QUOTES = re.compile("[‘’“”„]")
 
 
@@ -88,6 +89,9 @@ def explain_statement(sql: str, error: Exception) -> str:
             "list_forecast takes the name of whole rows of CustomerScores or ScoreHistory, as in: with leads as "
             f"(select * from CustomerScores ...) from list_forecast('leads'). {message}"
         )
+    if found := re.search(rf'Referenced column "{FRAME_PREFIX}(\w+)"', message):
+        name = "{{ " + found[1] + " }}"
+        return f"The frame {found[1]!r} is a table, not a value. Write `in (from {name})`, or give one of its columns."
     if "{{" in code.replace(" ", "") and "Parser" in message:
         return message + "\nA query is a template only if it is given a --var."
     return message

@@ -5,7 +5,7 @@ import decimal
 import inspect
 import logging
 import operator
-from collections.abc import Container
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Protocol
 
 from liftdb.arguments import is_frame
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
-TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
 
 class Api(Protocol):
@@ -33,7 +32,7 @@ def workflow_of(tokens: list[Token]) -> str | None:
     return tokens[1].word if len(tokens) > 1 and tokens[0].word == "call" and tokens[1].word in WORKFLOWS else None
 
 
-def call(db: Api, session: Session, sql: str, tokens: list[Token], frames: Container[str] = ()) -> "pd.DataFrame":
+def call(db: Api, session: Session, sql: str, tokens: list[Token], frames: Collection[str] = ()) -> "pd.DataFrame":
     """Run the workflow. Each argument is a SQL expression, so it may be a subquery, or name one of the `frames`."""
     name = tokens[1].word
     if len(tokens) < 4 or tokens[2].text != "(" or [token.depth for token in tokens].count(0) != 4:
@@ -46,10 +45,10 @@ def call(db: Api, session: Session, sql: str, tokens: list[Token], frames: Conta
         expression = argument[2:] if is_named else argument
         if is_named and argument[0].word == "query" and expression[0].text == "(":  # The query itself, unquoted.
             value = span(sql, expression[1:-1])
+        elif span(sql, expression) in map(ident, frames):
+            value = session.con.sql(f"from {span(sql, expression)}").to_arrow_table()
         else:
             value = session.con.execute(f"select {span(sql, expression)}").fetchall()[0][0]
-            if isinstance(value, str) and value in frames:
-                value = session.con.sql(f"from {ident(value)}").to_arrow_table()
         if is_named:
             key = argument[0].word.strip('"')
             if (key := "source" if key == "from" else key) in named:
@@ -65,20 +64,14 @@ def call(db: Api, session: Session, sql: str, tokens: list[Token], frames: Conta
 
 
 def _convert(value: Any, argument: Argument) -> Any:
-    """Give a value the type that the method expects. A --var is always text, whatever it stands for."""
+    """SQL has no keyword for a default, and writes many names and days as numbers or dates."""
     if value is None:
         if argument.is_required:
             raise InputError(f"{argument.name} is required, and cannot be NULL.")
         return argument.default
-    try:
-        if argument.kind is bool:
-            return TRUTHS[str(value).lower()]
-        if argument.kind in (int, float):
-            return argument.kind(str(value))
-    except (KeyError, ValueError):
-        raise InputError(f"{argument.name} must be of type {argument.kind.__name__}, not {value!r}.") from None
-    if (
-        argument.kind is list and not isinstance(value, dict) and not is_frame(value)
-    ):  # A MAP or STRUCT names its items.
+    if argument.kind in (bool, int, float):  # The method reads these from text itself.
+        return value
+    has_named_items = isinstance(value, dict)  # A MAP or a STRUCT.
+    if argument.kind is list and not has_named_items and not is_frame(value):
         return [str(item) for item in several(value)]
     return str(value) if isinstance(value, datetime.date | decimal.Decimal | int) else value

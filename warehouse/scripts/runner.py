@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,11 +10,11 @@ from typing import Any
 import duckdb
 
 from liftdb.arguments import is_frame
-from liftdb.dialect.statements import explain_statement, load_udfs, nature_of
+from liftdb.dialect.statements import FRAME_PREFIX, explain_statement, load_udfs, nature_of
 from liftdb.dialect.tokens import Token, span, split, tokenize
 from liftdb.dialect.top import rewrite_top
 from liftdb.scripts.calls import Api, call, workflow_of
-from liftdb.scripts.templating import render_script
+from liftdb.scripts.templating import TableName, render_script
 from liftdb.sql import InputError, ident
 from liftdb.sql.secrets import passwords
 from liftdb.store.session import Session
@@ -43,11 +42,10 @@ def run_script(
 
     `emit` gets each result while it can still be streamed, and whether it is the last.
     """
-    tables = {
-        name: f"_liftdb_{uuid.uuid4().hex[:8]}_{name}" for name, each in (variables or {}).items() if is_frame(each)
-    }
-    statements = parse(*render_script(script, {**variables, **tables})) if variables is not None else parse(script)
-    frames = {table: variables[name] for name, table in tables.items()} if variables else {}
+    given = variables or {}
+    tables = {name: TableName(f"{FRAME_PREFIX}{name}") for name, value in given.items() if is_frame(value)}
+    frames: dict[str, Any] = {table: given[name] for name, table in tables.items()}
+    statements = parse(script) if variables is None else parse(*render_script(script, {**variables, **tables}))
     if needs_result and not any(statement.has_result for statement in statements):
         raise InputError("This SQL has no result to write. End it with a query.")
     last = next((statement for statement in reversed(statements) if statement.has_result), None)
@@ -75,7 +73,7 @@ def run_script(
 
 @contextlib.contextmanager
 def _as_tables(session: Session, frames: Mapping[str, Any]) -> Iterator[None]:
-    """Have each frame be a temporary table. A template gives its name as text, which DuckDB takes after `from`."""
+    """Have each frame be a temporary table while the script runs."""
     for table, frame in frames.items():
         from liftdb.loader import copy_frame
 

@@ -36,9 +36,15 @@ class _Text(str):
         return self.lower() not in {"", "false", "no", "0"}
 
 
+class TableName(str):
+    """It is written as a name. As text, `id not in ({{ frame }})` would quietly hold for every id."""
+
+
 def _plain(value: object) -> object:
+    if hasattr(type(value), "collect"):  # As text, it would be its plan.
+        raise TypeError(f"A {type(value).__name__} has no rows yet. Call its collect() first")
     if isinstance(value, str):
-        return _Text(value)
+        return value if isinstance(value, TableName) else _Text(value)
     return several(value) if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) else value
 
 
@@ -55,7 +61,7 @@ def render_script(script: str, variables: Mapping[str, object]) -> tuple[str, li
 
     @jinja2.pass_context  # So that Jinja does not call it while compiling.
     def finalize(_: Any, value: object) -> Markup:
-        return stand_in(value)
+        return stand_in(value, is_name=isinstance(value, TableName))
 
     environment = SandboxedEnvironment(
         undefined=jinja2.StrictUndefined, autoescape=True, finalize=finalize, extensions=[_TagLines]
