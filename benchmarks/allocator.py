@@ -1,13 +1,11 @@
 """How near the optimum is a plan, and how long does a large one take? docs/list-benchmarks.md has the figures.
 
 python benchmarks/allocator.py optimum     Random problems, against HiGHS on the whole programme and two greedy rules
-python benchmarks/allocator.py large FILE  `list plan` beside a refresh, on a copy of a warehouse with 20 categories
+python benchmarks/allocator.py large       `list plan` beside a refresh, at 2.7 million customers by 20 categories
 """
 
 import copy
 import os
-import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from refresh_scale import Cost, measured, month_by_month, refresh_cost
 from scipy import optimize, sparse
 
-import liftdb
 from liftdb.udfs.plans.allocator import ImpossibleLimitsError, allocate
 from liftdb.udfs.plans.choices import Problem
 
@@ -109,38 +107,26 @@ def against_the_optimum() -> None:
     print(table.round(4).to_string(), table.agg(["count", "sum", "median", "max"]).T, sep="\n")
 
 
-def large(path: str) -> None:
+def large(customers: int = 2_700_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        db = liftdb.connect(copied := shutil.copy(path, Path(folder) / "large.duckdb"))
-        sizes = db.sql("select CategoryCode, count(*) as Customers from CustomerScores group by all order by all")
-        rng, customers = np.random.default_rng(0), int(sizes["Customers"].max())
-        offers = sizes[["CategoryCode"]].assign(Offer=sizes["CategoryCode"], Cost=0.1, Value=40, Discount=2)
-        offers["Increase"] = rng.uniform(0.2, 0.6, len(offers))
-        commands = {"refresh": ["scores", "refresh", copied]}
+        for db in month_by_month(Path(folder), customers, 2):
+            ordinary = refresh_cost(db)
+        offers = db.sql("select distinct CategoryCode as Offer, CategoryCode from CustomerScores order by all")
+        increases = np.random.default_rng(0).uniform(0.2, 0.6, len(offers))
+        offers = offers.assign(Cost=0.1, Value=40, Discount=2, Increase=increases)
         for part in (10, 1):
-            limits = {"MinCustomers": customers // part // 200, "MaxCustomers": customers // part // 20}
-            offers.assign(**limits).to_csv(file := Path(folder) / f"{part}.csv", index=False)
+            size = customers // part
+            offers = offers.assign(MinCustomers=size // 200, MaxCustomers=size // 20)
+            offers.to_csv(file := Path(folder) / "offers.csv", index=False)
             query = f"select distinct CustomerId from CustomerScores where hash(CustomerId) % {part} = 0"
-            options = [
-                "--budget",
-                customers / part / 4,
-                "--max-per-customer",
-                2,
-                "--holdout",
-                HOLDOUT,
-                "--query",
-                query,
-            ]
-            commands[f"plan, 1/{part} of {customers:,}"] = ["list", "plan", copied, part, "--offers", file, *options]
-        for name, command in commands.items():
-            started = time.monotonic()
-            child = subprocess.Popen(["liftdb", *map(str, command)], stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(child.pid, 0)
-            took = f"{time.monotonic() - started:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} CPU s"
-            print(f"{name}: {took}, {usage.ru_maxrss / 1e6:.2f} GB, exit code {status}", flush=True)
+            options = ["--budget", size / 4, "--max-per-customer", 2, "--holdout", HOLDOUT, "--query", query]
+            cpu_before = sum(os.times()[2:4])
+            seconds, peak, _ = measured("list", "plan", db.store.path, part, "--offers", file, *options)
+            cost = Cost(seconds, sum(os.times()[2:4]) - cpu_before)
+            print(f"A plan of {size:,}: {cost}, {peak:.2f} GB; over the refresh, {cost.over(ordinary)}", flush=True)
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    {"optimum": against_the_optimum, "large": large}[sys.argv[1]](*sys.argv[2:])
+    {"optimum": against_the_optimum, "large": large}[sys.argv[1]]()

@@ -116,29 +116,29 @@ def scale(folder: Path, customers: int = 270_000) -> None:
 
 def months(folder: Path, customers: int = 270_000) -> None:
     _warm_up(folder)
-    costs = [_refresh(db) for db in _month_by_month(folder, customers, 12)]
+    costs = [refresh_cost(db) for db in month_by_month(folder, customers, 12)]
     print(f"Month 12 over month 2, the copy aside: {costs[-1].less_copy().over(costs[1].less_copy())}")
 
 
 def _warm_up(folder: Path) -> None:
     """Have Numba compile the kernel, which it does once for an installation."""
-    for db in _month_by_month(folder, 1000, 1):
+    for db in month_by_month(folder, 1000, 1):
         db.scores.refresh()
 
 
 def _compare_training(folder: Path, customers: int, *, retrain: bool = False) -> list[Cost]:
     """Return the costs of the first refresh and of the second, and then of the second with `--retrain` if asked."""
-    warehouses = _month_by_month(folder, customers, 2)
-    first, db = _refresh(next(warehouses)), next(warehouses)
+    warehouses = month_by_month(folder, customers, 2)
+    first, db = refresh_cost(next(warehouses)), next(warehouses)
     spare = liftdb.connect(shutil.copy(db.store.path, folder / "spare.duckdb")) if retrain else None
-    second = _refresh(db)
+    second = refresh_cost(db)
     if len(db.sql("from ScoreModels")) > 1:
         sys.exit("The second refresh trained a model too, so there is nothing to compare.")
     print(f"The refresh that trains, over the one that does not: {first.over(second)}", flush=True)
-    return [first, second, _refresh(spare, "--retrain")] if spare else [first, second]
+    return [first, second, refresh_cost(spare, "--retrain")] if spare else [first, second]
 
 
-def _month_by_month(folder: Path, customers: int, months: int) -> Iterator[liftdb.Warehouse]:
+def month_by_month(folder: Path, customers: int, months: int) -> Iterator[liftdb.Warehouse]:
     """Yield a shop's warehouse whenever it has the purchases for another refresh."""
     shop = simulate_shop(customers, 20)
     files = sorted(write_purchases(shop, folder, HISTORY + months - 1).iterdir())
@@ -153,7 +153,7 @@ def _month_by_month(folder: Path, customers: int, months: int) -> Iterator[liftd
         yield db
 
 
-def _refresh(db: liftdb.Warehouse, *options: str) -> Cost:
+def refresh_cost(db: liftdb.Warehouse, *options: str) -> Cost:
     path = db.store.path
     copying = timeit.timeit(lambda: _copy(path, path.with_name("copy")), number=1)
     size_before, cpu_before = path.stat().st_size, sum(os.times()[2:4])

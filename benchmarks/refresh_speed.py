@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from refresh_scale import Cost, write_purchases
+from refresh_scale import HISTORY, MONTHS, Cost, write_purchases
 from start_up import OURS, cpu_seconds
 
 from liftdb.demo.shop import simulate_shop
@@ -28,12 +28,13 @@ def report(name: str, ours: Cost, theirs: Cost) -> None:
 
 
 def main(release: Path, folder: Path) -> None:
-    purchases = write_purchases(simulate_shop(500_000, 10), folder, 13) / "*.parquet"
+    purchases = write_purchases(simulate_shop(500_000, 10), folder, HISTORY + 1) / "*.parquet"
     files = {OURS: folder / "ours.duckdb", release: folder / "theirs.duckdb"}
     columns = ["--date", "Date", "--category", "CategoryCode", "--amount", "Amount"]
     for command, file in files.items():
         cost(command, "setup", file, "--transactions", purchases, *columns)
-    first = [cost(command, "refresh", file, "--month", "2024-01") for command, file in files.items()]
+    month = f"{MONTHS[HISTORY]:%Y-%m}"
+    first = [cost(command, "refresh", file, "--month", month) for command, file in files.items()]
     report("A refresh that trains", *first)
     for _ in range(TURNS):
         copies = {command: shutil.copy(file, file.with_stem(f"{file.stem}_copy")) for command, file in files.items()}

@@ -4,7 +4,6 @@ import copy
 import json
 from pathlib import Path
 
-import pytest
 from released.surface import describe
 
 RELEASES = sorted(Path(__file__).parent.glob("*.json"))

@@ -22,7 +22,8 @@ def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
     assert path.read_text() == "a,b\n1,2\n"
 
 
-def test_a_users_own_file_becomes_a_warehouse_and_keeps_everything(db, caplog):
+def test_a_users_own_file_becomes_a_warehouse_and_keeps_everything(new, caplog):
+    db = new
     with duckdb.connect(db.store.path) as con:
         con.execute("""
             create schema mine; create table mine.t (n integer primary key); insert into mine.t values (7);
