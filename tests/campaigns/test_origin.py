@@ -55,3 +55,22 @@ def test_an_outcome_named_spend_displaces_no_feature_and_a_dropped_experiment_le
     assert with_clash.equals(shop.sql("from UpliftScores order by CustomerId"))
     shop.uplift.drop("e")
     assert shop.sql("from _liftdb.settings where name like 'feature%'")["value"].tolist() == ["{}", "{}"]
+
+
+def test_a_list_inherits_from_the_experiments_that_its_query_reads_however_it_names_them(db):
+    rows = campaign()
+    for name, lean in [("fair", 0), ("it's unfair", 8)]:
+        db.uplift.fit(name, rows.assign(Age=rows["Age"] + lean * (rows["Arm"] == "mail")), outcome="spend", **QUICK)
+        db.uplift.score(name, rows)
+    db.sql("create view chosen as from UpliftScores where Experiment = 'fair'")
+    for rest, is_doubted in {
+        "chosen": False,
+        "UpliftScores where Experiment in ('fair', 'other')": False,
+        "UpliftScores where Experiment != 'it''s unfair'": False,
+        "UpliftScores where Experiment != 'fair'": True,
+        "UpliftScores where Experiment = 'it''s unfair'": True,
+        "UpliftScores where Experiment = 'fair' or Experiment like 'it%'": True,
+        "UpliftScores -- Not only 'fair'": True,
+    }.items():
+        note = db.list.create("a", f"select CustomerId from {rest}", dry_run=True)["Note"][0]
+        assert ("in doubt" in note) == is_doubted, rest

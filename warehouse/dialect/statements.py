@@ -17,7 +17,6 @@ UDF_NAMES = re.compile(
     r"\b(predict_uplift|predict_score|predict_probability|explain_score|explain_uplift|lift_score)\"?\s*\(",
     re.IGNORECASE,
 )
-SCANNED_TABLE = re.compile(r'"Table": (".*")')
 FRAME_PREFIX = "_liftdb_frame_"  # With its variable's name, the temporary table that holds a frame.
 CURLY_QUOTES = re.compile("[‘’“”„]")
 
@@ -56,13 +55,31 @@ def prepare_query(session: Session, query: str) -> str:
     return statements[0]
 
 
-def tables_behind(session: Session, query: str) -> set[tuple[str, str]]:
-    """Return the schema and the name of each stored table that a query reads, through any views."""
+class Scan(NamedTuple):
+    """One reading of a stored table."""
+
+    table: tuple[str, str]  # Its schema and its name.
+    filters: list[str]  # What DuckDB knows to hold for every row that it uses.
+
+
+def scans_behind(session: Session, query: str) -> list[Scan]:
+    """Return each reading of a stored table that a query makes, through any views."""
     with users_sql():
         [(_, plan)] = session.con.execute(f"explain (format json) {query}").fetchall()
-    names = [json.loads(name) for name in SCANNED_TABLE.findall(plan)]
-    tables = [split_name(name.removeprefix("warehouse.")) for name in names if name.startswith("warehouse.")]
-    return {(schema or "main", table) for schema, table in tables}
+    scans, steps = [], json.loads(plan)
+    while steps:
+        steps += (step := steps.pop())["children"]
+        about = step.get("extra_info", {})
+        name, filters = about.get("Table", ""), about.get("Filters", [])
+        if name.startswith("warehouse."):
+            schema, table = split_name(name.removeprefix("warehouse."))
+            scans.append(Scan((schema or "main", table), [filters] if isinstance(filters, str) else filters))
+    return scans
+
+
+def tables_behind(session: Session, query: str) -> set[tuple[str, str]]:
+    """Return the schema and the name of each stored table that a query reads, through any views."""
+    return {scan.table for scan in scans_behind(session, query)}
 
 
 def load_udfs(session: Session, sql: str) -> None:

@@ -1,18 +1,21 @@
 """Find what a list's query draws on."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from liftdb.dialect.statements import tables_behind
+from liftdb.dialect.statements import Scan, scans_behind, tables_behind
 from liftdb.inputs.sources import Source
 from liftdb.scores.sets import sets_in_use
-from liftdb.sql import InputError, listing, literal
+from liftdb.sql import InputError, listing
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
 UPLIFT_TABLES = {("_liftdb", "uplift_contacts"), ("_liftdb", "uplift_scores")}
+TEXT = "'(?:[^']|'')*'"
+EXPERIMENT_FILTER = re.compile(rf"(?:optional: )?\((experiment (?:!?= {TEXT}|IN \({TEXT}(?:, {TEXT})*\)))\)")
 
 
 def set_read_by(session: Session, query: str) -> ScoreSet:
@@ -48,13 +51,22 @@ class Experiment:
 def experiments_read_by(session: Session, query: str, rows: Source) -> list[Experiment]:
     """Return the experiments in the query's Experiment column or, without one, those that could have given its rows."""
     column = rows.find("Experiment")
-    if not column and UPLIFT_TABLES.isdisjoint(tables_behind(session, query)):
+    scans = [] if column else [scan for scan in scans_behind(session, query) if scan.table in UPLIFT_TABLES]
+    if not column and not scans:
         return []
     found = session.rows(
-        "campaigns/making/origin.experiments", rows=rows.sql, column=column, id=rows.column("CustomerId")
+        "campaigns/making/origin.experiments",
+        rows=rows.sql,
+        column=column,
+        id=rows.column("CustomerId"),
+        scans=[_conditions_on_experiment(scan) for scan in scans],
     )
-    experiments = [Experiment(*row) for row in found]
-    return [each for each in experiments if not column and literal(each.name) in query] or experiments
+    return [Experiment(*row) for row in found]
+
+
+def _conditions_on_experiment(scan: Scan) -> list[str]:
+    """A filter of any other form rules no experiment out, so the list inherits too much and never too little."""
+    return [match[1] for match in map(EXPERIMENT_FILTER.fullmatch, scan.filters) if match]
 
 
 def vet_origin(experiments: Sequence[Experiment]) -> str | None:
