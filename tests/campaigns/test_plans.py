@@ -107,6 +107,7 @@ def test_gains_may_come_from_an_experiment_or_the_users_own_model(july, tmp_path
         ({"MinCustomers": 9999}, {}, "only .* eligible customers"),
         ({}, {"budget": 120}, "MinCustomers 100 of 'duty', MinCustomers 50 of 'tea gift', --budget 120"),
         ({}, {"query": "select CustomerId, 'y' as Offer from people"}, "'y' is none of the offers"),
+        ({}, {"query": "select CustomerId, false as Contact from people"}, "eligible customers are left"),
     ],
 )
 def test_bad_offers_and_impossible_limits_are_named(july, cells, options, message):
@@ -115,3 +116,54 @@ def test_bad_offers_and_impossible_limits_are_named(july, cells, options, messag
         offers.loc[1, column] = value
     with pytest.raises(InputError, match=message):
         july.list.plan("p", offers, **options)
+
+
+PLAIN = OFFERS.drop(columns=["MinCustomers", "MaxCustomers"])
+
+
+def test_a_discount_is_money_and_a_share_is_refused_or_named(july, tmp_path, caplog):
+    (file := tmp_path / "offers.csv").write_text(
+        "Offer,CategoryCode,Cost,Value,Discount,Increase\na,3705,0.2,20,10%,50%"
+    )
+    with pytest.raises(InputError, match=r"Row 1 .* column Discount: '10%' must be money"):
+        july.list.plan("p", file)
+    file.write_text(file.read_text().replace("10%", "$1.00"))
+    assert july.list.plan("p", file)["ExpectedGain"][0] == pytest.approx(
+        valued(july).query("Offer == 'tea 10%'")["Gain"].clip(0).sum()
+    )
+    assert "read as money" not in caplog.text
+    july.list.plan("q", PLAIN.assign(Discount=0.1))
+    assert "'jam' has a Discount of 0.1, which is read as money" in caplog.text
+
+
+def test_a_query_rules_out_by_contact_but_not_by_category(july, caplog):
+    july.list.plan("p", PLAIN, query="select CustomerId, StateCode = 'FL' as Contact from people")
+    assert july.sql("select distinct StateCode from ListMembers join people using (CustomerId)").squeeze() == "FL"
+    planned = july.list.plan("q", PLAIN, query="from CustomerScores where CategoryCode = '3705'")
+    others = planned.query("CategoryCode != '3705'")["Customers"].sum()
+    assert f"limits no offer: {others:,} of the offers" in caplog.text
+    with pytest.raises(InputError, match="no customer of the query is left"):
+        july.list.plan("r", PLAIN, query="from people where false")
+
+
+def test_a_stored_plan_is_written_again_only_on_its_own_terms(july, tmp_path):
+    first = july.list.plan("p", PLAIN, output=(file := tmp_path / "p.csv"))
+    with pytest.raises(InputError, match="frozen with other offers"):
+        july.list.plan(
+            "p", PLAIN.assign(Cost=2 * PLAIN["Cost"], Value=2 * PLAIN["Value"], Discount=2 * PLAIN["Discount"])
+        )
+    july.suppress(july.sql("select CustomerId from ListMembers order by all limit 1"))
+    assert july.list.plan("p", PLAIN, output=file).equals(first)
+    assert len(pd.read_csv(file)) == first["Customers"].sum() - 1
+
+
+def test_an_experiment_on_lapses_gives_no_offer_its_effect(july):
+    july.scores.setup("sales", set="lapse", target="lapse", **shops.COLUMNS)
+    july.scores.refresh(set="lapse")
+    july.list.create("back", "from lapse.CustomerScores", holdout=0.5)
+    july.sql("insert into sales from july")
+    july.list.results()
+    july.uplift.fit("e", list="back", learner="t", compare=())
+    july.uplift.score("e", as_of="2024-08-01")
+    with pytest.raises(InputError, match="'e' predicts a lapse"):
+        july.list.plan("p", PLAIN.assign(Increase=None, Experiment="e"))

@@ -7,10 +7,13 @@ select {% for column in columns %}{{ "nullif(trim(%s), '')" % lib.text(column | 
 from {{ rows }}
 {% endmacro %}
 
+{# An outcome is unwanted if it is a list's lapse, or if the experiment's policy gave it a value below 0. #}
 {% macro arms(experiment) %}
 select arm, coalesce(is_amount, false),
     coalesce(has_scored_ids, false) and exists (from _liftdb.uplift_scores s where s.experiment = a.experiment and s.arm = a.arm),
-    doubt, caveat
+    doubt, caveat,
+    source in (select 'list ' || list from _liftdb.lists where target = 'lapse' and outcome is null)
+        or experiment in (select experiment from _liftdb.uplift_policies where value < 0) as is_unwanted
 from _liftdb.uplift_arms a join _liftdb.experiments using (experiment) where experiment = {{ experiment | literal }} order by arm
 {% endmacro %}
 
@@ -21,6 +24,7 @@ with given as (
         {{ "trim(%s)" % lib.text(columns.Offer | ident) if columns.Offer else "null::varchar" }} as named,
         {{ columns.Gain | ident if columns.Gain else "null" }}::double as own_gain
     from {{ rows }}
+    {% if columns.Contact %}where {{ lib.flag(columns.Contact | ident) }} is distinct from 0{% endif %}
 )
 {% if columns.Offer -%}
 , named as (
@@ -89,13 +93,20 @@ select row_number() over (order by customer_id, o.offer) as _row, customer_id, o
 from {{ choices }} c semi join {{ plan }} using (place, number) join {{ offers }} o using (number)
 {% endmacro %}
 
-{% macro contacts(chosen) %}
-select count(*) from {{ chosen }} where not held_out
+{% macro contacts(rows) %}
+select count(*) from {{ rows }} where not held_out
 {% endmacro %}
 
-{% macro save_offers(name, offers, chosen, plan) %}
+{# How many offers to send are in a category that the query did not give for their customer. #}
+{% macro strays(rows, id, category, chosen) %}
+select count(*) from {{ chosen }} m
+anti join {{ rows }} q on {{ lib.text("q." ~ id | ident) }} = m.customer_id and {{ lib.text("q." ~ category | ident) }} = m.category
+where not m.held_out
+{% endmacro %}
+
+{# The plan's rows of _liftdb.plan_offers. #}
+{% macro planned(name, offers, chosen, plan) %}
 {% macro total(value) %}coalesce(sum(({{ value }})::decimal(38, 12)) filter (not held_out), 0)::double{% endmacro %}
-insert into _liftdb.plan_offers by name
 with totals as (
     select number, count(*) filter (not held_out) as customers, count(*) filter (held_out) as held,
         {{ total("spend") }} as spend, {{ total("gain") }} as gain, {{ total("greatest(-gain, 0)") }} as loss
@@ -111,7 +122,22 @@ select {{ name | literal }} as list, offer, category, basis, cost, value, is_amo
     case when price < 0 then 'MinCustomers' when price > 0 or contacted = max_customers then 'MaxCustomers'
         when contacted = min_customers and contacted > 0 then 'MinCustomers'
         when {{ plan.budget_price | literal }} > 0 and (cost > 0 or discount > 0) then 'budget' end as limited_by
-from priced order by offer
+from priced
+{% endmacro %}
+
+{% macro save_offers(planned) %}
+insert into _liftdb.plan_offers by name from {{ planned }} order by offer
+{% endmacro %}
+
+{# Whether an offer is worth something else than the stored plan says. One that has lost customers since, who opted out,
+   is judged by its Cost and Value alone. #}
+{% macro other_terms(planned) %}
+{% set cent = 0.01 %}
+select exists (
+    from {{ planned }} p left join _liftdb.plan_offers o using (list, offer)
+    where p.cost is distinct from o.cost or p.value is distinct from o.value
+        or p.customers = o.customers and abs(p.expected_gain - o.expected_gain) > {{ cent }}
+)
 {% endmacro %}
 
 {# `shown` has the query's own CustomerId, Offer and CategoryCode, where it has them. Its `others` come from the row that

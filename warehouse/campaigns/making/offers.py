@@ -2,9 +2,11 @@
 
 import logging
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from liftdb.inputs.sources import Data, Source, open_source
 from liftdb.sql import InputError, listing
@@ -14,7 +16,9 @@ from liftdb.terms.costs import read_number
 log = logging.getLogger(__name__)
 REQUIRED = ("Offer", "CategoryCode", "Cost")
 COLUMNS = (*REQUIRED, "Value", "Discount", "MinCustomers", "MaxCustomers", "Increase", "Experiment", "Arm")
+MONEY = ("Cost", "Value", "Discount")
 LARGEST_USUAL_INCREASE = 5
+SMALLEST_USUAL_DISCOUNT = 0.05  # As a share of Value. One below this and below 1 may be meant as a share.
 
 
 @dataclass(frozen=True)
@@ -65,8 +69,11 @@ class _Row:
 def read_offers(session: Session, data: Data, categories: Sequence[str], *, has_gains: bool) -> list[Terms]:
     """Return them by name, so that their order cannot matter. With `has_gains`, the query gives each one's gain."""
     source = open_source(session, data)
-    cells = session.rows("campaigns/making/plan.offer_cells", rows=source.sql, columns=_find_columns(source))
-    rows = [_Row(source.name, number, dict(zip(COLUMNS, each, strict=True))) for number, each in enumerate(cells, 1)]
+    columns = _find_columns(source)
+    rows = _read_rows(session, source, columns)
+    if isinstance(data, str | os.PathLike) and not source.table and Path(data).is_file():
+        money = [column for name in MONEY if (column := columns[name])]
+        _refuse_percentages(_read_rows(session, open_source(session, data, text=money), columns))
     first_rows: dict[str, int] = {}
     offers = []
     for row in (row for row in rows if any(row.cells.values())):
@@ -78,13 +85,26 @@ def read_offers(session: Session, data: Data, categories: Sequence[str], *, has_
     return sorted(offers, key=lambda terms: terms.offer)
 
 
-def _find_columns(source: Source) -> list[str | None]:
+def _read_rows(session: Session, source: Source, columns: Mapping[str, str | None]) -> list[_Row]:
+    cells = session.rows("campaigns/making/plan.offer_cells", rows=source.sql, columns=list(columns.values()))
+    return [_Row(source.name, number, dict(zip(columns, each, strict=True))) for number, each in enumerate(cells, 1)]
+
+
+def _refuse_percentages(as_written: Sequence[_Row]) -> None:
+    """The loader reads 10% as 0.1, which here would be ten cents."""
+    for row in as_written:
+        for column in MONEY:
+            if "%" in (text := row.cells[column] or ""):
+                raise row.fault(column, f"{text!r} must be money, not a share. For 10% of an order of 50, write 5.")
+
+
+def _find_columns(source: Source) -> dict[str, str | None]:
     """A misspelled limit would be no limit, so every column that is not read is named."""
     by_letters = {re.sub(r"[\W_]", "", column).casefold(): column for column in source.columns}
     found = [by_letters.get(name.casefold()) or (source.column(name) if name in REQUIRED else None) for name in COLUMNS]
     if unread := [column for column in source.columns if column not in found]:
         log.warning("%s of %s is not read. An offer has %s.", listing(unread), source.name, ", ".join(COLUMNS))
-    return found
+    return dict(zip(COLUMNS, found, strict=True))
 
 
 def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gains: bool) -> Terms:
@@ -103,6 +123,10 @@ def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gain
             "the offer needs one effect: an Increase that you assume, or an Experiment, or a Gain column in the query.",
         )
     common |= {"value": row.amount("Value"), "discount": row.amount("Discount") if row.cells["Discount"] else 0}
+    if 0 < common["discount"] < min(1, SMALLEST_USUAL_DISCOUNT * common["value"]):
+        log.warning(
+            "%r has a Discount of %g, which is read as money, not a share.", common["offer"], common["discount"]
+        )
     if row.cells["Experiment"]:
         arm, is_amount = _tested_arm(session, row)
         if is_amount and common["discount"]:
@@ -121,7 +145,13 @@ def _tested_arm(session: Session, row: _Row) -> tuple[str, bool]:
         raise row.fault("Experiment", f"there is no experiment {name!r}. UpliftVerdicts lists those that are fitted.")
     if (arm := row.cells["Arm"] or (next(iter(arms)) if len(arms) == 1 else None)) not in arms:
         raise row.fault("Arm", f"it must be one of {listing(arms)}.")
-    is_amount, is_scored, doubt, caveat = arms[arm]
+    is_amount, is_scored, doubt, caveat, is_unwanted = arms[arm]
+    if is_unwanted:
+        raise row.fault(
+            "Experiment",
+            f"{name!r} predicts a lapse or another loss, and a plan would seek more of it. "
+            "Use `liftdb uplift policy` with a negative --value, or give the query a Gain column.",
+        )
     if doubt:
         raise row.fault("Experiment", f"{name!r} is in doubt, so its effects cannot be planned on. {doubt}")
     if not is_scored:

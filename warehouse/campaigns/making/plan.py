@@ -12,7 +12,7 @@ from liftdb.allocation import Offer, Plan, allocate, place_customers
 from liftdb.campaigns.making.eligible import draw_eligible, run_query, vet_spellings
 from liftdb.campaigns.making.freeze import freeze, with_scores, write_contacts
 from liftdb.campaigns.making.offers import Terms, read_offers
-from liftdb.campaigns.making.origin import set_read_by
+from liftdb.campaigns.making.origin import experiments_read_by, set_read_by, vet_origin
 from liftdb.campaigns.making.send import Rules, Send, open_send
 from liftdb.campaigns.stored import scored_categories
 from liftdb.dialect.statements import prepare_query
@@ -44,9 +44,11 @@ def plan_list(
         check_target(output)
     session, query = store.session, query or EVERY_SCORED_CUSTOMER
     budget = None if budget is None else read_amount("--budget", budget)
-    send = _open_send(session, name, query, set_name, rules)
+    prepared = prepare_query(session, query)
+    send = _open_send(session, name, prepared, set_name, rules)
 
-    rows = run_query(send.score_set, prepare_query(session, query))  # 1. The rows, and the offers.
+    rows = run_query(send.score_set, prepared)  # 1. The rows, and the offers.
+    doubt = _vet_origin(session, prepared, rows)
     categories = scored_categories(send.score_set, send.period)
     terms = read_offers(session, given_offers, categories, has_gains=bool(rows.find("Gain")))
     offers = session.take(
@@ -59,17 +61,14 @@ def plan_list(
         limits = [Offer(each.offer, each.category, each.min_customers, each.max_customers) for each in terms]
         plan = allocate(session, places, choices, limits, rules.max_per_customer or 1, budget)  # 4. The choice.
         chosen = session.keep("campaigns/making/plan.chosen", choices=choices, plan=plan.chosen, offers=offers)
-    if not session.value("campaigns/making/plan.contacts", chosen=chosen):
-        raise InputError(
-            "The plan would be empty: within the budget and the limits, no offer is expected to add profit for any "
-            "eligible customer. Check the offers' Value, Discount, Cost and effect."
-        )
+        _require_contacts(session, choices, chosen)
+    _warn_of_other_categories(session, rows, chosen)
     vet_spellings(session, eligible, chosen)
     members = with_scores(send, chosen)
-    if not send.repeats:
-        _save_offers(session, name, offers, chosen, plan)
+    _save_offers(send, offers, chosen, plan)
     price = None if budget is None else plan.budget_price
-    freeze(send, members, eligible, query=query, is_foreign=False, budget=budget, budget_price=price)  # 5. Frozen.
+    about = {"query": query, "is_foreign": False, "doubt": doubt, "budget": budget, "budget_price": price}
+    freeze(send, members, eligible, **about)  # 5. Frozen.
     if output:  # 6. The file.
         shown = [rows.find(column) for column in ("CustomerId", "Offer", "CategoryCode")]
         others = [column for column in rows.columns if column not in shown]
@@ -83,7 +82,7 @@ def show_plan(session: Session, name: str) -> pd.DataFrame:
 
 
 def _open_send(session: Session, name: str, query: str, set_name: str | None, rules: Rules) -> Send:
-    score_set = set_read_by(session, prepare_query(session, query)) if set_name is None else find_set(session, set_name)
+    score_set = set_read_by(session, query) if set_name is None else find_set(session, set_name)
     if not current_period(score_set):
         raise InputError("A plan needs current scores. Run `liftdb scores refresh` first.")
     if not score_set.target.if_bought:
@@ -91,10 +90,21 @@ def _open_send(session: Session, name: str, query: str, set_name: str | None, ru
     return open_send(name, "plan", score_set, rules)
 
 
+def _vet_origin(session: Session, query: str, rows: Source) -> str | None:
+    """Return any doubt about the experiments that say who is eligible. One in doubt may not give the gains."""
+    experiments = experiments_read_by(session, query, rows)
+    if experiments and not any(each.has_scored_ids for each in experiments):
+        raise InputError("The query's CustomerIds are row numbers. Run `liftdb uplift score` with --id.")
+    for each in experiments:
+        if each.doubt and rows.find("Gain"):
+            raise InputError(f"The query reads {each.name!r}, which is in doubt, so it can give no Gain. {each.doubt}")
+    return vet_origin(experiments)
+
+
 def _value_choices(send: Send, rows: Source, places: Relation, offers: Relation, terms: Sequence[Terms]) -> Relation:
     """Return a view of every offer that a customer may get, with its gain and its spend."""
     session = send.score_set.session
-    columns = {name: rows.find(name) for name in ("CustomerId", "Offer", "Gain")}
+    columns = {name: rows.find(name) for name in ("CustomerId", "Offer", "Gain", "Contact")}
     if columns["Gain"]:
         rows.require_numbers(session, ["Gain"])
     asked = session.keep("campaigns/making/plan.asked", rows=rows.sql, columns=columns, places=places, offers=offers)
@@ -117,5 +127,37 @@ def _value_choices(send: Send, rows: Source, places: Relation, offers: Relation,
     return choices
 
 
-def _save_offers(session: Session, name: str, offers: Relation, chosen: Relation, plan: Plan) -> None:
-    session.run("campaigns/making/plan.save_offers", name=name, offers=offers, chosen=chosen, plan=plan)
+def _require_contacts(session: Session, choices: Relation, chosen: Relation) -> None:
+    if session.value("campaigns/making/plan.contacts", rows=chosen):
+        return
+    if not session.value("campaigns/making/plan.contacts", rows=choices):
+        raise InputError("The plan would be empty: no customer of the query is left who could get any of the offers.")
+    raise InputError(
+        "The plan would be empty: within the budget and the limits, no offer is expected to add profit for any "
+        "eligible customer. Check the offers' Value, Discount, Cost and effect."
+    )
+
+
+def _warn_of_other_categories(session: Session, rows: Source, chosen: Relation) -> None:
+    """A list's query picks categories, and a plan's does not."""
+    if not (category := rows.find("CategoryCode")) or rows.find("Offer"):
+        return
+    id = rows.column("CustomerId")
+    if count := session.value("campaigns/making/plan.strays", rows=rows.sql, id=id, category=category, chosen=chosen):
+        log.warning(
+            "The query's CategoryCode limits no offer: %s of the offers to send are in a category that it did not give "
+            "for that customer, and take their other columns from another row. To limit them, select an Offer column.",
+            f"{count:,}",
+        )
+
+
+def _save_offers(send: Send, offers: Relation, chosen: Relation, plan: Plan) -> None:
+    session = send.score_set.session
+    planned = session.keep("campaigns/making/plan.planned", name=send.name, offers=offers, chosen=chosen, plan=plan)
+    if not send.repeats:
+        session.run("campaigns/making/plan.save_offers", planned=planned)
+    elif session.value("campaigns/making/plan.other_terms", planned=planned):
+        raise InputError(
+            f"The plan {send.name!r} is frozen with other offers or figures. To write its file again, run `liftdb "
+            "list export`. For a new plan, choose another name or, if this one was never sent, drop it."
+        )
