@@ -20,7 +20,7 @@ select since as Since, through as Through, customers as Customers, held_out as H
     effect as RevenueEffect, low as RevenueLow, high as RevenueHigh,
     effect * customers as TotalRevenue, low * customers as TotalLow, high * customers as TotalHigh, cost as Cost, reached as Reached,
     nullif(concat_ws(' ',
-        case when largest_share > {{ most_from_a_few }}
+        case when low is not null and largest_share > {{ most_from_a_few }}
             then 'A few large customers decide this figure: five of them make ' || round(100 * largest_share)::integer || '% of its variance.' end,
         case when reached > 0
             then reached || ' of the group were contacted by a recorded mailing or an earlier list, so the figure misses some of what was added.' end,

@@ -88,3 +88,22 @@ def test_its_results_are_the_adjusted_difference_and_a_record(july, cli):
     whale = "select * replace (1e5 as Amount) from july semi join ControlGroup using (CustomerId) limit 1"
     july.sql(f"insert into sales {whale}")
     assert "A few large customers" in july.control.results(recount=True)["Note"][0]
+
+
+def test_a_start_in_days_that_are_loaded_is_named_and_one_before_them_refused(july, caplog):
+    with pytest.raises(InputError, match="before the first purchase"):
+        july.control.start(0.2, on="2004-07-01")
+    july.control.start(0.2, on="2024-06-01")
+    assert "The purchases through 2024-06-30 are already in" in caplog.text
+
+
+def test_erased_members_and_new_ids_are_named(july, caplog):
+    july.control.start(0.2, on="2024-07-01")
+    july.forget(pd.DataFrame({"CustomerId": sorted(group(july))[:3]}))
+    assert "3 of these customers are in the control group" in caplog.text
+    members = len(group(july))
+    july.load("july", july.sql("from july"), replace=True)
+    assert "if the ids have changed" not in caplog.text
+    july.sql("update people set CustomerId = 'n' || CustomerId")
+    july.load("sales", july.sql("select * replace ('n' || CustomerId as CustomerId) from sales"), replace=True)
+    assert f"Only 0 of the control group's {members:,} members" in caplog.text

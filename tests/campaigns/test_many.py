@@ -112,3 +112,11 @@ def test_a_contact_file_appears_only_with_its_list(july, tmp_path, monkeypatch):
     july.sql(script, **paths)
     assert not at_the_swap
     assert len(pd.read_csv(paths["a"])) + len(pd.read_csv(paths["b"])) == 50
+
+
+def test_a_note_names_its_arm_and_a_recorded_day_to_come_is_named(july, cli, caplog):
+    july.list.create("a", "from CustomerScores", holdout=0.3, arm=["x", "y"])
+    july.list.record("other", july.sql("select CustomerId from ListMembers where Arm = 'x' limit 1"), sent="2024-07-02")
+    assert "a, arm x: " in cli("list", "results", july.store.path, "a").out
+    july.list.record("typo", "people", sent="2204-07-02")
+    assert "2204-07-02, is still to come" in caplog.text

@@ -26,8 +26,10 @@ def name_of(row: "pd.Series") -> str:
 def print_notes(rows: "pd.DataFrame") -> None:
     for name, doubt in rows[["List", "Doubt"]].dropna().drop_duplicates().to_numpy():
         print(f"{name} is in doubt, so no effect is claimed. {doubt}")
-    for name, note in rows[["List", "Note"]].dropna().drop_duplicates().to_numpy():
-        print(f"{name}: {note}")
+    for name, arms in rows.dropna(subset="Note").groupby("List", sort=False):
+        is_shared = arms["Note"].nunique() == 1
+        for _, row in arms.drop_duplicates("Note").iterrows():
+            print(f"{name if is_shared else name_of(row.dropna())}: {row['Note']}")
 
 
 def print_first_notes(rows: "pd.DataFrame") -> None:

@@ -1,5 +1,6 @@
 {# The stored control groups and their members. #}
 {% from "lib/control.sql" import is_drawn %}
+{% from "lib/ids.sql" import person %}
 
 {% macro stored() %}
 select number, since, until, share, seed from _liftdb.control_groups order by number
@@ -33,4 +34,15 @@ select {{ group.number }} as number, customer_id from {{ known }}
 where {{ is_drawn("customer_id", group) }}
     and customer_id not in (select customer_id from _liftdb.control_members where number = {{ group.number }})
 order by customer_id
+{% endmacro %}
+
+{# How many members a group has, and how many of them are among the `loaded`. #}
+{% macro members_found(group, loaded) %}
+select count(*), count(*) filter (customer_id in (select customer_id from {{ loaded }}))
+from _liftdb.control_members where number = {{ group.number }}
+{% endmacro %}
+
+{% macro members_among(group, ids) %}
+select count(*) from _liftdb.control_members
+where number = {{ group.number }} and {{ person("customer_id") }} in (select person from {{ ids }})
 {% endmacro %}

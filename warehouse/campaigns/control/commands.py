@@ -23,10 +23,11 @@ class Control:
             on (YYYY-MM-DD): Its first day. By default, today.
         """
         from liftdb.campaigns.control.group import start_group
-        from liftdb.campaigns.control.results import renew_control_results
+        from liftdb.campaigns.control.results import renew_control_results, vet_first_day
         from liftdb.campaigns.control.sizing import smallest_effects
 
         group = start_group(self.store.session, share, on)
+        vet_first_day(self.store.session, group)
         renew_control_results(self.store.session)
         return smallest_effects(self.store.session, group)
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from liftdb.campaigns.ids import known_customers
 from liftdb.campaigns.window import Window
+from liftdb.scores.guards import COLLAPSE, FEWEST_EXPECTED
 from liftdb.scores.published import stored_setup
 from liftdb.scores.sets import sets_in_use
 from liftdb.scores.sources.source import named_table
 from liftdb.sql import InputError, listing
 from liftdb.store.clock import today
+from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.periods import parse_day
 
@@ -92,4 +94,23 @@ def enrol(session: Session) -> None:
     with session.scope():
         loaded = session.keep("campaigns/control/group.loaded", columns=list(dict.fromkeys(columns)))
         known = known_customers(session, also=loaded)
-        session.run("campaigns/control/group.enrol", group=standing_group(session), known=known)
+        group = standing_group(session)
+        [(members, found)] = session.rows("campaigns/control/group.members_found", group=group, loaded=loaded)
+        arrivals = session.value("campaigns/control/group.enrol", group=group, known=known)
+    if found < COLLAPSE * members and arrivals >= FEWEST_EXPECTED:
+        log.warning(
+            "Only %s of the control group's %s members are still in your tables, and %s others have come. The group "
+            "is drawn by id: if the ids have changed, it is now other people, and later results would hide what was "
+            "added. Then end it on the last day with the old ids, and start another.",
+            f"{found:,}", f"{members:,}", f"{arrivals:,}",
+        )  # fmt: skip
+
+
+def warn_of_erasure(session: Session, ids: Relation) -> None:
+    """Its months count from the start, so the erased leave every month that is measured after this."""
+    group = standing_group(session)
+    if group and (members := session.value("campaigns/control/group.members_among", group=group, ids=ids)):
+        log.warning(
+            "%s of these customers are in the control group. Its results so far stay. Later ones leave the erased "
+            "out, and may lean one way if the mailings moved people to ask for erasure.", f"{members:,}"
+        )  # fmt: skip

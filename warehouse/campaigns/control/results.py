@@ -24,6 +24,20 @@ def set_with_amounts(session: Session) -> ScoreSet | None:
     return next((each for each in sets_in_use(session) if has_purchases(each) and stored_setup(each).amount), None)
 
 
+def vet_first_day(session: Session, group: Group) -> None:
+    """A group that is drawn today was kept from nothing in the days that are already loaded."""
+    if not (score_set := set_with_amounts(session)):
+        return
+    ledger = Ledger(score_set, stored_setup(score_set))
+    if group.since < ledger.first_day:
+        raise InputError(f"--on {group.since} is before the first purchase, on {ledger.first_day}.")
+    if group.since < ledger.last_day:
+        log.warning(
+            "The purchases through %s are already in, and the group is drawn only now. Whatever was sent since %s "
+            "reached it too, so its results will miss what that added.", ledger.last_day, group.since
+        )  # fmt: skip
+
+
 def renew_control_results(
     session: Session,
     *,

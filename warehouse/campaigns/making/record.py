@@ -9,6 +9,7 @@ from liftdb.campaigns.window import has_purchases
 from liftdb.inputs.sources import Data
 from liftdb.scores.sets import find_set, sets_in_use
 from liftdb.sql import InputError
+from liftdb.store.clock import today
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period, parse_day
@@ -21,6 +22,8 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
     score_set = _default_set(session) if set_name is None else find_set(session, set_name)
     period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every, score_set.week_start)
     send = open_send(name, "record", score_set, rules, period)
+    if send.window.first_day > today():
+        log.warning("The mailing's day, %s, is still to come. `liftdb list results --sent` corrects it.", rules.sent)
     ids, known = read_ids(session, [data], header_too=False), known_customers(session)
     if not (people := count_people(session, ids)):
         raise InputError("The mailing has no customer ids, so there is nothing to record.")
