@@ -53,8 +53,9 @@ nullif(array_to_string(regexp_extract_all({{ x }}, {{ (currency ~ "|%") | litera
 {% set digits = "((0|[1-9]\\d{0,14}|[1-9]\\d{0,2}(" ~ group ~ "\\d{3}){1,4}|[1-9]\\d?(" ~ group ~ "\\d\\d){1,4}" ~ group
     ~ "\\d{3})([" ~ mark ~ "]\\d*)?|\\d*[" ~ mark ~ "]\\d+)((e[-+]?|E[-+])\\d{1,3})?" -%}
 {# The currencies become one sign, which keeps the pattern small. A word joined to a whole number is a code: PEN101. #}
-{% set signed = "regexp_replace(" ~ x ~ ", " ~ currency | literal ~ ", '¤', 'g')" -%}
-{% set is_code = "regexp_full_match(" ~ x ~ ", " ~ (currency_word ~ "-?\\d+") | literal ~ ")" -%}
+{% set undashed = "regexp_replace(" ~ x ~ ", '(\\d)[" ~ mark ~ "][-–—]{1,2}(\\D*)$', '\\1\\2')" -%}{# 5.- is five, with no cents. -#}
+{% set signed = "regexp_replace(" ~ undashed ~ ", " ~ currency | literal ~ ", '¤', 'g')" -%}
+{% set is_code = "regexp_full_match(" ~ x ~ ", " ~ (currency_word ~ "-?\\d+|\\d+[A-Z]{3}") | literal ~ ")" -%}
 {% set money = "((¤\\pZ*){1,2}[-−]?)?" ~ digits ~ "(\\pZ*[¤%])?" -%}
 {% set bare = "replace(regexp_replace(marked, '^\\D*-|-$|[^\\d" ~ mark ~ "eE+-]', '', 'g'), ',', '.')" -%}
 list_transform([case when not {{ is_code }} then {{ signed }} end], lambda marked:
@@ -80,7 +81,7 @@ end
 
 {# A date in any usual spelling, with or without a time. `order` matters only where the spelling leaves it open. #}
 {% macro moment(x, order) -%}
-{% set zone = "[a-z]+(?:/[a-z_-]+)+|[a-z]{1,4}" -%}
+{% set zone = "\\b[a-z]+(?:/[a-z_-]+)+|[a-z]{1,4}" -%}{# \b, or America would start with a.m. -#}
 {% set shape = "(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(\\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. 年]+"
     ~ "(\\d\\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 月]+(\\d{4}|\\d\\d?)日?"
     ~ "(?:[T ,:]+(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?) ?([ap]m)? ?(" ~ zone ~ ")? ?([-+]\\d\\d(?::?\\d\\d)?)?"
