@@ -17,6 +17,8 @@ import pandas as pd
 import pyarrow as pa
 from onnxmltools.convert.common.data_types import FloatTensorType
 
+import liftdb
+from liftdb.demo import experiment
 from liftdb.udfs.inputs.features import Feature
 from liftdb.udfs.registry import Registry
 from liftdb.udfs.scores.score_model import ANY, ScoreModel
@@ -96,3 +98,21 @@ def inference(folder: Path) -> None:
     for name in peers:
         print(f"Speed against {name}: {seconds[name] / ours:.1f} times ({seconds[name]:.2f} s)")
     print(f"Largest difference from XGBoost: {error[0][0]:.1e}")
+
+
+def attached(folder: Path) -> None:
+    """Score one Parquet file on a connection of the user's, and in `db.sql`. Each starts by reading the model."""
+    db = liftdb.connect(folder / "campaign.duckdb", threads=THREADS)
+    terms = {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
+    db.uplift.fit("spring", experiment.simulate(20_000).rows, **terms, learner="t", compare=[])
+    experiment.simulate(ROWS, seed=1).rows.to_parquet(file := folder / "prospects.parquet")
+    query = f"select bit_xor(hash(CustomerId, predict_uplift('spring', p))) from '{file}' p"
+
+    def own_connection() -> int:
+        with duckdb.connect(config={"threads": THREADS}) as con:
+            db.attach(con)
+            return con.sql(query).fetchall()[0][0]
+
+    seconds = best_times({"attached": own_connection, "sql": lambda: db.sql(query)})
+    print(f"Scoring {ROWS:,} rows attached: {seconds['attached']:.2f} s, and in db.sql: {seconds['sql']:.2f} s")
+    print(f"Ratio: {seconds['attached'] / seconds['sql']:.2f}. Same scores: {own_connection() == db.sql(query).squeeze()}")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 PARTS = {
     "inference": "inference:inference",
+    "attach": "inference:attached",
     "refresh": "refresh_scale:against_pandas",
     "scale": "refresh_scale:scale",
     "months": "refresh_scale:months",

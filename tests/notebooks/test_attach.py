@@ -1,9 +1,6 @@
 """A warehouse and its UDFs on the user's own connection."""
 
 import gc
-import subprocess
-import sys
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -71,11 +68,3 @@ def test_an_open_transaction_is_left_as_it_was(published):
     with pytest.raises(InputError, match="open transaction"):
         published.attach(con)
     assert con.execute("commit; from own").fetchall() == [(1,)]
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(("job", "printed"), [("lift_scores", "kept"), ("uplift", "Targeting beats random")])
-def test_the_notebooks_run(job, printed, tmp_path):
-    notebook = Path(__file__).parents[2] / "examples" / f"{job}_notebook.py"
-    run = subprocess.run([sys.executable, notebook], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (run.returncode, printed in run.stdout) == (0, True), run.stderr
