@@ -1,2 +1,3 @@
 -- Each control group's latest month, the newest group first.
-select * from ({% include "report/programme.sql" %}) qualify Through = max(Through) over (partition by Since) order by Since desc
+select *, 'Since ' || Since as SinceLabel from ({% include "report/programme.sql" %})
+qualify Through = max(Through) over (partition by Since) order by Since desc

@@ -1,12 +1,13 @@
 {#- One row per category, market and rung: `list_forecast` of the rung's rows. The market '' is all of them together,
-    which is a forecast of its own, since floors do not add up. The default rung ends where the next person is no likelier
-    than the ladder's average. -#}
+    which is a forecast of its own, since floors do not add up. The default rung is the top of the ranking that most exceeds
+    the ladder's average, so it ends where the next people are no likelier than that. -#}
 {% import "lib/forecast.sql" as forecast %}
 {% from "lib/report.sql" import fewest_customers, labels, missed_forecasts %}
 {% set has_small_lifts = shown.score_set.target.checks_per_lift > 1 %}
 {% set min_scores = [5, 3, 2, 1.75, 1.5, 1.25, 1.1] if has_small_lifts else [20, 10, 5, 3, 2, 1.5] %}
 {% set sizes = [100, 200, 500, 1000, 2000, 5000, 10000, 20000, 50000, 100000, 200000, 500000, 1000000] %}
 {% set expected = shown.column("ExpectedOutcome") %}
+{% set millionths = "(1e6 * " ~ expected ~ ")::bigint" %}
 {% macro as_shown(figure) %}round({{ figure }}, case when {{ figure }} < 100 then 1 else 0 end){% endmacro %}
 with rungs (rung, label, min_score, size) as (values
     {%- for score in min_scores %}
@@ -28,16 +29,17 @@ placed as (
     select ladder, LiftScore, {{ expected }} as expected, {{ expected }} = Probability as is_count,
         {{ shown.column("OwnSpread") }} as own, {{ shown.column("CategorySpread") }} as shared,
         {{ shown.column("ShopSpread") }} as everywhere,
-        row_number() over (partition by ladder order by LiftScore desc, CustomerId) as place,
-        count(*) over (partition by ladder) as everyone,
-        printf('%.6g', (avg({{ expected }}) over (partition by ladder))::float) as average
+        row_number() over ranking as place, count(*) over (partition by ladder) as everyone,
+        everyone * sum({{ millionths }}) over ranking - place * sum({{ millionths }}) over (partition by ladder) as surplus
     from CustomerScores join (select CategoryCode, Market, ladder from scopes) using (CategoryCode, Market)
     where not {{ shown.column("Suppressed") }} and not {{ shown.column("InControlGroup") }}
+    window ranking as (partition by ladder order by LiftScore desc, CustomerId rows unbounded preceding)
 ),
+turning_points as (select ladder, first(place order by surplus desc, place) as turn from placed where surplus > 0 group by ladder),
 _rows as (  -- A rung's rows share one period and one category.
     select (ladder, rung) as cohort, 0 as period, 0 as category, expected, own, shared, everywhere, is_count,
         null::double as actual
-    from placed join rungs on case when rung = 0 then expected > average::double
+    from placed left join turning_points using (ladder) join rungs on case when rung = 0 then place <= turn
         else coalesce(LiftScore >= min_score, place <= size and size < everyone, true) end
 ),
 {{ forecast.steps() }},
@@ -67,8 +69,9 @@ kept as (  -- Where room is short, every category's whole ladder comes first, th
     window largest as (order by scope = '' desc, round(max(expected), 3) desc nulls last, ladder)
     qualify sum(count(*)) over largest <= {{ shown.rungs }}
 )
-select CategoryCode, scope as Market, label as Rung, min_score as MinScore, size as Size,
-    case when rungs.rung = 0 then (select min(average) from placed where placed.ladder = figures.ladder) end as Average, people::bigint as Customers,
+select CategoryCode, scope as Market, label as Rung, min_score as MinScore,
+    case when rungs.rung = 0 then people::integer else size end as Size, people::bigint as Customers,
+    nullif(rungs.rung = 0, false) as EndsAtAverage,
     {{ as_shown("expected") }} as Expected, {{ as_shown("at_least") }} as AtLeast,
     {{ as_shown("low") }} as Low, {{ as_shown("high") }} as High,
     round((expected - coalesce(max(expected) over shorter, 0)) / (people - coalesce(max(people) over shorter, 0)),

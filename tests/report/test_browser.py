@@ -142,7 +142,7 @@ def test_a_shared_address_shows_the_same_view(visit, mailed):
     page = visit(mailed)
     at_first = chosen(page, "sizing"), chosen(page, "scores")
     choose(page, "sizing", Market="South", Rung="Best 200")
-    choose(page, "scores", Month="2024-06", Market="South")
+    choose(page, "scores", Month="2024-06", Market="South", CategoryCode="3705")
     shared = chosen(page, "sizing"), chosen(page, "scores"), page.inner_text("main")
     assert shared[0] != at_first[0] and shared[1] != at_first[1]
 

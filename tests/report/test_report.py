@@ -101,6 +101,14 @@ def test_the_page_reads_public_views_and_holds_no_customers(published, tmp_path)
     assert data["ladder"].Customers.min() >= 10
 
 
+def test_the_first_list_ends_where_the_ranking_falls_to_the_average(mailed, tmp_path):
+    ladder = written(mailed, tmp_path)[1]["ladder"]
+    scores = mailed.sql("from CustomerScores where not Suppressed order by LiftScore desc, CustomerId")
+    for rung in ladder[ladder.IsDefault & (ladder.Market == "")].itertuples():
+        chances = scores.Probability[scores.CategoryCode == rung.CategoryCode]
+        assert rung.Customers == rung.Size == (chances - chances.mean()).cumsum().argmax() + 1
+
+
 def test_every_rung_is_list_forecast_of_its_rows(mailed, tmp_path):
     ladder = written(mailed, tmp_path)[1]["ladder"]
     assert set(ladder.Market) == {"", *mailed.sql("from ScoreHealth").Market}
@@ -111,7 +119,6 @@ def test_every_rung_is_list_forecast_of_its_rows(mailed, tmp_path):
     def rows_of(rung):
         market = f"and Market = '{rung.Market}'" if rung.Market else ""
         score = f"and LiftScore >= {rung.MinScore}" if pd.notna(rung.MinScore) else ""
-        score += f"and ExpectedOutcome > {rung.Average}" if pd.notna(rung.Average) else ""
         limit = f"limit {rung.Size:.0f}" if pd.notna(rung.Size) else ""
         return f"""(
             select {rung.Index} as Rung, * from scores where CategoryCode = '{rung.CategoryCode}' {market} {score}

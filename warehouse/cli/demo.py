@@ -11,7 +11,7 @@ from liftdb.cli.output import show
 from liftdb.sql import InputError
 
 LEADS = "from CustomerScores where StateCode = 'FL' and CategoryCode = '3491' order by LiftScore desc"
-RESULTS = {
+SCORES = {
     "Lift scores: the best leads in Florida for category 3491": (
         f"select top 5 CustomerId, Probability, LiftScore, LiftFloor, BaseRate {LEADS}"
     ),
@@ -19,10 +19,10 @@ RESULTS = {
         select MinLiftScore, Customers, PredictedLift, LiftFloor, ActualLift, Verdict from LiftChecks
         where Month = (select CheckedThrough from Status) and Market = 'South' and CategoryCode = '3491'
             and MinLiftScore in (2, 5, 10) order by MinLiftScore""",
-    "Uplift: the e-mail's effect by decile, on customers that the model never saw": """
-        select Bin, PredictedUplift, ActualUplift, Low, High
-        from DecileUplift semi join (from UpliftModels where Chosen) using (Experiment, Arm, Model) order by Bin""",
 }
+DECILES = """
+    select Bin, PredictedUplift, ActualUplift, Low, High
+    from DecileUplift semi join (from UpliftModels where Chosen) using (Experiment, Arm, Model) order by Bin"""
 QUERIES = [
     f"select top 500 * {LEADS}",
     "select * from CustomerScores where LiftScore >= 10",
@@ -49,8 +49,9 @@ def demo(
     else:
         build_demo(db)
     print("\nThe shop and the e-mail experiment below are simulated.")
-    for title, query in RESULTS.items():
+    for title, query in SCORES.items():
         show(db.sql(query).round(3), title)
-    print("", *db.sql("from UpliftVerdicts")["Verdict"], sep="\n")
+    print("\nUplift:", *db.sql("from UpliftVerdicts")["Verdict"])
+    show(db.sql(DECILES).round(3), "The e-mail's effect by decile, on customers that the model never saw")
     print("\nThe report, with charts of all this:", db.report(folder / "report.html")["Report"][0])
     print("\nTry next:", *(f'  liftdb sql {path} "{query}"' for query in QUERIES), f"  liftdb check {path}", sep="\n")

@@ -8,7 +8,7 @@ import altair as alt
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#777777"
 LINE_HEIGHT, BAR_ROOM = 15, 26  # Pixels.
-LINE_PLACES = 20  # A label's line fits a phone. Each place holds two narrow letters, or one wide one.
+LINE_PLACES = 17  # A label's line fits a phone. Each place holds two narrow letters, or one wide one.
 NARROW = r"[^\p{Lu}\p{Lo}\p{So}mw@%]"  # Not capitals, ideographs, emoji or the widest of the rest.
 COUNT, SHARE, RATE, LIFT = ",.0f", ".0%", ".2~%", ".2f"
 STYLE: dict[str, Any] = {
@@ -16,7 +16,7 @@ STYLE: dict[str, Any] = {
     "view": {"stroke": None, "continuousWidth": 460, "continuousHeight": 240, "discreteWidth": 460},
     "title": {"anchor": "start", "fontSize": 15, "subtitleColor": "#555", "subtitleFontSize": 12, "offset": 10},
     "axis": {"gridColor": "#eee", "labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"},
-    "axisQuantitative": {"tickCount": 6},
+    "axisQuantitative": {"tickCount": 6, "labelOverlap": "greedy", "labelSeparation": 8},
     "axisXDiscrete": {"labelAngle": 0, "labelOverlap": True},
     "legend": {"orient": "bottom", "title": None, "labelFontSize": 12, "offset": 8, "symbolOpacity": 1},
     "range": {"category": [BLUE, ORANGE, GREEN, PINK, SKY, RED, "#000000"]},
@@ -84,7 +84,7 @@ def compared(chart: alt.Chart, series: dict[str, str]) -> alt.Chart:
     labels: list[Any] = list(series)
     named = chart.transform_calculate(**{label: f"datum.{field}" for label, field in series.items()})
     stacked = named.transform_fold(labels, as_=["Series", "Value"]).transform_filter("isValid(datum.Value)")
-    return stacked.encode(color=alt.Color("Series:N", sort=labels))
+    return stacked.encode(color=alt.Color("Series:N", sort=labels).legend(direction="vertical"))
 
 
 def hover(chart: alt.Chart) -> alt.Chart:

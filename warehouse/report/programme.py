@@ -30,5 +30,5 @@ ABOUT = (
     "The control group is a random share of all customers that gets no mailing. Comparing everyone else with it shows "
     "what the mailings added together, with each customer counted once."
 )
-SELECTORS = [Selector("Since", "since", "Control group since", is_sorted=False)]
+SELECTORS = [Selector("Since", "since", "Control group", is_sorted=False)]
 SECTION = Section("programme", "All mailings", ABOUT, "control_groups", SELECTORS, FIGURES)

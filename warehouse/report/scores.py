@@ -39,7 +39,7 @@ def _promises() -> alt.Chart:
 
 def lift_points() -> alt.LayerChart:
     points = _promises().mark_point(filled=True, size=45, opacity=0.7).encode(
-        color=alt.Color("Verdict:N").scale(domain=VERDICTS, range=[BLUE, ORANGE, RED, GREY, PINK]).legend(columns=3),
+        color=alt.Color("Verdict:N").scale(domain=VERDICTS, range=[BLUE, ORANGE, RED, GREY, PINK]).legend(columns=2),
         shape=alt.Shape("Verdict:N").scale(domain=VERDICTS, range=SHAPES),
     )  # fmt: skip
     return points + diagonal("PredictedLift")
