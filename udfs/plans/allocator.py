@@ -20,6 +20,8 @@ FIRST_REACH = 8  # How far a price may move at first: typical gains, over the ro
 OPENED_AT_ONCE = 3  # Times the root of the number of choices.
 HOPELESS = 1e5  # A limit is taken to be impossible once its price would be so many times the largest gain.
 ROUNDING_NUDGE = 1e-3  # Added to the budget's price, in typical gains for a typical spend.
+BUDGET_SLACK = 1e-12  # As a share, so that scaling cannot put a budget that is met exactly out of reach.
+WHOLE = 1e-9  # A choice whose share is this near to 0 or 1 is not split.
 
 
 class ImpossibleLimitsError(Exception):
@@ -67,7 +69,7 @@ def _scaled(problem: Problem) -> tuple[Problem, np.ndarray]:
     rng = np.random.default_rng(0)
     for start in range(0, len(gain), CHUNK):
         gain[start : start + CHUNK] -= TIE_BREAK * rng.random(gain[start : start + CHUNK].shape)
-    highest = np.append(problem.highest[:-1], problem.highest[-1] / spend_unit * (1 + 1e-12))
+    highest = np.append(problem.highest[:-1], problem.highest[-1] / spend_unit * (1 + BUDGET_SLACK))
     return replace(problem, highest=highest), np.append(np.full(gain.shape[1], gain_unit), gain_unit / spend_unit)
 
 
@@ -130,7 +132,7 @@ class _Search:
         """Return a plan with no split choice. Only a budget splits any, and a higher price settles them within it."""
         customers, offers = np.nonzero(self.is_open)
         self.plan[customers, offers] = solution.shares > 0.5
-        if (is_split := abs(solution.shares - 0.5) < 0.5 - 1e-9).any():
+        if (is_split := abs(solution.shares - 0.5) < 0.5 - WHOLE).any():
             split = Programme(self.problem, self.plan, customers[is_split], offers[is_split])
             self.plan[customers[is_split], offers[is_split]] = split.solve_whole(solution.prices[-1] + ROUNDING_NUDGE)
         return self.plan

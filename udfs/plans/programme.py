@@ -8,6 +8,8 @@ from scipy.optimize import linprog
 
 from liftdb.udfs.plans.choices import Problem
 
+SOLVER_TOLERANCE = 1e-7  # HiGHS's own, for a limit that holds.
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -60,7 +62,7 @@ class Programme:
         if not found.success:
             raise ArithmeticError(found.message)
         excess, shortfall, _ = found.x[count:].reshape(3, limits)
-        return Solution(found.x[:count], -found.eqlin.marginals, excess + shortfall > 1e-7)
+        return Solution(found.x[:count], -found.eqlin.marginals, excess + shortfall > SOLVER_TOLERANCE)
 
     def solve_whole(self, budget_price: float) -> np.ndarray:
         """Return the best choices if spending has this price and no limit. Limits on counts split none of them."""

@@ -4,6 +4,9 @@
 {% import "lib/forecast.sql" as forecasts %}
 {% import "lib/balance.sql" as balance %}
 
+{# The shocks to a category and to the whole shop that are assumed for a member whose score has none. #}
+{% set USUAL_CATEGORY_SHOCK, USUAL_SHOP_SHOCK = 0.195, 0.064 %}
+
 {# The members, each with their customer's chance of converting: of buying any listed category, or in a lapse set
    none. It is unknown if that of any of their rows is. #}
 {% macro rows(lists, members) %}
@@ -46,7 +49,7 @@ _rows as (
     select [cohort, 0] as cohort, 0 as period, category, coalesce({{ lib.ratio("expected * chance", "summed") }}, 0 * chance) as expected,
         sqrt(chance * (1 - chance) / listed) as own, null::double as actual, true as is_count,
         {% set sensitivity = "case when is_amount then expected_outcome else probability * (1 - probability) end" -%}
-        {% for name, column, usual in [("shared", "category_spread", 0.195), ("everywhere", "shop_spread", 0.064)] -%}
+        {% for name, column, usual in [("shared", "category_spread", USUAL_CATEGORY_SHOCK), ("everywhere", "shop_spread", USUAL_SHOP_SHOCK)] -%}
         case when is_lapse then chance * (1 - contacted.expected) else contacted.expected * (1 - chance) end
             * coalesce({{ lib.ratio(column, sensitivity) }}, {{ usual }}) as {{ name }}{{ "," if not loop.last }}
         {% endfor %}
