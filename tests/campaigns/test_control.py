@@ -107,3 +107,10 @@ def test_erased_members_and_new_ids_are_named(july, caplog):
     july.sql("update people set CustomerId = 'n' || CustomerId")
     july.load("sales", july.sql("select * replace ('n' || CustomerId as CustomerId) from sales"), replace=True)
     assert f"Only 0 of the control group's {members:,} members" in caplog.text
+
+
+def test_missing_days_are_named(july, caplog):
+    july.control.start(0.2, on="2024-07-01")
+    july.sql(f"{BUY} where Date not between '2024-07-10' and '2024-07-14'")
+    july.control.results()
+    assert "from 2024-07-10 to 2024-07-14, in the days of the control group" in caplog.text

@@ -7,6 +7,7 @@ import shops
 from scipy import optimize, special
 
 from liftdb import InputError
+from liftdb.campaigns.making.offers import read_offers
 
 OFFERS = pd.DataFrame(
     [
@@ -167,3 +168,9 @@ def test_an_experiment_on_lapses_gives_no_offer_its_effect(july):
     july.uplift.score("e", as_of="2024-08-01")
     with pytest.raises(InputError, match="'e' predicts a lapse"):
         july.list.plan("p", PLAIN.assign(Increase=None, Experiment="e"))
+
+
+def test_a_category_matches_however_its_accent_was_saved(db):
+    with db.store.read() as session:
+        [terms] = read_offers(session, PLAIN[:1].assign(CategoryCode="the\u0301"), ["th\u00e9"], has_gains=False)
+    assert terms.category == "th\u00e9"

@@ -151,3 +151,19 @@ def test_early_looks_match_the_finished_days_and_leave_the_window_alone(waiting,
     assert "planned for 21 days" in short["Note"]
     assert waiting.sql("from ListProgress").empty
     assert pd.isna(short["Cost"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("CustomerId = 'x' || CustomerId where Date >= '2024-07-15'", "buyers from 2024-07-22 to 2024-07-28"),
+        ("Amount = null", "Only 0 of the purchases"),
+    ],
+)
+def test_ids_that_change_midway_and_blank_amounts_measure_nothing(july, change, message):
+    july.control.start(0.2, on="2024-07-01")
+    july.list.create("a", "from CustomerScores", holdout=0.3, sent="2024-07-01", days=28)
+    july.sql(f"update july set {change}; insert into sales from july")
+    row = july.list.results().squeeze()
+    assert message in row["Note"] and pd.isna(row["RevenueEffect"])
+    assert july.control.results().empty

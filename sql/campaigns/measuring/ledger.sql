@@ -41,17 +41,25 @@ having min(times) > 1 and bool_and(times % least_times = 0) and count(*) >= {{ f
 order by day
 {% endmacro %}
 
-{# The window's buyers who had bought before it, and how many the same share would give as in as many days before. #}
-{% macro returning(purchases, window) %}
+{# The buyers in the window's `last_days` who had bought before it, and how many as many days before it lead one to
+   expect: the same share or, since a rush of new customers is no fault, the same number. #}
+{% macro returning(purchases, window, last_days) %}
 {% set earlier = "%s - %d" % (window.first_day | literal, window.days) %}
 with customers as (
-    select min(day) as first_day, bool_or(day >= {{ window.first_day | literal }}) as is_buyer,
-        bool_or(day >= {{ earlier }} and day < {{ window.first_day | literal }}) as was_buyer
+    select min(day) as first_day, bool_or({{ window.last_day | literal }} - day < {{ last_days }}) as is_buyer,
+        bool_or({{ window.first_day | literal }} - day between 1 and {{ last_days }}) as was_buyer
     from {{ purchases }} where day <= {{ window.last_day | literal }} group by customer_id
 )
 select count(*) filter (is_buyer and first_day < {{ window.first_day | literal }}),
-    coalesce(count(*) filter (is_buyer) * avg((first_day < {{ earlier }})::integer) filter (was_buyer), 0)
+    coalesce(least(count(*) filter (is_buyer), count(*) filter (was_buyer)) * avg((first_day < {{ earlier }})::integer) filter (was_buyer), 0)
 from customers
+{% endmacro %}
+
+{# The window's purchases that have an amount, and how many would at the share of those before it. #}
+{% macro priced(purchases, window) %}
+select count(amount) filter ({{ within(window) }}),
+    coalesce(count(*) filter ({{ within(window) }}) * avg((amount is not null)::integer) filter (day < {{ window.first_day | literal }}), 0)
+from {{ purchases }}
 {% endmacro %}
 
 {# How many customers a list has, and how many of them have ever bought. #}

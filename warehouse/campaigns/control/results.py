@@ -85,6 +85,7 @@ def _measure(ledger: Ledger, group: Group, *, recount: bool, force: bool) -> str
             if not force:
                 return f"{doubt} Load the right data, or give `liftdb control results` --force."
             log.warning("The control group is measured all the same. %s", doubt)
+        ledger.warn_of_gap(month, "the control group", "control results")
         with session.scope():
             found = group_effect(session, ledger.sales, group, month.last_day)
             session.run("campaigns/control/results.save", group=group, month=month, sales=sales, found=found)

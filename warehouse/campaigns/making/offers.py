@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,8 +109,7 @@ def _find_columns(source: Source) -> dict[str, str | None]:
 
 
 def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gains: bool) -> Terms:
-    if (category := row.text("CategoryCode")) not in categories:
-        raise row.fault("CategoryCode", f"{category!r} is not scored. Found: {listing(categories)}.")
+    category = _scored_category(row, categories)
     fewest, most = row.limit("MinCustomers"), row.limit("MaxCustomers")
     if fewest is not None and most is not None and fewest > most:
         raise row.fault("MinCustomers", f"{fewest:,} is above MaxCustomers, {most:,}.")
@@ -135,6 +135,16 @@ def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gain
     if (increase := row.amount("Increase", least=-1)) > LARGEST_USUAL_INCREASE:
         log.warning("%r has an Increase of %g. For 20%% more purchases, write 0.2.", common["offer"], increase)
     return Terms(basis="assumption", increase=increase, **common)
+
+
+def _scored_category(row: _Row, categories: Sequence[str]) -> str:
+    """An accent may be saved as one character or as two."""
+    if (given := row.text("CategoryCode")) in categories:
+        return given
+    for category in categories:
+        if unicodedata.normalize("NFC", category) == unicodedata.normalize("NFC", given):
+            return category
+    raise row.fault("CategoryCode", f"{given!r} is not scored. Found: {listing(categories)}.")
 
 
 def _tested_arm(session: Session, row: _Row) -> tuple[str, bool]:

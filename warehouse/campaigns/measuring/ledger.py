@@ -21,6 +21,7 @@ from liftdb.terms.periods import DAY
 
 log = logging.getLogger(__name__)
 LONGEST_CLOSURE = 2  # Days. A shop may shut for the weekend.
+LAST_DAYS = 7  # Ids that changed part of the way through a window show in its last days.
 MOST_VANISHED = 0.1  # The share of a list's categories that may have no purchases, as when they are out of season.
 
 
@@ -57,18 +58,24 @@ class Ledger:
     def doubt_about(self, window: Window) -> str | None:
         """Return why the window's transactions look wrong, if they do."""
         if window not in self._doubts:
-            self._doubts[window] = self._odd_volume(window) or self._repeats(window) or self._strangers(window)
+            self._doubts[window] = (
+                self._odd_volume(window)
+                or self._repeats(window)
+                or self._strangers(window, window.days)
+                or self._strangers(window, min(LAST_DAYS, window.days))
+                or self._blank_amounts(window)
+            )
         return self._doubts[window]
 
     def doubt_about_list(self, stored: StoredList, categories: Sequence[str], window: Window) -> str | None:
         return self.doubt_about(window) or self._lost_members(stored) or self._vanished(stored, categories, window)
 
-    def warn_of_gap(self, stored: StoredList) -> None:
-        [(first, last, days)] = self._ask("longest_gap", window=stored.window)
+    def warn_of_gap(self, window: Window, whose: str, command: str) -> None:
+        [(first, last, days)] = self._ask("longest_gap", window=window)
         if days > LONGEST_CLOSURE:
             log.warning(
-                "Nobody bought anything from %s to %s, in the days of the list %r. If those purchases are missing, "
-                "load them, and run `liftdb list results` again.", first, last, stored.name
+                "Nobody bought anything from %s to %s, in the days of %s. If those purchases are missing, "
+                "load them, and run `liftdb %s` again.", first, last, whose, command
             )  # fmt: skip
 
     def _odd_volume(self, window: Window) -> str | None:
@@ -89,12 +96,22 @@ class Ledger:
             return f"Every purchase of {listing(days, 3)} is there more than once. Was a file loaded twice?"
         return None
 
-    def _strangers(self, window: Window) -> str | None:
-        [(returned, expected)] = self._ask("returning", window=window)
+    def _strangers(self, window: Window, last_days: int) -> str | None:
+        [(returned, expected)] = self._ask("returning", window=window, last_days=last_days)
         if expected >= FEWEST_EXPECTED and returned < COLLAPSE * expected:
             return (
-                f"Only {returned:,} of the buyers from {window.first_day} to {window.last_day} had bought before, "
-                f"where about {expected:,.0f} were expected. Are the ids still spelled the same?"
+                f"Only {returned:,} of the buyers from {window.last_day - (last_days - 1) * DAY} to {window.last_day} "
+                f"had bought before {window.first_day}, where about {expected:,.0f} were expected. "
+                "Are the ids still spelled the same?"
+            )
+        return None
+
+    def _blank_amounts(self, window: Window) -> str | None:
+        [(priced, expected)] = self._ask("priced", window=window)
+        if expected >= FEWEST_EXPECTED and priced < COLLAPSE * expected:
+            return (
+                f"Only {priced:,} of the purchases from {window.first_day} to {window.last_day} have an amount, where "
+                f"about {expected:,.0f} were expected."
             )
         return None
 

@@ -60,7 +60,7 @@ class Measurer:
         if not ledger.covers(stored.window):
             return Found(None, None if stored.is_measured else self._look_early(stored, categories, ledger))
         if stored.window.is_dated:
-            ledger.warn_of_gap(stored)
+            ledger.warn_of_gap(stored.window, f"the list {stored.name!r}", "list results")
         outcomes = self.session.keep(
             "campaigns/measuring/outcomes.of_sales",
             list=stored,
