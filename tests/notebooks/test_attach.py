@@ -8,6 +8,7 @@ import shops
 from pandas.testing import assert_frame_equal
 
 from liftdb import InputError
+from liftdb.demo.experiment import simulate
 
 SETTINGS = "select name, value from duckdb_settings() order by name"
 SCORED = """
@@ -60,6 +61,18 @@ def test_the_udfs_outlive_the_connection_that_took_them(published, tmp_path):
     published.attach(con)
     query = SCORED.format("warehouse.ScoreFeatures")
     assert_frame_equal(con.sql(query).df(), published.sql(query))
+
+
+def test_padded_text_scores_as_it_does_when_loaded(db):
+    campaign = simulate(1500).rows[["CustomerId", "Channel", "Arm", "Outcome"]]
+    padded = campaign.assign(Channel=campaign["Channel"].astype(str).str.ljust(10))
+    db.uplift.fit("e", padded, treatment="Arm", control="Control", outcome="Outcome", learner="t", compare=[])
+    db.attach(con := duckdb.connect())
+    scores = [
+        con.from_df(rows).query("r", "select predict_uplift('e', r) from r").fetchall() for rows in (campaign, padded)
+    ]
+    assert scores[0] == scores[1]
+    assert len(set(scores[0])) > 1
 
 
 def test_an_open_transaction_is_left_as_it_was(published):

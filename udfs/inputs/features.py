@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BATCH_ROWS = 65_536
+SPACES = " \t\u00a0\u202f\u3000"  # As in sql/load/cells.sql.
 NUMBERS = {kind.id for kind in (pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64())}
 
 
@@ -30,11 +31,18 @@ class Feature:
     def encode(self, column: pa.Array) -> pa.Array:
         """Return the column as numbers. An unseen level is missing."""
         if self.levels is not None:
-            return pc.index_in(column.cast(pa.string()), self._level_array)
+            return self._level_numbers(column.cast(pa.string()))
         try:
             return column.cast(pa.float64())
         except pa.ArrowException as error:
             raise ModelError(f"Feature {self.name!r} must be a number, as it was in training. {error}") from None
+
+    def _level_numbers(self, text: pa.Array) -> pa.Array:
+        """Loading removed the spaces around the training rows' text, and a UDF may get rows that were never loaded."""
+        found = pc.index_in(text, self._level_array)
+        if found.null_count == text.null_count:
+            return found
+        return pc.coalesce(found, pc.index_in(pc.utf8_trim(text, SPACES), self._level_array))
 
 
 def _positions(rows: pa.RecordBatch | pa.Table, names: Sequence[str]) -> list[int]:
