@@ -89,6 +89,7 @@ def test_a_refused_amount_shows_a_cell_and_names_its_currencies(db):
         ({"where": "Paid"}, "--where takes a condition"),
         ({"where": "Paid = 'x'"}, "no usable rows that meet --where"),
         ({"where": "nope = 1"}, "has no column"),
+        ({"where": "transactions.Paid = '$5'"}, "without their table"),
         ({"every": "4-5-4"}, "no other calendar, such as 4-5-4"),
         ({"week_start": "sunday"}, "goes with --every week"),
     ]:

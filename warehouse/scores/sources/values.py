@@ -24,7 +24,8 @@ class Value:
         if column := table.find(given):
             return cls(column, None, [column], table.columns[column])
         expression = Expression.parse(session, table, given, option)
-        [kind] = session.columns(f"(select {expression.sql} from {table.sql})").values()
+        with users_sql(f"{option} can name only a row's own columns, without their table."):
+            [kind] = session.columns(f"(select {expression.sql} from (from {table.sql}))").values()
         return cls(given.strip(), expression.sql, expression.columns, kind)
 
     @property
