@@ -115,4 +115,6 @@ def attached(folder: Path) -> None:
 
     seconds = best_times({"attached": own_connection, "sql": lambda: db.sql(query)})
     print(f"Scoring {ROWS:,} rows attached: {seconds['attached']:.2f} s, and in db.sql: {seconds['sql']:.2f} s")
-    print(f"Ratio: {seconds['attached'] / seconds['sql']:.2f}. Same scores: {own_connection() == db.sql(query).squeeze()}")
+    print(
+        f"Ratio: {seconds['attached'] / seconds['sql']:.2f}. Same scores: {own_connection() == db.sql(query).squeeze()}"
+    )

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from liftdb.loader.driver_types import as_decimals, require_readable, require_real_dates
 from liftdb.loader.options import Frame
-from liftdb.loader.rows import Rows, as_whole
+from liftdb.loader.rows import Rows, as_whole, new_key
 from liftdb.sql import InputError, ident
 
 
@@ -19,13 +19,13 @@ def open_rows(con: duckdb.DuckDBPyConnection, data: Frame, name: str) -> Rows:
     numbered = [f"c{index}" for index in range(len(source.schema))]
     if not numbered:
         raise InputError(f"There are no rows in {name}.")
-    rows = Rows(name, source.schema.names, ["unknown"] * len(numbered))
-    if isinstance(source, pa.Table) and not _is_from_a_driver(source.schema):
-        con.register(rows.key, source.rename_columns(numbered))
+    key, stays = new_key(), isinstance(source, pa.Table) and not _is_from_a_driver(source.schema)
+    if stays:
+        con.register(key, source.rename_columns(numbered))
     else:
-        rows.is_table = True
-        _copy(con, _reader(source), numbered, rows.key)
-    rows.columns = dict(zip(rows.columns, map(str, con.sql(f"from {rows.key}").types), strict=True))
+        _copy(con, _reader(source), numbered, key)
+    rows = Rows(name, source.schema.names, [str(kind) for kind in con.sql(f"from {key}").types], key)
+    rows.is_table = not stays
     if not con.execute(f"select 1 from {rows.key} limit 1").fetchall():
         raise InputError(f"There are no rows in {name}. A reader gives its rows only once.")
     return rows

@@ -16,7 +16,7 @@ EXACT_FLOATS = 2**53  # From here on, a float cannot tell one whole number from 
 
 
 class Rows:
-    def __init__(self, name: str, header: Sequence[str], types: Sequence[str] | None = None) -> None:
+    def __init__(self, name: str, header: Sequence[str], types: Sequence[str] | None = None, key: str = "") -> None:
         """Without `types`, every cell is text that may stand for anything. With them, the source's types hold."""
         if len(header) > MOST_COLUMNS:
             raise InputError(f"{name} has {len(header):,} columns, and the limit is {MOST_COLUMNS:,}.")
@@ -34,7 +34,7 @@ class Rows:
                 self.unnamed.append(names[index])
         self.name, self.is_typed = name, types is not None
         self.columns = dict(zip(names, types or ["VARCHAR"] * len(names), strict=True))
-        self.key = f"rows_{uuid.uuid4().hex}"  # Names its scratch file or its registered frame.
+        self.key = key or new_key()  # Names its scratch file or its registered frame.
         self.is_table = False  # Whether `key` is instead a temporary table.
         self.sql = self.key  # What goes after `from`. Its columns are in the order of `columns`.
         self.decimal: str | None = "."  # The mark to assume in 1.234, if the format suggests one.
@@ -60,6 +60,10 @@ class Rows:
             fault = f"cannot be read. Is a quote left open? A row can hold up to {MOST_LINE_BYTES:,} bytes."
         shown = re.search(r"Original Line: (.{1,120})", text)
         raise InputError(f"{where} {fault}" + (f" It starts: {shown[1]}" if shown else "")) from error
+
+
+def new_key() -> str:
+    return f"rows_{uuid.uuid4().hex}"
 
 
 def as_whole(cell: object) -> object:
