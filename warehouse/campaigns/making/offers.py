@@ -17,7 +17,7 @@ from liftdb.terms.costs import read_number
 log = logging.getLogger(__name__)
 REQUIRED = ("Offer", "CategoryCode", "Cost")
 COLUMNS = (*REQUIRED, "Value", "Discount", "MinCustomers", "MaxCustomers", "Increase", "Experiment", "Arm")
-MONEY = ("Cost", "Value", "Discount")
+MONEY = ("Value", "Discount")  # People also think of these as shares of an order.
 LARGEST_USUAL_INCREASE = 5
 SMALLEST_USUAL_DISCOUNT = 0.05  # As a share of Value. One below this and below 1 may be meant as a share.
 
@@ -72,7 +72,8 @@ def read_offers(session: Session, data: Data, categories: Sequence[str], *, has_
     source = open_source(session, data)
     columns = _find_columns(source)
     rows = _read_rows(session, source, columns)
-    if isinstance(data, str | os.PathLike) and not source.table and Path(data).is_file():
+    is_file = isinstance(data, str | os.PathLike) and not source.table and Path(data).is_file()
+    if is_file and any(0 < (read_number(row.cells[name]) or 0) < 1 for row in rows for name in MONEY):
         money = [column for name in MONEY if (column := columns[name])]
         _refuse_percentages(_read_rows(session, open_source(session, data, text=money), columns))
     first_rows: dict[str, int] = {}
