@@ -118,7 +118,7 @@ def _fitted(value: Any, kind: Any) -> Any:
     if isinstance(value, str) and (str in choices or Data in choices):
         return value
     if isinstance(value, Mapping) and Mapping in choices:
-        return dict(value)  # Its values are read where they are used, by their text.
+        return {key: _plain(each) for key, each in value.items()}  # They are checked where they are used.
     for origin, choice in choices.items():
         with contextlib.suppress(_MisfitError):
             if origin is Sequence:
@@ -149,8 +149,13 @@ def _converted(value: Any, kind: Any) -> Any:
     raise _MisfitError
 
 
+def _plain(value: Any) -> Any:
+    """numpy's numbers cannot be stored as JSON."""
+    return _number(str(value)) if _is_numpy_scalar(value) and isinstance(value, numbers.Real) else value
+
+
 def _number(value: Any) -> int | float:
-    """numpy's numbers cannot be stored as JSON. A whole number stays one, since it may be an id or a code."""
+    """A whole number stays one, since it may be an id or a code."""
     for kind in (int, float) if isinstance(value, str | numbers.Integral) else (float,):
         with contextlib.suppress(TypeError, ValueError):
             return kind(value)
@@ -167,8 +172,11 @@ def _fits(value: Any, kind: Any) -> bool:
 
 
 def _is_one_value(value: object) -> bool:
-    is_numpy_scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
-    return isinstance(value, str | numbers.Number | datetime.date) or is_numpy_scalar
+    return isinstance(value, str | numbers.Number | datetime.date) or _is_numpy_scalar(value)
+
+
+def _is_numpy_scalar(value: object) -> bool:
+    return type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
 
 
 def _taken(kind: Any) -> str:

@@ -160,7 +160,7 @@ def test_a_near_miss_gets_a_hint_and_a_plain_meaning_is_taken(shop):
         (str | None, False, None),
         (Sequence[str], {"Zip": str}, ["Zip"]),
         (Sequence[str], pd.Index([1, 2]), ["1", "2"]),
-        (Sequence[float] | Mapping[str, float], {"mail": 1}, {"mail": 1}),
+        (Sequence[float] | Mapping[str, float], {"mail": np.float32(0.1)}, {"mail": 0.1}),
         (Mapping[str, float], [("max_depth", 2)], {"max_depth": 2}),
     ],
 )
