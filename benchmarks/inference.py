@@ -101,20 +101,14 @@ def inference(folder: Path) -> None:
 
 
 def attached(folder: Path) -> None:
-    """Score one Parquet file on a connection of the user's, and in `db.sql`. Each starts by reading the model."""
+    """Score one Parquet file on a connection of the user's, and in `db.sql`, which reads the model each time."""
     db = liftdb.connect(folder / "campaign.duckdb", threads=THREADS)
     terms = {"treatment": "Arm", "control": "Control", "outcome": "Outcome", "id": "CustomerId"}
     db.uplift.fit("spring", experiment.simulate(20_000).rows, **terms, learner="t", compare=[])
     experiment.simulate(ROWS, seed=1).rows.to_parquet(file := folder / "prospects.parquet")
     query = f"select bit_xor(hash(CustomerId, predict_uplift('spring', p))) from '{file}' p"
-
-    def own_connection() -> int:
-        with duckdb.connect(config={"threads": THREADS}) as con:
-            db.attach(con)
-            return con.sql(query).fetchall()[0][0]
-
-    seconds = best_times({"attached": own_connection, "sql": lambda: db.sql(query)})
-    print(f"Scoring {ROWS:,} rows attached: {seconds['attached']:.2f} s, and in db.sql: {seconds['sql']:.2f} s")
-    print(
-        f"Ratio: {seconds['attached'] / seconds['sql']:.2f}. Same scores: {own_connection() == db.sql(query).squeeze()}"
-    )
+    with duckdb.connect(config={"threads": THREADS}) as con:
+        steps = {"attach": lambda: db.attach(con), "own": lambda: con.sql(query).df(), "sql": lambda: db.sql(query)}
+        seconds, is_same = best_times(steps), con.sql(query).df().equals(db.sql(query))
+    print(f"Scoring {ROWS:,} rows attached: {seconds['own']:.2f} s, after {seconds['attach']:.2f} s to attach")
+    print(f"In db.sql: {seconds['sql']:.2f} s. Ratio: {seconds['own'] / seconds['sql']:.2f}. Same scores: {is_same}")
