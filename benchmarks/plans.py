@@ -98,7 +98,17 @@ def coverage(folder: Path) -> None:
     db.scores.setup(shop.history("2024-01", 6), **COLUMNS)
     db.scores.refresh()
     scores = db.sql("from CustomerScores").pivot(index="CustomerId", columns="CategoryCode", values="Probability")
-    without, increases = shop.chances[scores.index.str[1:].astype(int)], np.array([0.8, 0.5, 0.3])
+    scored = scores.to_numpy()
+    odds = 1.3 * scored / (1 - scored)
+    worlds = {"the scores, at 1.3 times their odds": odds / (1 + odds)}
+    worlds["the shop's hidden ones"] = shop.chances[scores.index.str[1:].astype(int)]
+    for name, without in worlds.items():
+        print(f"The true chances are {name}.")
+        _cover(db, scored, without)
+
+
+def _cover(db: liftdb.Warehouse, scores: np.ndarray, without: np.ndarray) -> None:
+    increases = np.array([0.8, 0.5, 0.3])
     with_offer = 1 - (1 - without) ** (1 + increases)
 
     def buy(who: np.ndarray, offer: np.ndarray, held_out: np.ndarray) -> dict:
@@ -106,7 +116,7 @@ def coverage(folder: Path) -> None:
         converted = (rng.random(len(who)) < np.where(held_out, p0, p1)).astype(int)
         return {"converted": converted, "truth": p1 - p0, "earned": (VALUE - DISCOUNT) * p1 - VALUE * p0 - COST}
 
-    for offer, rows in measured(db, scores.to_numpy(), 1000, buy).groupby("offer"):
+    for offer, rows in measured(db, scores, 1000, buy).groupby("offer"):
         covered = (
             rows["truth"].between(rows["low"], rows["high"]),
             rows["earned"].between(rows["gain_low"], rows["gain_high"]),
@@ -114,7 +124,8 @@ def coverage(folder: Path) -> None:
         print(
             f"Increase {increases[int(offer)]}: measured {rows['increase'].mean():.3f} ± {rows['increase'].sem():.3f}. "
             f"Effect covered in {covered[0].mean():.1%} (width {(rows['high'] - rows['low']).mean():.3f}), "
-            f"Gain in {covered[1].mean():.1%} (width {(rows['gain_high'] - rows['gain_low']).mean():.0f})."
+            f"Gain in {covered[1].mean():.1%} (width {(rows['gain_high'] - rows['gain_low']).mean():.0f}).",
+            flush=True,
         )
 
 

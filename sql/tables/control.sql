@@ -1,14 +1,16 @@
 -- One row per control group. `until` is its last day. `hindrance` says why the data of its next result did not pass.
+-- `erased` counts the members whom `forget` has taken out.
 create table _liftdb.control_groups (
-    number integer not null, since date not null, until date, share double not null, seed varchar not null, hindrance varchar
+    number integer not null, since date not null, until date, share double not null, seed varchar not null, hindrance varchar,
+    erased integer default 0
 );
 
 -- One row per control group and known customer in it. The seed decides who is; this lets views show them.
 create table _liftdb.control_members (number integer not null, customer_id varchar not null);
 
 -- One row per control group and month. `sales` counts the transactions behind it: more means late data.
--- `largest_share` is the share of the variance that comes from a few customers.
+-- `largest_share` is the share of the variance that comes from a few customers. `erased` is the group's at the time.
 create table _liftdb.control_results (
     number integer not null, through date not null, customers bigint, held_out bigint, sales bigint,
-    effect double, low double, high double, largest_share double
+    effect double, low double, high double, largest_share double, erased integer
 );

@@ -24,6 +24,8 @@ select since as Since, through as Through, customers as Customers, held_out as H
             then 'A few large customers decide this figure: five of them make ' || round(100 * largest_share)::integer || '% of its variance.' end,
         case when reached > 0
             then reached || ' of the group were contacted by a recorded mailing or an earlier list, so the figure misses some of what was added.' end,
+        case when erased > 0
+            then erased || ' of the group were erased and are left out, which may tilt the figure if the mailings moved people to ask for it.' end,
         'Later months are not measured yet. ' || hindrance
     ), '') as Note
 from months;

@@ -101,6 +101,8 @@ def test_erased_members_and_new_ids_are_named(july, caplog):
     july.control.start(0.2, on="2024-07-01")
     july.forget(pd.DataFrame({"CustomerId": sorted(group(july))[:3]}))
     assert "3 of these customers are in the control group" in caplog.text
+    july.sql(BUY)
+    assert "3 of the group were erased" in july.control.results()["Note"][0]
     members = len(group(july))
     july.load("july", july.sql("from july"), replace=True)
     assert "if the ids have changed" not in caplog.text

@@ -31,6 +31,7 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     OFFERS.to_csv(tmp_path / "offers.csv", index=False)
     command = ["list", "plan", july.store.path, "p", "--offers", tmp_path / "offers.csv", "--budget", 700]
     command += ["--max-per-customer", 2, "--holdout", 0.3, "--margin", 0.5, "-o", tmp_path / "p.csv"]
+    assert "would overwrite the offers" in cli(*command[:-1], tmp_path / "offers.csv").err
     tried = cli(*command, "--dry-run").out
     assert july.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
     assert "The budget binds" in tried and "minimum of duty" in tried and "by assumed effects" in tried

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from liftdb.campaigns.control.group import warn_of_erasure
+from liftdb.campaigns.control.group import note_erasure
 from liftdb.campaigns.ids import lookalikes, read_ids
 from liftdb.dialect.statements import tables_behind
 from liftdb.inputs.sources import Data, find_stored, stored_source
@@ -42,7 +42,7 @@ def forget(session: Session, customers: Data) -> pd.DataFrame:
     views = [column for column in given if column not in stored]
 
     session.run("campaigns/forget.count_erased_members", ids=ids)
-    warn_of_erasure(session, ids)
+    note_erasure(session, ids)
     erased = {column: _count(session, ids, column, erase=True) for column in stored if column in [*ours, *given]}
     for view in views:
         erased |= _erase_behind(session, ids, view, list(stored))

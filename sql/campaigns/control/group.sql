@@ -42,7 +42,12 @@ select count(*), count(*) filter (customer_id in (select customer_id from {{ loa
 from _liftdb.control_members where number = {{ group.number }}
 {% endmacro %}
 
-{% macro members_among(group, ids) %}
-select count(*) from _liftdb.control_members
-where number = {{ group.number }} and {{ person("customer_id") }} in (select person from {{ ids }})
+{# Add to each group's count of erased members, and return how many of them are in the one that stands. #}
+{% macro count_erased(ids) %}
+{% set erased %}(
+    select count(*) from _liftdb.control_members m
+    where m.number = g.number and {{ person("customer_id") }} in (select person from {{ ids }})
+){% endset %}
+update _liftdb.control_groups g set erased = erased + {{ erased }};
+select {{ erased }} from _liftdb.control_groups g where until is null
 {% endmacro %}

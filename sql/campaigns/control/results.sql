@@ -53,7 +53,9 @@ from experiment_effect('{{ adjusted }}', not held_out, adjusted)
 {% macro save(group, month, sales, found) %}
 delete from _liftdb.control_results where number = {{ group.number }} and through = {{ month.last_day | literal }};
 insert into _liftdb.control_results by name
-select {{ group.number }} as number, {{ month.last_day | literal }} as through, {{ sales }} as sales, * from {{ found }};
+select {{ group.number }} as number, {{ month.last_day | literal }} as through, {{ sales }} as sales,
+    (select erased from _liftdb.control_groups where number = {{ group.number }}) as erased, *
+from {{ found }};
 {% endmacro %}
 
 {% macro note_hindrance(group, hindrance) %}

@@ -7,12 +7,13 @@ create table _liftdb.plan_offers (
 );
 
 create table _liftdb.control_groups (
-    number integer not null, since date not null, until date, share double not null, seed varchar not null, hindrance varchar
+    number integer not null, since date not null, until date, share double not null, seed varchar not null, hindrance varchar,
+    erased integer default 0
 );
 
 create table _liftdb.control_members (number integer not null, customer_id varchar not null);
 
 create table _liftdb.control_results (
     number integer not null, through date not null, customers bigint, held_out bigint, sales bigint,
-    effect double, low double, high double, largest_share double
+    effect double, low double, high double, largest_share double, erased integer
 );

@@ -106,10 +106,9 @@ def enrol(session: Session) -> None:
         )  # fmt: skip
 
 
-def warn_of_erasure(session: Session, ids: Relation) -> None:
+def note_erasure(session: Session, ids: Relation) -> None:
     """Its months count from the start, so the erased leave every month that is measured after this."""
-    group = standing_group(session)
-    if group and (members := session.value("campaigns/control/group.members_among", group=group, ids=ids)):
+    if members := session.value("campaigns/control/group.count_erased", ids=ids):
         log.warning(
             "%s of these customers are in the control group. Its results so far stay. Later ones leave the erased "
             "out, and may lean one way if the mailings moved people to ask for erasure.", f"{members:,}"

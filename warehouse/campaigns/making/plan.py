@@ -42,6 +42,8 @@ def plan_list(
 ) -> None:
     if output:
         check_target(output)
+        if isinstance(given_offers, str | Path) and Path(given_offers).expanduser().resolve() == output.resolve():
+            raise InputError(f"The contacts would overwrite the offers, {output.name}. Give -o another file.")
     session, query = store.session, query or EVERY_SCORED_CUSTOMER
     budget = None if budget is None else read_amount("--budget", budget)
     prepared = prepare_query(session, query)
