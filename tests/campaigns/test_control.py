@@ -97,6 +97,13 @@ def test_a_start_in_days_that_are_loaded_is_named_and_one_before_them_refused(ju
     assert "The purchases through 2024-06-30 are already in" in caplog.text
 
 
+def test_a_start_on_the_wrong_day_is_named_and_can_be_taken_back_that_day(july, cli):
+    since = july.control.start(0.2)["Since"][0]
+    assert f"needs the purchases from {since}" in cli("control", "results", july.store.path).out
+    july.control.end()
+    assert str(july.control.start(0.2, on="2024-07-01")["Since"][0]) == "2024-07-01"
+
+
 def test_erased_members_and_new_ids_are_named(july, caplog):
     july.control.start(0.2, on="2024-07-01")
     july.forget(pd.DataFrame({"CustomerId": sorted(group(july))[:3]}))

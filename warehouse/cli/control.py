@@ -42,11 +42,21 @@ def results(db: Warehouse, **given: Any) -> None:
     """Say what all the mailings added."""
     rows = db.control.results(**given)
     if rows.empty:
-        print("There is no result yet. The first comes once the purchases cover the group's first calendar month.")
+        _print_when_due(db)
         return
     _print_results(rows)
     money = dict.fromkeys(["TotalRevenue", "TotalLow", "TotalHigh", "Cost"], ",.0f")
     show(rows[["Since", "Through", "Customers", "HeldOut", *money]], "From the start, month by month", money)
+
+
+def _print_when_due(db: Warehouse) -> None:
+    from liftdb.campaigns.control.group import stored_groups
+
+    with db.store.read() as session:
+        since = stored_groups(session)[-1].since
+    print(
+        f"There is no result yet. The first needs the purchases from {since}, the group's start, to that month's end."
+    )
 
 
 def _print_results(rows: "pd.DataFrame") -> None:

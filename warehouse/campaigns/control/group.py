@@ -70,8 +70,8 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
 def end_group(session: Session, on: str | None) -> None:
     if not (group := standing_group(session)):
         raise InputError("No control group stands.")
-    if on is None and today() < group.since:
-        log.info("The group was to start on %s, so it is removed.", group.since)
+    if on is None and today() <= group.since:
+        log.info("The group of %s has not stood for a whole day, so it is removed.", group.since)
         session.run("campaigns/control/group.remove", group=group)
     else:
         until = today() if on is None else parse_day(on, "--on")
