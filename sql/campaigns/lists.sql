@@ -53,6 +53,10 @@ select * from ListResults {% if name is not none %}where List = {{ name | litera
 from PlanOffers {% if name is not none %}where List = {{ name | literal }}{% endif %} order by List, Offer
 {% endmacro %}
 
+{% macro show_sets() %}
+select ScoreSet, Every, Target from ScoreSets
+{% endmacro %}
+
 {% macro show_progress(name) %}
 from ListProgress {% if name is not none %}where List = {{ name | literal }}{% endif %} order by List, Arm, Day
 {% endmacro %}

@@ -49,7 +49,8 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     assert "Offer" in pd.read_csv(tmp_path / "again.csv")
 
     july.sql("insert into sales from july")
-    assert "offer by offer" in cli("list", "results", july.store.path).out
+    printed = cli("list", "results", july.store.path).out
+    assert "offer by offer" in printed and "at its offer's Value" in printed
     row, members = july.sql("from PlanOffers where Offer = 'tea 10%'").squeeze(), july.sql("from ListMembers")
     tea = members[members["Arm"] == "tea 10%"]
     got, held = tea.groupby("HeldOut")["Outcome"].mean()

@@ -103,10 +103,11 @@ def test_outcomes_from_elsewhere_stand_until_purchases_are_asked_for(shop, caplo
     pd.testing.assert_frame_equal(shop.list.results("a", outcome="purchases"), by_purchases)
 
 
-def test_a_customer_lapses_by_buying_none_of_their_listed_categories(shop):
+def test_a_customer_lapses_by_buying_none_of_their_listed_categories(shop, cli):
     shop.scores.setup("sales", set="lapse", target="lapse", **COLUMNS)
     shop.scores.refresh("2024-07", set="lapse")
-    shop.list.create("own", "from lapse.CustomerScores")
+    printed = cli("list", "create", shop.store.path, "own", "--query", "from lapse.CustomerScores").out
+    assert "Expected lapses" in printed and "Count on" not in printed
     shop.list.create("others", "from main.CustomerScores", set="lapse")
     others, own = shop.list.results().to_dict("records")
     members = shop.sql("from ListMembers where List = 'own'").groupby("CustomerId")

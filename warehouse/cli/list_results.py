@@ -1,6 +1,5 @@
 """Put a list's plan and results into words."""
 
-import datetime
 from typing import TYPE_CHECKING
 
 from liftdb.cli.output import show
@@ -66,7 +65,7 @@ def print_results(rows: "pd.DataFrame", looks: "pd.DataFrame", offers: "pd.DataF
     looks, offers = looks[looks["Standing"] != "in doubt"], offers[offers["Doubt"].isna()].dropna(subset="Effect")
     for name, arms in rows.groupby("List", sort=False):
         for _, row in arms[arms["Doubt"].isna()].iterrows():
-            _print_effects(row.dropna())
+            _print_effects(row.dropna(), is_plan=name in offers["List"].to_numpy())
         if len(days := looks[looks["List"] == name]):
             _print_progress(arms.iloc[0], days)
         print_notes(arms)
@@ -75,8 +74,12 @@ def print_results(rows: "pd.DataFrame", looks: "pd.DataFrame", offers: "pd.DataF
     shown.loc[rows["Doubt"].notna(), list(EFFECT)] = None
     columns = ["List", "Arm", "Sent", "Days", "Period", "Contacted", "HeldOut", "ActualConversions"]
     _show_known(shown[[*columns, "HoldoutConversions", *EFFECT, "ExpectedConversions", "AtLeast", "Forecast"]])
+    if shown["Forecast"].notna().any():
+        print("Forecast says whether the conversions reached AtLeast, and not whether the contact worked.")
     for name, own in offers.groupby("List"):
         _show_known(own[["Offer", "Customers", *EFFECT, "Increase", *MONEY]], f"{name}, offer by offer")
+    if offers["Gain"].notna().any():
+        print("Gain counts each extra conversion at its offer's Value. A plan's profit counts all spend, at --margin.")
     if day_by_day and len(looks):
         _show_known(looks.drop(columns=["List", "Days"]), "Day by day")
 
@@ -85,23 +88,28 @@ def _show_known(rows: "pd.DataFrame", title: str | None = None) -> None:
     show(rows.dropna(axis=1, how="all"), title, FORMATS)
 
 
-def _print_effects(row: "pd.Series") -> None:
+def _print_effects(row: "pd.Series", *, is_plan: bool) -> None:
     name = name_of(row)
     if "Low" in row:
         effect, low, high = 100 * row[list(EFFECT)]
         finding = "no clear effect on" if low <= 0 <= high else "raised" if effect > 0 else "lowered"
-        print(f"{name}: {finding} conversions, {effect:+.2f} points (95% interval {low:+.2f} to {high:+.2f}).")
+        print(f"{name}: {finding} {row['Unit']}, {effect:+.2f} points (95% interval {low:+.2f} to {high:+.2f}).")
     if "AdjustedLow" in row:
         effect, low, high = 100 * row[["AdjustedEffect", "AdjustedLow", "AdjustedHigh"]]
         print(f"{name}: adjusted for the scores, {effect:+.2f} points (95% interval {low:+.2f} to {high:+.2f}).")
     if "RevenueLow" in row:
         total, low, high = row["Contacted"] * row[["RevenueEffect", "RevenueLow", "RevenueHigh"]]
         each = f"{row['RevenueEffect']:,.2f} a customer over every category"
-        print(f"{name}: extra revenue of {each}, {total:,.0f} in all (95% interval {low:,.0f} to {high:,.0f}).")
+        print(f"{name}: extra revenue of {each}, {total:,.0f} in all {_money_interval(low, high)}.")
     if "ProfitLow" in row:
         profit, low, high = row[["Profit", "ProfitLow", "ProfitHigh"]]
         cost = f"after a cost of {row['Cost']:,.0f}" if "Cost" in row else "with no cost given"
-        print(f"{name}: extra profit of {profit:,.0f}, {cost} (95% interval {low:,.0f} to {high:,.0f}).")
+        discounts = " and any discounts" if is_plan else ""
+        print(f"{name}: extra profit of {profit:,.0f}, {cost}{discounts} {_money_interval(low, high)}.")
+
+
+def _money_interval(low: float, high: float) -> str:
+    return f"(95% interval {low:,.0f} to {high:,.0f})" + (", which could be luck" if low <= 0 <= high else "")
 
 
 def _print_progress(planned: "pd.Series", days: "pd.DataFrame") -> None:
@@ -109,8 +117,7 @@ def _print_progress(planned: "pd.Series", days: "pd.DataFrame") -> None:
     for _, whole in latest.iterrows():
         row = whole.dropna()
         standing = row["Standing"] if row["Standing"].startswith("too") else f"clearly {row['Standing']}"
-        print(f"{name_of(row)}, after {row['Days']} of {planned['Days']} days: {standing}.")
+        so_far = f" So far, {100 * row['Effect']:+.2f} points of {planned['Unit']}." if "Effect" in row else ""
+        print(f"{name_of(row)}, after {row['Days']} of {planned['Days']} days: {standing}.{so_far}")
     if (latest["Standing"] == "ahead").any():
         print("An early gain may be purchases brought forward, which the later days would take back.")
-    last_day = planned["Sent"] + datetime.timedelta(days=int(planned["Days"]) - 1)
-    print(f"The final result is due once the purchases through {last_day:%Y-%m-%d} are loaded.")

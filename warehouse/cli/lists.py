@@ -23,28 +23,34 @@ def create(db: Warehouse, **given: Any) -> None:
     --max-per-customer 1 --holdout 0.2 -o june.csv
     """
     made = db.list.create(**given)
-    for _, row in made.iterrows():
-        _describe(row.dropna(), _every(db, row["ScoreSet"]))
+    for _, row in _with_their_sets(db, made).iterrows():
+        _describe(row.dropna())
     print_first_notes(made)
     if given.get("dry_run"):
         print(DRY_RUN)
 
 
-def _every(db: Warehouse, score_set: str) -> str:
-    from liftdb.store.score_sets import ScoreSet
+def _with_their_sets(db: Warehouse, rows: "pd.DataFrame") -> "pd.DataFrame":
+    """Add to rows of ListResults the length of their period, Every, and the word for what they count, Unit."""
+    with db.store.read() as session, session.public_views():
+        sets = session.frame("campaigns/lists.show_sets").set_index("ScoreSet")
+    counts_lapses = (rows["ScoreSet"].map(sets["Target"]) == "lapse") & (rows["MeasuredBy"] == "purchases")
+    return rows.assign(
+        Every=rows["ScoreSet"].map(sets["Every"]), Unit=counts_lapses.map({True: "lapses", False: "conversions"})
+    )
 
-    with db.store.read() as session:
-        return ScoreSet(session, score_set).every
 
-
-def _describe(row: "pd.Series", every: str) -> None:
+def _describe(row: "pd.Series") -> None:
     from liftdb.terms.periods import Period
 
-    span = f"{row['Days']} days from {row['Sent']:%Y-%m-%d}" if "Sent" in row else Period(row["Period"].date(), every)
+    if "Sent" in row:
+        span = f"{row['Days']} days from {row['Sent']:%Y-%m-%d}"
+    else:
+        span = str(Period(row["Period"].date(), row.get("Every", "month")))
     print(f"{name_of(row)}, for {span}: {row['Contacted']:,} customers to contact, {row['HeldOut']:,} held out.")
     if "ExpectedConversions" in row:
-        print(f"Expected conversions among the contacted: {row['ExpectedConversions']:,.1f}.")
-    if "AtLeast" in row:
+        print(f"Expected {row['Unit']} among the contacted: {row['ExpectedConversions']:,.1f}.")
+    if "AtLeast" in row and row["Unit"] != "lapses":  # The fewest lapses are the best case, and no figure to count on.
         share = "if purchases come at a steady rate" if "Sent" in row else "which nine lists in ten reach"
         print(f"Count on at least {row['AtLeast']:,.0f}, {share}.")
     if "ExpectedSpend" in row:
@@ -89,7 +95,7 @@ def export(db: Warehouse, **given: Any) -> None:
 @command(lists, Lists.results, "name")
 def results(db: Warehouse, **given: Any) -> None:
     """Show what each list's contact did, or has done so far."""
-    rows = db.list.results(**given)
+    rows = _with_their_sets(db, db.list.results(**given))
     with db.store.read() as session, session.public_views():
         looks = session.frame("campaigns/lists.show_progress", name=given["name"])
         offers = session.frame("campaigns/lists.show_plan", name=given["name"])
