@@ -15,6 +15,7 @@ select List, Arm, coalesce(Arm, 'Contacted') as Who, List || coalesce(': ' || Ar
     RevenueEffect, RevenueEffect * Contacted as Revenue, RevenueLow * Contacted as RevenueLow,
     RevenueHigh * Contacted as RevenueHigh,
     row_number() over (partition by List order by Arm desc) = 1 as IsLastArm,
+    List in (select List from PlanOffers) as IsPlan, Sent is not null and HeldOut > 0 and Doubt is null as CanBeLookedAt,
     case when Doubt is not null then 'In doubt: the holdout is no fair comparison' end as Proviso,
     Cost, Profit, ProfitLow, ProfitHigh, Doubt, nullif(concat_ws(' ', Doubt, r.Note), '') as Note,
     case when Doubt is not null then 'in doubt' when r.Note is not null then 'yes' end as HasNote

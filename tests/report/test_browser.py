@@ -100,7 +100,10 @@ def assert_the_ladder_is_list_forecast(page, db):
             f"with leads as ({card.locator('.query').inner_text()}) from list_forecast('leads')"
         ).itertuples()
         expected = [forecast.Customers, forecast.Expected, forecast.AtLeast]
-        assert card.locator("dd").all_inner_texts() == figures
+        headline = card.locator("dd").all_inner_texts()
+        assert headline[:2] == figures[:2]
+        cautious = forecast.High if "lapses" in card.inner_text() else forecast.AtLeast
+        assert number(headline[2]) == round(cautious, 1 if cautious < 100 else 0)
         assert list(map(number, figures)) == [round(value, 1 if value < 100 else 0) for value in expected]
         if forecast.Customers > people:
             shown = number(each_added.rstrip("%")) / (100 if each_added.endswith("%") else 1)
@@ -172,6 +175,12 @@ def test_a_running_list_and_the_control_group_have_their_charts(visit, programme
     )
     assert plotted(page, "list_progress", "symbol", "Effect") == pytest.approx(list(looks.Effect), 1e-5)
     assert plotted(page, "programme_revenue", "symbol", "Revenue") == pytest.approx(list(totals.TotalRevenue), 1e-5)
+
+
+def test_one_lists_doubt_is_not_written_over_the_table_of_all(visit, programme):
+    page = visit(programme, fragment="#lists?lists.list=twin")
+    assert "In doubt" in page.text_content("#list_rates .subtitle")
+    assert page.text_content("#all_lists .subtitle") == ""
 
 
 def test_a_saved_chart_is_named_for_its_selection(visit, mailed):

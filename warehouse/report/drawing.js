@@ -89,7 +89,8 @@ async function drawFigures(section) {
   }
   for (const { figure, card, rows } of unfolded) {
     const target = card.querySelector(".drawing");
-    const subtitle = [...figure.keys.map((key) => labelOf(section.choice, key)), section.choice.Proviso].filter(Boolean).join(" · ");
+    const proviso = figure.keys.length ? section.choice.Proviso : null; // A figure with no keys is not about the choice.
+    const subtitle = [...figure.keys.map((key) => labelOf(section.choice, key)), proviso].filter(Boolean).join(" · ");
     card.querySelector(".subtitle").textContent = subtitle;
     if (!rows.length) target.replaceChildren();
     else if (figure.spec) await drawChart(target, section, figure, rows, subtitle);
