@@ -4,12 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
+from unittest import mock
 
 import pytest
 
 import liftdb
 from liftdb.sql.cache import cached
-from liftdb.store.scratch import scratch
+from liftdb.store.scratch import PREFIX, scratch
 
 KILLED = """
 import os, pathlib, sys
@@ -54,3 +55,9 @@ def test_the_cache_keeps_what_was_made_and_is_not_needed(tmp_path, monkeypatch):
     assert made == [b"a", b"a", b"c"]
     (tmp_path / "blocked").touch()
     assert cached("blocked", 1, lambda: b"d") == b"d"
+
+
+def test_a_workbooks_own_scratch_files_are_where_a_later_run_clears_them(db, cli, tmp_path):
+    with mock.patch("tempfile.mkstemp", wraps=tempfile.mkstemp) as made:
+        assert cli("sql", db.store.path, "select 1", "-o", tmp_path / "a.xlsx").code == 0
+    assert made.called and all(PREFIX in str(call.kwargs["dir"]) for call in made.call_args_list)

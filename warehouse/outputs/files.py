@@ -122,7 +122,8 @@ def _without_formulas(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
 def _write_workbook(result: duckdb.DuckDBPyRelation, header: list[str], path: Path) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+    # Its own scratch files lie beside the draft, where a kill does not leave them for ever.
+    with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
         sheet = book.add_worksheet()
         formats = {
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
