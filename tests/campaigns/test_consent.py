@@ -21,7 +21,7 @@ def test_a_suppressed_customer_is_in_no_lists_file_until_undone(shop, cli, tmp_p
     before = exported("old")
     gone, results = min(before), shop.sql("from ListResults")
     ids(gone, "newcomer").to_csv(tmp_path / "no.csv", index=False)
-    assert cli("suppress", shop.store.path, "--customers", tmp_path / "no.csv").code == 0
+    assert "to the do-not-contact list" in cli("suppress", shop.store.path, "--customers", tmp_path / "no.csv").out
     assert set(shop.sql("from CustomerScores where Suppressed")["CustomerId"]) == {gone}
     assert exported("old") == before - {gone}
     assert shop.sql("from ListResults").equals(results)

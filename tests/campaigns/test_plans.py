@@ -160,6 +160,14 @@ def test_a_stored_plan_is_written_again_only_on_its_own_terms(july, tmp_path):
     assert len(pd.read_csv(file)) == first["Customers"].sum() - 1
 
 
+def test_an_offer_that_clearly_lost_is_named_before_the_tables(july, cli):
+    july.list.plan("p", OFFERS.replace({"Cost": {1.0: 9.0}}), holdout=0.3)
+    july.sql("insert into sales from july")
+    words = cli("list", "results", july.store.path).out.partition("\n\n")[0]
+    gain = july.sql("from PlanOffers where Offer = 'duty'")["Gain"][0]
+    assert f"p: duty lost about {-gain:,.0f}" in words and "jam lost" not in words
+
+
 def test_an_experiment_on_lapses_gives_no_offer_its_effect(july):
     july.scores.setup("sales", set="lapse", target="lapse", **shops.COLUMNS)
     july.scores.refresh(set="lapse")

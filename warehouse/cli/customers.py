@@ -10,7 +10,9 @@ from liftdb.cli.output import show
 @command(app, Warehouse.features, "table")
 def features(db: Warehouse, **given: Any) -> None:
     """Save each customer's features as of a date."""
-    show(db.features(**given))
+    columns = db.features(**given)
+    print(f"Saved each customer's features as of {given['as_of']} in {given['table']}.")
+    show(columns)
 
 
 @command(app, Warehouse.suppress)
@@ -19,7 +21,9 @@ def suppress(db: Warehouse, **given: Any) -> None:
 
     liftdb suppress shop.duckdb --customers unsubscribed.csv
     """
-    show(db.suppress(**given))
+    row = db.suppress(**given).iloc[0]
+    change = f"Took {row['Removed']:,} off" if given["undo"] else f"Added {row['Added']:,} to"
+    print(f"{change} the do-not-contact list, which now holds {row['Suppressed']:,}.")
 
 
 @command(app, Warehouse.forget)
@@ -28,4 +32,10 @@ def forget(db: Warehouse, **given: Any) -> None:
 
     liftdb forget shop.duckdb --customers requests.csv
     """
-    show(db.forget(**given))
+    found = db.forget(**given)
+    is_erased = found["Result"] == "erased"
+    print(f"Erased {found.loc[is_erased, 'Rows'].sum():,} rows.")
+    if not is_erased.all():
+        print("Not everything could be erased: see Result.")
+    if len(found):
+        show(found, "Where they were found")

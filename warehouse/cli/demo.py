@@ -23,6 +23,11 @@ SCORES = {
 DECILES = """
     select Bin, PredictedUplift, ActualUplift, Low, High
     from DecileUplift semi join (from UpliftModels where Chosen) using (Experiment, Arm, Model) order by Bin"""
+FORMATS = (
+    dict.fromkeys(["Probability", "BaseRate"], ".1%")
+    | dict.fromkeys(["LiftScore", "LiftFloor", "PredictedLift", "ActualLift"], ".1f")
+    | dict.fromkeys(["PredictedUplift", "ActualUplift", "Low", "High"], "+.1%")
+)
 QUERIES = [
     f"select top 500 * {LEADS}",
     "select * from CustomerScores where LiftScore >= 10",
@@ -37,7 +42,10 @@ def demo(
     """Build a warehouse from simulated data, and show it."""
     from liftdb.demo import build_demo
 
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from None
     db = connect(path := folder / "demo.duckdb")
     if path.exists():
         if (
@@ -49,9 +57,11 @@ def demo(
     else:
         build_demo(db)
     print("\nThe shop and the e-mail experiment below are simulated.")
+    print("A LiftScore is a promise: customers scored 10 or more buy at 10 times the average rate, the BaseRate.")
+    print("LiftFloor is the lift that they should reach nine times in ten.")
     for title, query in SCORES.items():
-        show(db.sql(query).round(3), title)
+        show(db.sql(query), title, FORMATS)
     print("\nUplift:", *db.sql("from UpliftVerdicts")["Verdict"])
-    show(db.sql(DECILES).round(3), "The e-mail's effect by decile, on customers that the model never saw")
+    show(db.sql(DECILES), "The e-mail's effect by decile, on customers that the model never saw", FORMATS)
     print("\nThe report, with charts of all this:", db.report(folder / "report.html")["Report"][0])
     print("\nTry next:", *(f'  liftdb sql {path} "{query}"' for query in QUERIES), f"  liftdb check {path}", sep="\n")

@@ -66,6 +66,7 @@ def print_results(rows: "pd.DataFrame", looks: "pd.DataFrame", offers: "pd.DataF
     for name, arms in rows.groupby("List", sort=False):
         for _, row in arms[arms["Doubt"].isna()].iterrows():
             _print_effects(row.dropna(), is_plan=name in offers["List"].to_numpy())
+        _print_losses(offers[offers["List"] == name])
         if len(days := looks[looks["List"] == name]):
             _print_progress(arms.iloc[0], days)
         print_notes(arms)
@@ -106,6 +107,13 @@ def _print_effects(row: "pd.Series", *, is_plan: bool) -> None:
         cost = f"after a cost of {row['Cost']:,.0f}" if "Cost" in row else "with no cost given"
         discounts = " and any discounts" if is_plan else ""
         print(f"{name}: extra profit of {profit:,.0f}, {cost}{discounts} {_money_interval(low, high)}.")
+
+
+def _print_losses(offers: "pd.DataFrame") -> None:
+    """A plan that did well as a whole can hide an offer that clearly did not."""
+    for _, row in offers[offers["GainHigh"] < 0].iterrows():
+        loss, least, most = -row[["Gain", "GainHigh", "GainLow"]]
+        print(f"{row['List']}: {row['Offer']} lost about {loss:,.0f} {_money_interval(least, most)}.")
 
 
 def _money_interval(low: float, high: float) -> str:
