@@ -169,6 +169,14 @@ def test_the_page_tells_a_plan_a_running_list_a_doubt_and_the_whole_programme(pr
     assert doubted[["Extra", "Revenue", "Adjusted"]].isna().all() and "no fair comparison" in doubted.Note
 
 
+def test_the_summary_says_when_a_plan_or_an_offer_lost_money(shop, tmp_path):
+    offer = {"Offer": "dear", "CategoryCode": 3705, "Cost": 50, "Value": 5, "Increase": 0.1, "MinCustomers": 300}
+    shop.list.plan("p", pd.DataFrame([offer]), holdout=0.3, margin=0.1)
+    profit, gain = shop.list.results()["Profit"][0], shop.sql("from PlanOffers")["Gain"][0]
+    told = section(written(shop, tmp_path)[0], "summary")
+    assert f"It lost about {-profit:,.0f}." in told and f"“dear” lost about {-gain:,.0f}." in told
+
+
 def test_a_link_names_its_set_and_period_and_each_period_has_its_verdict(awkward, tmp_path):
     text, _ = written(awkward, tmp_path)
     assert 'href="#scores?scores.set=main&amp;scores.month=2024-03"' in text
