@@ -137,6 +137,23 @@ def test_a_mark_that_decides_the_verdict_gets_both_readings_and_any_other_a_warn
     assert "'store' marks 100% of 'mail'" in caplog.text and "If control is instead one store" in caplog.text
 
 
+def test_a_wave_with_no_control_is_noticed_when_control_has_no_send_date(open_db, caplog):
+    sent = pd.to_datetime(ROLLOUT.wave.map({0: "2025-03-01", 1: "2025-03-08"})).where(ROLLOUT.arm == "mail")
+    rows = ROLLOUT.assign(wave=sent)
+    [doubt] = look(open_db, rows)
+    assert "'wave' marks 100% of 'mail'" in doubt and "leave that one out" in doubt
+    assert look(open_db, rows, planned_share=0.75) == look(open_db, rows, observational=True) == [None]
+    assert "leave that one out" not in caplog.text
+    assert look(open_db, rows.assign(wave=sent.dt.day)) == [None]
+    assert "leave that one out" in caplog.text
+
+
+def test_a_wave_that_happens_to_even_the_arms_is_warned_of_with_its_option(open_db, caplog):
+    rows = from_counts("wave", [(0, "none", 900, 45), (0, "mail", 300, 15), (1, "mail", 600, 150)])
+    assert look(open_db, rows) == [None]
+    assert "only with those rows. If those rows are instead a group that had no control, give --strata" in caplog.text
+
+
 def renamed(design):
     """Return a campaign with its roles, and the same under names that would mislead."""
     rng = np.random.default_rng(5)

@@ -33,7 +33,7 @@ class Finding:
     column: Column
     evidence: float
     fixes_arm: bool
-    mark: Mark | None  # If it marks part of the arm and no control.
+    mark: Mark | None  # If it marks no control, and is judged by that.
 
 
 def doubt_of(session: Session, sample: Sample, vetted: Vetted, arm: str, imbalanced: Sequence[str] = ()) -> str | None:
@@ -97,7 +97,10 @@ def _unexplained_choice(sample: Sample, vetted: Vetted, arm: str, imbalanced: Se
             f"{NOT_ALIKE} even weighted by their estimated chances, they differ in {listing(imbalanced)}. Fit on the "
             "customers who might have been in either arm, or hold out a random share of the next campaign."
         )
-    if not (findings := _findings(sample, vetted, arm, list(vetted.left_out))):
+    findings = _findings(sample, vetted, arm, list(vetted.left_out))
+    # A whole arm's send date or offer code is no reason for the choice.
+    findings = [found for found in findings if not (found.mark and found.mark.is_whole_arm)]
+    if not findings:
         return None
     name = findings[0].column.name
     return (
@@ -118,7 +121,7 @@ def _findings(
         if column is None:
             continue
         mark = Mark.find(sample, arm, column)
-        if mark and mark.is_whole_arm:
+        if mark and mark.is_whole_arm and not mark.is_blank_in_control:
             if not mark.may_set_control_apart():
                 continue
             mark = None

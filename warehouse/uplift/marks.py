@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 WHOLE_ARM = 0.98  # A few of the treated miss the contact.
 AS_PLANNED = 3.29  # In standard errors: chance strays further from a split once in 1,000 times.
 CLEARLY_SHORT = -1.96  # Chance leaves an arm so short once in 40 times.
+MOST = 0.5  # Where most of the other rows responded too, a whole group may have.
+SIGNIFICANT = 0.05  # As in the verdict.
 GROUPS_DIFFER = 0.01  # The p-value under which the marked groups have outcomes of their own.
 
 
@@ -33,7 +35,7 @@ class Effect:
     def of(cls, session: Session, sample: Sample, rows: Relation) -> "Effect":
         about = {"rows": rows, "assignment": sample.campaign.assignment, "may_cap": False}
         [found] = session.arrow("uplift/effect", **about).to_pylist() or [{"Effect": None, "p_value": None}]
-        is_clear = found["p_value"] is not None and found["p_value"] < 0.05
+        is_clear = found["p_value"] is not None and found["p_value"] < SIGNIFICANT
         return cls(found["Effect"], int(np.sign(found["Effect"])) if is_clear else 0)
 
     def __str__(self) -> str:
@@ -66,14 +68,13 @@ class Mark:
         share = self.marked[self.in_arm].mean()
         return f"{self.column.name!r} marks {share:.0%} of {self.arm!r} and next to no one in control"
 
+    @property
+    def is_blank_in_control(self) -> bool:
+        return self.column.is_mostly_blank(~self.sample.treated)
+
     def may_set_control_apart(self) -> bool:
-        """Of a whole arm's mark: whether control may be one day or one store, and not those who got no offer code."""
-        if self.column.is_mostly_blank(~self.sample.treated):
-            return False
-        if self.column.is_time:
-            return True
-        is_as_planned = abs(self._surplus(np.ones_like(self.marked))) < AS_PLANNED
-        if not is_as_planned and self._groups_differ():
+        """Of a whole arm's mark, where control has a value of its own: whether that may be one day or one store."""
+        if self.column.is_time or self._may_hide_a_group():
             return True
         log.warning(
             "%s, and is taken for a record of the contact. If control is instead one store or region, the effect "
@@ -82,27 +83,40 @@ class Mark:
         )
         return False
 
-    def is_settled(self) -> bool:
-        """Of part of an arm's: whether the rows show that the marked were drawn into the arm like any others."""
-        responded = self.sample.outcome != 0
-        if responded[self.marked].all() and responded[~self.marked].mean() < 0.5:  # A redeemed coupon is no group.
-            return True
-        overall, unmarked = self._surplus(np.ones_like(self.marked)), self._surplus(~self.marked)
-        return unmarked < CLEARLY_SHORT and abs(overall) < min(AS_PLANNED, -unmarked)
-
     def doubt(self, session: Session) -> str | None:
-        """Of part of an arm's: return both readings if they give different verdicts, or else only warn."""
+        """Return why the verdict cannot be trusted, or else only warn."""
+        return self._doubt_of_whole_arm() if self.is_whole_arm else self._doubt_of_part(session)
+
+    def _doubt_of_whole_arm(self) -> str | None:
+        """Control is blank, so no row tells which of the marked groups it was drawn with."""
+        if not self._may_hide_a_group():
+            return None
+        readings = (
+            f"{self.seen}, the arms are of uneven size, and the outcome differs by its values. If it marks waves of "
+            "which one had no control, leave that one out of the source. If one draw split everyone, give the planned "
+            f"share as --propensity, or --exclude {shell_word(self.column.name)}."
+        )
+        if self.column.is_time:  # Any other column is more often an offer code, or a yes or no for opening.
+            return readings
+        log.warning("%s", readings)
+        return None
+
+    def _doubt_of_part(self, session: Session) -> str | None:
         name, sample = self.column.name, self.sample
-        if self.is_settled():
-            log.warning("%s. The rows show that it records the contact, so they all count.", self.seen)
+        remedy = (
+            "leave them out of the source" if sample.campaign.assignment.strata else f"give --strata {shell_word(name)}"
+        )
+        if reason := self._why_a_record():
+            log.warning(
+                "%s. It is taken for a record of the contact, since %s. If those rows are instead a group that had no "
+                "control, %s.",
+                self.seen, reason, remedy,
+            )  # fmt: skip
             return None
         rows = {"campaign": sample.campaign, "arm": self.arm}
         everyone = session.view("uplift/outcomes.plain", **rows, outcome=sample.campaign.outcome)
         like = int(np.argmin(self.marked))
         unmarked = session.view("uplift/marks.unmarked", **rows, sample=sample, column=name, like=like)
-        remedy = (
-            "leave them out of the source" if sample.campaign.assignment.strata else f"give --strata {shell_word(name)}"
-        )
         return self.both_readings(Effect.of(session, sample, everyone), Effect.of(session, sample, unmarked), remedy)
 
     def both_readings(self, as_record: Effect, as_group: Effect, remedy: str) -> str | None:
@@ -115,6 +129,20 @@ class Mark:
             return f"{self.seen}, and the verdict turns on those rows. {readings}"
         log.warning("%s. The verdict is the same without those rows. %s", self.seen, readings)
         return None
+
+    def _why_a_record(self) -> str | None:
+        """Of part of an arm's mark: return what suggests that the marked were drawn into the arm like any others."""
+        responded = self.sample.outcome != 0
+        if responded[self.marked].all() and responded[~self.marked].mean() < MOST:  # A redeemed coupon is no group.
+            return "every marked row responded"
+        overall, unmarked = self._surplus(np.ones_like(self.marked)), self._surplus(~self.marked)
+        if unmarked < CLEARLY_SHORT and abs(overall) < min(AS_PLANNED, -unmarked):
+            return "the arms are equal, or as planned, only with those rows"
+        return None
+
+    def _may_hide_a_group(self) -> bool:
+        """Of a whole arm's mark: whether the split is uneven and unplanned, and the marked groups' outcomes differ."""
+        return abs(self._surplus(np.ones_like(self.marked))) >= AS_PLANNED and self._groups_differ()
 
     def _surplus(self, rows: np.ndarray) -> float:
         """Return how many more of the rows got the arm than was planned, or than got control, in standard errors."""
