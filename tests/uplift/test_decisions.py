@@ -128,3 +128,10 @@ def test_the_commands_print_their_answer_and_then_a_table(fitted_file, cli, tmp_
     checked = cli("uplift", "check", path, "mail", "--from", file, "--month", "2025-06").out
     assert checked.startswith("Email, 2025-06: ") and "2025-06-01" in checked
     assert not re.search(r"\d\.\d{5}|\de-\d", scored + planned + checked)
+
+
+def test_a_tiny_p_value_is_not_printed_as_zero(db, cli, tmp_path):
+    NEW[:400].assign(Outcome=lambda rows: (rows.Arm == "Email") | (rows.index % 3 == 0)).to_csv(tmp_path / "sure.csv")
+    roles = ["--treatment", "Arm", "--control", "Control", "--outcome", "Outcome", "--param", "n_estimators=2"]
+    printed = cli("uplift", "fit", db.store.path, "sure", "--from", tmp_path / "sure.csv", *roles, "--learner", "s").out
+    assert "  <0.001\n" in printed

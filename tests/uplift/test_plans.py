@@ -186,6 +186,16 @@ def test_a_value_recorded_after_the_contact_is_refused_despite_stray_rows(trials
         trials.uplift.policy("flat", value="revenue", cost=1)
 
 
+def test_no_plan_depends_on_the_name_of_its_value(open_db):
+    plans = []
+    for worth, age in (("margin", "ikä"), ("kate", "price")):
+        rows = FLAT[:900].rename(columns={"worth": worth, "age": age})
+        open_db.uplift.fit("named", rows, **ROLES | {"learner": "s", "param": {"n_estimators": 3}})
+        open_db.uplift.score("named", rows)
+        plans.append(decide(open_db, "named", value=worth, cost=1)[0][["Contacts", "Profit", "Low", "High"]])
+    pd.testing.assert_frame_equal(*plans)
+
+
 def test_who_responds_is_said_only_where_targeting_beats_random(trials):
     said = trials.sql("from UpliftVerdicts").set_index(["Experiment", "Arm"]).WhoResponds
     assert said["flat"].isna().all()

@@ -12,7 +12,8 @@ from liftdb.uplift import Uplift
 if TYPE_CHECKING:
     import pandas as pd
 
-FIXED_DECIMALS = {"Z": 2, "PValue": 3}  # These are not in the outcome's units.
+FIXED_DECIMALS = {"Z": 2}  # It is not in the outcome's units.
+LEAST_P_VALUE = 0.001  # A smaller one is shown as below this.
 
 uplift = group("uplift", "Learn from a campaign whom a contact persuades.")
 
@@ -97,6 +98,8 @@ def drop(db: Warehouse, **given: Any) -> None:
 
 def _show(frame: "pd.DataFrame", title: str) -> None:
     """Print a table with no more digits than its figures can bear: two of its narrowest interval, or else three."""
+    if "PValue" in frame:
+        frame = frame.assign(PValue=frame["PValue"].map(_p_value, na_action="ignore").astype(object))
     figures = frame.select_dtypes("float")
     widths = figures.filter(regex="High$").to_numpy() - figures.filter(regex="Low$").to_numpy()
     narrowest = min(widths[widths > 0], default=None)
@@ -106,3 +109,7 @@ def _show(frame: "pd.DataFrame", title: str) -> None:
         return FIXED_DECIMALS.get(name, max(-math.floor(math.log10(last_digit)), 0) if last_digit > 0 else 0)
 
     show(frame, title, {name: f"z,.{decimals(name)}f" for name in figures})
+
+
+def _p_value(value: float) -> str:
+    return f"<{LEAST_P_VALUE}" if value < LEAST_P_VALUE else f"{value:6.3f}"

@@ -7,6 +7,7 @@ from liftdb.inputs.features import is_number
 from liftdb.uplift.campaign import Campaign
 
 MOST_KEPT = 12
+# A name only decides which columns of a wide table are kept. No figure turns on it, and one that was not is refused.
 MONEY_NAME = re.compile(r"val|margin|worth|price|profit|revenue|spen[dt]|basket|ltv|clv|aov|arpu|premium|fee", re.I)
 
 
