@@ -1,13 +1,13 @@
 {# What the forecast of how many will convert reads: the earlier periods' counts, and the coming one's chances. #}
 
-{# A source's counts, added up across parts, for the categories that have the `fewest` periods or more. #}
+{# A source's counts, added up across parts, if it has the `fewest` periods or more. #}
 {% macro past(counts, fewest) %}
 {% set sums = ["customers", "conversions", "expected", "weeks", "later_weeks", "spend", "squares"] %}
 select period, category {%- for name in sums %}, sum({{ name }})::double as {{ name }}{% endfor %}
 from (from {{ counts }} union all by name select {% for name in sums %}null as {{ name }}, {% endfor %} where false)
 group by period, category
 having sum(customers) > 0
-qualify count(*) over (partition by category) >= {{ fewest }}
+qualify count(distinct period) over () >= {{ fewest }}
 {% endmacro %}
 
 {# Each category's rows in bands of their chance, which are finest where it is small. They add up across parts. #}

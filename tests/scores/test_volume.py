@@ -125,3 +125,24 @@ def test_a_category_that_the_model_cannot_rank_gets_flat_chances():
     assert tilts.slopes == pytest.approx([1, 1, 0.1], abs=0.02)
     middle = tilts.slopes[2] * log_odds.mean() + tilts.intercepts[2]
     assert middle == pytest.approx(logit(truths["unrelated"][0]), abs=0.05)
+
+
+def test_a_young_category_follows_its_own_count_and_a_jump_in_candidates_is_named(db, caplog):
+    """Each month a fifth of the regulars buy "old". From May as many buy "young", and in July a crowd comes once."""
+    rng, months = np.random.default_rng(0), pd.date_range("2024-01", periods=7, freq="MS")
+
+    def sales(month, category, customers):
+        days = month + pd.to_timedelta(rng.integers(month.days_in_month, size=len(customers)), "D")
+        return pd.DataFrame({"CustomerId": customers, "Date": days, "CategoryCode": category})
+
+    bought = [(month, "old") for month in months] + [(month, "young") for month in months[4:]]
+    parts = [sales(*each, rng.choice(1000, 200, replace=False)) for each in bought]
+    everyone, crowd = sales(months[0], "old", range(1000)), sales(months[-1], "old", range(1000, 2000))
+    db.load("sales", pd.concat([everyone, *parts, crowd]))
+    db.scores.setup("sales", date="Date", category="CategoryCode")
+    db.scores.refresh("2024-07", force=True)
+    expected = db.sql("select sum(Probability) from CustomerScores where CategoryCode = 'young'").iloc[0, 0]
+    assert expected == pytest.approx(200, rel=0.1)
+    assert "times the candidates" not in caplog.text
+    db.scores.refresh("2024-08", force=True)
+    assert "2024-08 has 2 times the candidates" in caplog.text

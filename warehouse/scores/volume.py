@@ -1,5 +1,6 @@
 """How many will convert. The ranker says who; a category's chances then shift together, to the total forecast here."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,12 +20,15 @@ from liftdb.store.relations import Relation
 from liftdb.terms.periods import IN_A_YEAR, Period
 from liftdb.udfs.scores.volume import Calendar, Forecast, forecast
 
-FEWEST_PERIODS = 3  # A category with fewer is not shifted, and gets the next line's spreads.
+log = logging.getLogger(__name__)
+
+FEWEST_PERIODS = 3  # A shop with fewer, or a category with none, is not shifted, and gets the next line's spreads.
 UNKNOWN = {"season_odds": 1.0, "season_volume": 1.0, "shop_shock": 0.1, "category_shock": 0.3}
 LENGTH_SLOPE = 0.7  # A period that is 1% longer has about 0.7% more buyers, who spend the other 0.3% more each.
 TURN_NOISE = 2  # A turn in the latest days is as noisy as the log of a count, so many times over.
 BASKET_ERROR = 0.1  # The amount model's error in a category's spend a buyer, by which it is weighed with the forecast.
 PART_ERROR = 0.1  # How far, in log-odds, a list that is part of a category strays from the whole.
+SUDDEN = 1.5  # Candidates that grow or shrink by this factor, beyond their trend, may be another kind of customer.
 COLUMNS = pa.schema([("category", pa.string()), *((name, pa.float64()) for name in UNKNOWN)])
 
 
@@ -91,9 +95,27 @@ def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, sc
     if len(past := past[past["category"].isin(chances)]):
         history = History.of(past, period, began=min(run.source.feeds))
         in_order = [chances[category] for category in history.categories]
+        _warn_of_a_jump(history, in_order, period)
         found |= shifts(history, in_order, run.setup.definition).to_dict("index")
     rows = [{"category": category, **own} for category, own in found.items()]
     return run.session.take("volumes", pa.Table.from_pylist(rows, COLUMNS))
+
+
+def _warn_of_a_jump(history: History, chances: Sequence[Chances], period: Period) -> None:
+    """A rate carries over only while the candidates are much the same people. A model's miss does either way."""
+    counted = history["customers"][:, ~np.isnan(history["customers"]).all(axis=0)]
+    in_both = ~np.isnan(counted[:, -2:]).any(axis=1)
+    if not np.isnan(history["expected"]).all() or counted.shape[1] < FEWEST_PERIODS or not in_both.any():
+        return
+    before, last = counted[in_both, -2:].sum(axis=0)
+    jump = np.array([own.rows.sum() for own in chances])[in_both].sum() / last
+    if min(abs(np.log(jump)), abs(np.log(jump * before / last))) > np.log(SUDDEN):
+        log.warning(
+            "%s has %.2g times the candidates of the last period counted, and its forecast takes them to convert at "
+            "the earlier rates. If those who came or went are unlike the rest, as a promotion's one-time buyers are, "
+            "Probability and list_forecast may be off by as much, beyond their intervals. The ranking is not affected.",
+            period, jump,
+        )  # fmt: skip
 
 
 def _chances(run: Run, scores: Parts) -> dict[str, Chances]:
