@@ -1,19 +1,13 @@
-"""How near the optimum is a plan, and how long does a large one take? docs/list-benchmarks.md has the figures.
+"""How near the optimum is a plan? Random problems, against HiGHS on the whole programme and two greedy rules.
 
-python benchmarks/allocator.py optimum     Random problems, against HiGHS on the whole programme and two greedy rules
-python benchmarks/allocator.py large       `list plan` beside a refresh, at 2.7 million customers by 20 categories
+python benchmarks/allocator.py
 """
 
 import copy
-import os
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from refresh_scale import Cost, measured, month_by_month, refresh_cost
 from scipy import optimize, sparse
 
 from liftdb.udfs.plans.allocator import ImpossibleLimitsError, allocate
@@ -107,26 +101,5 @@ def against_the_optimum() -> None:
     print(table.round(4).to_string(), table.agg(["count", "sum", "median", "max"]).T, sep="\n")
 
 
-def large(customers: int = 2_700_000) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for db in month_by_month(Path(folder), customers, 2):
-            ordinary = refresh_cost(db)
-        offers = db.sql("select distinct CategoryCode as Offer, CategoryCode from CustomerScores order by all")
-        increases = np.random.default_rng(0).uniform(0.2, 0.6, len(offers))
-        offers = offers.assign(Cost=0.1, Value=40, Discount=2, Increase=increases)
-        for part in (10, 1):
-            size = customers // part
-            offers = offers.assign(MinCustomers=size // 200, MaxCustomers=size // 20)
-            offers.to_csv(file := Path(folder) / "offers.csv", index=False)
-            query = f"select distinct CustomerId from CustomerScores where hash(CustomerId) % {part} = 0"
-            options = ["--budget", size / 4, "--max-per-customer", 2, "--holdout", HOLDOUT, "--query", query]
-            cpu_before = sum(os.times()[2:4])
-            seconds, peak, _ = measured("list", "plan", db.store.path, part, "--offers", file, *options)
-            cost = Cost(seconds, sum(os.times()[2:4]) - cpu_before)
-            print(f"A plan of {size:,}: {cost}, {peak:.2f} GB; over the refresh, {cost.over(ordinary)}", flush=True)
-
-
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    {"optimum": against_the_optimum, "large": large}[sys.argv[1]]()
+    against_the_optimum()

@@ -13,6 +13,7 @@ PARTS = {
     "attach": "inference:attached",
     "refresh": "refresh_scale:against_pandas",
     "scale": "refresh_scale:scale",
+    "plan": "plan_scale:large_plan",
     "months": "refresh_scale:months",
     "metrics": "uplift_scale:metrics",
     "learners": "uplift_scale:learners",
