@@ -39,7 +39,7 @@ def by_kind(values):
 @pytest.mark.parametrize("is_amount", [False, True])
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_each_learner_finds_the_effect_and_survives_storage(learner, is_amount):
-    trial, (new, truth) = world(by_kind, is_amount=is_amount, rows=6000)[0], world(by_kind, seed=1)
+    trial, (new, truth) = world(by_kind, is_amount=is_amount, rows=12_000)[0], world(by_kind, seed=1)
     predictor = LEARNERS[learner](trial)
     assert np.sqrt(np.mean((predictor(new.values) - truth) ** 2)) < truth.std() / 2
     description, forests = UpliftModel("mail", "Email", FEATURES, predictor, predictor).dump()
