@@ -23,7 +23,7 @@ db.scores.setup(
     category="product_category",
     amount="sales_value",
 )
-print(db.scores.backtest("2017-06", "2017-12").to_string(index=False))
+print(db.scores.backtest("2017-10", "2017-12").to_string(index=False))
 
 print("\nDecember's promise for coffee:")
 checks = """

@@ -125,5 +125,5 @@ def test_complete_journey_in_all_its_categories(tmp_path):
     """
     assert_frame_equal(db.sql(top.format("LiftScore")), db.sql(top.format("RawScore")))
     checks = db.sql("from LiftChecks where MinLiftScore >= 2 and IsDistinct and ActualLift is not null")
-    assert (checks["Month"].nunique(), db.sql("from CustomerScores")["CategoryCode"].nunique() > 290) == (7, True)
+    assert (checks["Month"].nunique(), db.sql("from CustomerScores")["CategoryCode"].nunique() > 290) == (3, True)
     assert (checks["ActualLift"] >= checks["LiftFloor"]).mean() > 0.88

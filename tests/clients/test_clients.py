@@ -1,4 +1,4 @@
-"""Other DuckDB releases and real clients, none of which has liftdb, read a renamed copy of the demo."""
+"""Other DuckDB releases and real clients, none of which has liftdb, read a renamed copy of a warehouse."""
 
 import json
 import re
@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import shops
 from everything import add_the_rest
 
-import liftdb
-from liftdb.demo import build_demo
 from liftdb.store.schema import public_objects
 
 pytestmark = pytest.mark.full
@@ -44,11 +43,10 @@ console.log(JSON.stringify(rows));
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+def filled(published, tmp_path_factory):
     """The file, and for each view and macro a query that reads every column, with its answer."""
     folder = tmp_path_factory.mktemp("clients")
-    build_demo(db := liftdb.connect(folder / "demo.duckdb"))
-    add_the_rest(db)
+    db = add_the_rest(shops.copy(published, folder))
     db.suppress(db.sql("select top 9 CustomerId from ListMembers order by all"))
     assert {macro.removeprefix("(select ").split("(")[0] for macro in MACROS} == {
         name for name in public_objects() if name[0].islower()
@@ -63,39 +61,41 @@ def demo(tmp_path_factory):
     return db.store.path.rename(folder / "renamed copy.db"), queries, [pytest.approx(a, rel=1e-6) for a in answers]
 
 
-def ask(command, demo, **options):
-    done = subprocess.run(command, input=json.dumps([str(demo[0]), demo[1]]), text=True, capture_output=True, **options)
+def ask(command, filled, **options):
+    done = subprocess.run(
+        command, input=json.dumps([str(filled[0]), filled[1]]), text=True, capture_output=True, **options
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("release", ["==1.1.3", "==1.4.*", "==1.5.*", ">=2"])
-def test_duckdb_releases(demo, release, tmp_path):
+def test_duckdb_releases(filled, release, tmp_path):
     install = [sys.executable, "-m", "uv", "pip", "install", "-q", "--python", sys.executable, "--target", tmp_path]
     subprocess.run([*install, f"duckdb{release}"], check=True)
     for way in ("direct", "alias"):  # -S leaves out this environment's packages.
-        assert ask([sys.executable, "-S", "-c", PYTHON, way], demo, cwd=tmp_path) == demo[2]
+        assert ask([sys.executable, "-S", "-c", PYTHON, way], filled, cwd=tmp_path) == filled[2]
 
 
-def test_duckdbs_own_command_line(demo):
-    command = [Path(sys.executable).with_name("duckdb"), "-readonly", "-csv", "-noheader", demo[0]]
-    printed = subprocess.run(command, input=";\n".join(demo[1]), text=True, capture_output=True, check=True).stdout
-    assert [list(map(float, line.split(","))) for line in printed.splitlines()] == demo[2]
+def test_duckdbs_own_command_line(filled):
+    command = [Path(sys.executable).with_name("duckdb"), "-readonly", "-csv", "-noheader", filled[0]]
+    printed = subprocess.run(command, input=";\n".join(filled[1]), text=True, capture_output=True, check=True).stdout
+    assert [list(map(float, line.split(","))) for line in printed.splitlines()] == filled[2]
 
 
-def test_node(demo, tmp_path):
+def test_node(filled, tmp_path):
     (tmp_path / "package.json").write_text("{}")
     subprocess.run([shutil.which("npm"), "install", "--silent", "@duckdb/node-api"], cwd=tmp_path, check=True)
-    assert ask(["node", "--input-type=module", "-e", NODE], demo, cwd=tmp_path) == demo[2]
+    assert ask(["node", "--input-type=module", "-e", NODE], filled, cwd=tmp_path) == filled[2]
 
 
-def test_sqlalchemy_as_superset_uses_it(demo):
+def test_sqlalchemy_as_superset_uses_it(filled):
     import sqlalchemy
 
-    engine = sqlalchemy.create_engine(f"duckdb:///{demo[0]}?access_mode=read_only", poolclass=sqlalchemy.NullPool)
+    engine = sqlalchemy.create_engine(f"duckdb:///{filled[0]}?access_mode=read_only", poolclass=sqlalchemy.NullPool)
     assert "CustomerScores" in sqlalchemy.inspect(engine).get_view_names()
     with engine.connect() as con:
-        assert [list(con.exec_driver_sql(query).one()) for query in demo[1]] == demo[2]
+        assert [list(con.exec_driver_sql(query).one()) for query in filled[1]] == filled[2]
 
 
 def test_the_documented_engine_reaches_the_new_month_while_another_connection_stays_open(shop):

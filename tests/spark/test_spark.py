@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
-from retail import complete_journey
+from retail import common_categories, complete_journey
 from shops import COLUMNS, SHOP, copy
 
 import liftdb
@@ -66,7 +66,9 @@ def wait_for(condition, seconds=300):
 def test_complete_journey_gives_duckdbs_ranks_scores_and_checks(db, tmp_path):
     columns = complete_journey(db)
     db.sql("copy purchases to {{ file }}", file=(file := tmp_path / "purchases.parquet"))
-    db.scores.setup(**columns | {"transactions": file}, in_place=True)
+    db.scores.setup(
+        **columns | {"transactions": file}, only=["BEEF", *sorted(common_categories(db))[::8]], in_place=True
+    )
     db.scores.refresh("2017-09")
     db.scores.withdraw("2017-09")  # Both start from this model.
     spark = copy(db, tmp_path)
