@@ -79,6 +79,18 @@ def published(shared):
     return shared("shop", shops.build)
 
 
+@pytest.fixture(scope="session")
+def demo(shared):
+    """What `liftdb demo` builds. Do not change it."""
+
+    def build(path):
+        with pytest.raises(SystemExit) as stop:
+            main(["demo", str(path.parent)])
+        assert stop.value.code == 0
+
+    return shared("demo", build)
+
+
 @pytest.fixture
 def shop(published, tmp_path):
     return shops.copy(published, tmp_path)

@@ -79,9 +79,9 @@ def test_a_month_by_the_monthly_script_equals_one_by_the_commands(db, cli, tmp_p
 
 
 @pytest.mark.full
-def test_the_demo_answers_the_four_queries(cli, tmp_path):
+def test_the_demo_answers_the_four_queries(demo, cli, tmp_path):
+    db = copy(demo, tmp_path, "demo.duckdb")
     assert "are simulated" in cli("demo", tmp_path).out
-    db = liftdb.connect(tmp_path / "demo.duckdb")
     florida = "select top 500 * from CustomerScores where StateCode = 'FL' and CategoryCode = '3491'"
     by_lift, by_raw = (db.sql(f"{florida} order by {score} desc") for score in ("LiftScore", "RawScore"))
     assert len(by_lift) == 500

@@ -9,7 +9,6 @@ import shops
 from scipy.special import expit
 
 import liftdb
-from liftdb.demo import build_demo
 
 FLAGS = [
     "--disable-gpu",
@@ -19,13 +18,6 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-
-
-@pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    db = liftdb.connect(tmp_path_factory.mktemp("demo") / "demo.duckdb")
-    build_demo(db)
-    return db
 
 
 @pytest.fixture(scope="session")

@@ -27,6 +27,8 @@ from liftdb.store.score_sets import ScoreSet
 pytestmark = pytest.mark.full
 psutil, pyspark = pytest.importorskip("psutil"), pytest.importorskip("pyspark")
 os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13")
+# These Java processes end too soon to repay the optimizing compiler or a parallel collector.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 MASTER = "local-cluster[2,1,1024]"
 VIEWS = ["CustomerScores", "ScoreHistory", "LiftCurves", "LiftChecks", "LocalLift", "ProbabilityBands", "ScoreHealth"]
 
