@@ -19,7 +19,7 @@ where customer_id is not null
 with everyone as (
     select customer_id from _liftdb.uplift_scores where experiment in (select experiment from _liftdb.experiments where has_scored_ids)
     union select customer_id from _liftdb.list_members
-    {% for schema in schemas %}union select CustomerId from {{ schema }}CustomerScores {% endfor %}
+    {% for schema in schemas %}union select CustomerId from {{ schema }}ScoreHistory where Period = (select Period from {{ schema }}Status) {% endfor %}
     {% if also %}union select customer_id from {{ also }}{% endif %}
 )
 select customer_id, {{ person("customer_id") }} as person from everyone

@@ -13,3 +13,17 @@
 {% macro shown(id, session) -%}
 {% if session.setting("has_control_group") %}({{ id }} in (select customer_id from {{ standing }})){% else %}false{% endif %}
 {%- endmacro %}
+
+{# The same for ids that may not be enrolled, such as those of a scored table. It makes the draw for each row. #}
+{% macro shown_by_draw(id, session) -%}
+{% if session.setting("has_control_group") -%}
+{% set seed, share = session.rows("lib/control.standing_draw")[0] -%}
+{{ is_drawn(id, {"seed": seed, "share": share}) }}
+{%- else %}false{% endif %}
+{%- endmacro %}
+
+{% macro standing_draw() %}
+select seed, share from _liftdb.control_groups where until is null
+{% endmacro %}
+
+{% set meaning = "Whether the customer is in the standing control group, and so must not be contacted." %}

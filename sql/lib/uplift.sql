@@ -1,4 +1,6 @@
 {# What the uplift steps share. #}
+{% import "lib/control.sql" as control %}
+{% import "lib/suppression.sql" as suppression %}
 
 {# The columns that start a row of an uplift table, and the condition that finds such rows. #}
 {% macro key(experiment, arm) %}{{ experiment | literal }} as experiment, {{ arm | literal }} as arm{% endmacro %}
@@ -30,4 +32,11 @@ struct_pack({% for name in features %}{{ name | ident }} := {{ name | ident }}{{
 {# The weight of a row of an arm or of control: 1 over its chance of that, or 1 if the chances were the same for all. #}
 {% macro mass(campaign, arm) -%}
 coalesce(1 / case when __arm = {{ arm | literal }} then __propensity * __shares[{{ campaign.number(arm) + 1 }}] else 1 - __propensity end, 1)
+{%- endmacro %}
+
+{# Whether a scored row's customer is neither suppressed nor in the control group. A row's number is in no group. #}
+{% macro may_be_contacted(session) -%}
+(not {{ suppression.shown("customer_id", session) }}
+    and not ({{ control.shown_by_draw("customer_id", session) }}
+        and experiment in (select experiment from _liftdb.experiments where has_scored_ids)))
 {%- endmacro %}

@@ -32,7 +32,6 @@ placed as (
         row_number() over ranking as place, count(*) over (partition by ladder) as everyone,
         everyone * sum({{ millionths }}) over ranking - place * sum({{ millionths }}) over (partition by ladder) as surplus
     from CustomerScores join (select CategoryCode, Market, ladder from scopes) using (CategoryCode, Market)
-    where not {{ shown.column("Suppressed") }} and not {{ shown.column("InControlGroup") }}
     window ranking as (partition by ladder order by LiftScore desc, CustomerId rows unbounded preceding)
 ),
 turning_points as (select ladder, first(place order by surplus desc, place) as turn from placed where surplus > 0 group by ladder),

@@ -4,7 +4,7 @@
 {# The published customers, and those of them that the column holds. #}
 {% macro matched(rows, column) %}
 select count(*), count(*) filter (id in (select {{ lib.text("r." ~ column | ident) }} from {{ rows }} r))
-from (select distinct CustomerId as id from CustomerScores)
+from (select distinct CustomerId as id from ScoreHistory where Period = (select Period from Status))
 {% endmacro %}
 
 {# The ids, those with purchases on several days, and the days that the purchases span. #}

@@ -22,3 +22,8 @@ select ['targeted', 'contact everyone', 'contact no one'][place] as Policy, {{ l
 from plans, (select Population from TargetingPolicy where Experiment = {{ name | literal }} and Chosen)
 order by place
 {% endmacro %}
+
+{# The experiments whose policy has been applied to scored customers. #}
+{% macro with_policy() %}
+select distinct experiment from _liftdb.uplift_contacts order by experiment
+{% endmacro %}

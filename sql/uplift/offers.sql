@@ -1,5 +1,5 @@
 {# What each arm is predicted to earn from each customer: rows of (customer, offer, gain, cost), and what else is known. #}
-{% import "lib/suppression.sql" as suppression %}
+{% import "lib/uplift.sql" as uplift %}
 
 {# The offers that a plan may send. #}
 {% macro costs(terms) -%}
@@ -39,7 +39,7 @@ from ({{ priced("uplift_rows", experiment, terms, "position") }})
 
 {% macro scored(experiment, terms, session) %}
 select customer_id as customer, offer,
-    customer_type <> 'unknown' and not {{ suppression.shown("customer_id", session) }} as is_allowed,
+    customer_type <> 'unknown' and {{ uplift.may_be_contacted(session) }} as is_allowed,
     uplift, baseline, value, cost, value * uplift - cost as gain
 from ({{ priced("uplift_scores", experiment, terms, "customer_id") }})
 {% endmacro %}

@@ -1,15 +1,11 @@
 {% import "lib/uplift.sql" as uplift -%}
 {% import "lib/uplift_comments.sql" as shared -%}
-{% import "lib/suppression.sql" as suppression -%}
-{% import "lib/control.sql" as control -%}
 create or replace view ContactList as
 select experiment as Experiment, customer_id as CustomerId, contact as Contact, case when contact then arm end as Arm,
     uplift as ExpectedUplift, profit as ExpectedProfit, rank as Rank, doubt as Doubt,
     caveat as Caveat
 from _liftdb.uplift_contacts left join {{ uplift.doubts }} using (experiment)
-where not {{ suppression.shown("customer_id", score_set.session) }}
-    and not ({{ control.shown("customer_id", score_set.session) }}
-        and experiment in (select experiment from _liftdb.experiments where has_scored_ids));
+where {{ uplift.may_be_contacted(score_set.session) }};
 
 {{ lib.comments("ContactList", "One row per experiment with a policy and scored customer who is neither suppressed nor in the control group: the arm that the recommended plan gives them, or none.", {
     "Experiment": "The experiment's name.",

@@ -18,7 +18,7 @@ from _liftdb.uplift_policies left join {{ uplift.doubts }} using (experiment);
     "High": "Its upper end.",
     "Chosen": "Whether the training rows chose this cut-off. It is PolicyComparison's Targeted plan.",
     "WithinBudget": "Whether the budget pays for this many contacts.",
-    "Population": "The number of scored customers who are not suppressed or, if none are, of the experiment's.",
+    "Population": "The number of scored customers who may be contacted or, if none are scored, of the experiment's.",
     "Value": "The worth of one unit of the outcome. NULL if each customer has their own.",
     "Cost": "The cost of one contact. NULL if the arms' differ.",
     "Budget": "The most to spend on contacts. NULL is no limit.",

@@ -22,7 +22,7 @@ def test_a_suppressed_customer_is_in_no_lists_file_until_undone(shop, cli, tmp_p
     gone, results = min(before), shop.sql("from ListResults")
     ids(gone, "newcomer").to_csv(tmp_path / "no.csv", index=False)
     assert "to the do-not-contact list" in cli("suppress", shop.store.path, "--customers", tmp_path / "no.csv").out
-    assert set(shop.sql("from CustomerScores where Suppressed")["CustomerId"]) == {gone}
+    assert set(shop.sql("from ScoreHistory where Suppressed")["CustomerId"]) == {gone}
     assert exported("old") == before - {gone}
     assert shop.sql("from ListResults").equals(results)
     assert exported("new", "select CustomerId from people") & {gone} == set()
@@ -50,7 +50,7 @@ def test_suppression_reaches_policies_and_sets_and_outlasts_forgetting(db):
     assert b"zq.ann" not in db.store.path.read_bytes().lower()
     db.load("sales", sales, replace=True)
     db.scores.refresh()
-    assert set(db.sql("from other.CustomerScores where Suppressed")["CustomerId"]) == {"Zq.Ann@example.com"}
+    assert set(db.sql("from other.ScoreHistory where Suppressed")["CustomerId"]) == {"Zq.Ann@example.com"}
     db.list.create("a", "from other.CustomerScores")
     assert db.sql("from ListMembers where CustomerId ilike 'zq%'").empty
 

@@ -26,11 +26,10 @@ def test_no_new_list_or_plan_holds_a_member_and_each_start_is_a_new_draw(july, c
     july.list.create("early", TEA)
     july.control.start(0.2, on="2024-07-01")
     assert "their days reach into its own: 'early'" in caplog.text
-    first, everyone = group(july), july.sql(TEA)
+    first, everyone = group(july), july.sql("from ScoreHistory where CategoryCode = '3705' and Period = '2024-07-01'")
+    assert set(july.sql(TEA)["CustomerId"]) == set(everyone["CustomerId"]) - first
     assert set(everyone.query("InControlGroup")["CustomerId"]) == first & set(everyone["CustomerId"])
     assert stats.binomtest(len(first), 4000, 0.2).pvalue > 0.001
-    july.list.create("early", TEA, output=tmp_path / "early.csv")
-    assert len(pd.read_csv(tmp_path / "early.csv")) == len(everyone)
     newcomers = pd.DataFrame({"CustomerId": [f"N{number}" for number in range(300)]})
     july.list.create("new", f"select unnest({newcomers['CustomerId'].tolist()}) as CustomerId")
     july.list.plan("plan", OFFER)
@@ -102,6 +101,8 @@ def test_a_start_on_the_wrong_day_is_named_and_can_be_taken_back_that_day(july, 
     assert f"needs the purchases from {since}" in cli("control", "results", july.store.path).out
     july.control.end()
     assert str(july.control.start(0.2, on="2024-07-01")["Since"][0]) == "2024-07-01"
+    july.control.end(on="2024-07-01")
+    assert july.sql("from _liftdb.control_groups").empty
 
 
 def test_erased_members_and_new_ids_are_named(july, caplog):

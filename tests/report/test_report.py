@@ -103,7 +103,7 @@ def test_the_page_reads_public_views_and_holds_no_customers(published, tmp_path)
 
 def test_the_first_list_ends_where_the_ranking_falls_to_the_average(mailed, tmp_path):
     ladder = written(mailed, tmp_path)[1]["ladder"]
-    scores = mailed.sql("from CustomerScores where not Suppressed order by LiftScore desc, CustomerId")
+    scores = mailed.sql("from CustomerScores order by LiftScore desc, CustomerId")
     for rung in ladder[ladder.IsDefault & (ladder.Market == "")].itertuples():
         chances = scores.Probability[scores.CategoryCode == rung.CategoryCode]
         assert rung.Customers == rung.Size == (chances - chances.mean()).cumsum().argmax() + 1
@@ -126,7 +126,7 @@ def test_every_rung_is_list_forecast_of_its_rows(mailed, tmp_path):
         )"""
 
     expected = mailed.sql(f"""
-        with scores as materialized (from CustomerScores where not Suppressed),
+        with scores as materialized (from CustomerScores),
         rungs as materialized ({" union all ".join(map(rows_of, ladder.itertuples()))})
         from list_forecast('rungs', grp := Rung)
     """)

@@ -100,6 +100,7 @@ def score_table(score_set: ScoreSet, name: str, table: Source, id: str | None) -
     table.require_numbers(session, [column for column, is_text in features.items() if not is_text])
     rows, _ = _read(session, table, features, id and table.column(id), outcome=None, seed=0)
     table.report_unseen(session, ranker.model.features)
+    score_set.save_setting("has_scored_ids", (score_set.setting("has_scored_ids") or {}) | {name: bool(id)})
     scores, segments = _lift_scores(backend, _candidates(backend, rows, None), ranker, promises, Setup("features"))
     warn_if_implausible(backend, scores, segments, promise, table.name, PLAUSIBLE_FACTOR)
     return session.frame(

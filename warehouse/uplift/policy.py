@@ -7,7 +7,7 @@ from liftdb.sql import InputError, literal
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.uplift.allocation import allocate
-from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.experiment import Experiment, load
 from liftdb.uplift.terms import Terms
 
 log = logging.getLogger(__name__)
@@ -78,6 +78,16 @@ def decide(session: Session, experiment: Experiment, terms: Terms) -> None:
         log.warning("No customers are scored yet, so ContactList is empty. `uplift score` will fill it.")
     if experiment.doubt:
         log.warning("These profits cannot be trusted, so ContactList contacts no one. %s", experiment.doubt)
+
+
+def renew_policies(session: Session) -> None:
+    """Decide every policy again on its stored terms, after a change in who may be contacted."""
+    for (name,) in session.rows("uplift/contacts.with_policy"):
+        experiment = load(session, name)
+        if experiment.terms:
+            with session.scope():
+                decide(session, experiment, experiment.terms)
+            log.info("The policy of %r now covers those who may be contacted.", name)
 
 
 def _rank(session: Session, offers: object, budget: float | None) -> Relation:

@@ -6,8 +6,10 @@
 {% set parquet = {current: (score_set.setting("parquet") or {}).get(current, {})} %}
 {% set own_columns, later = score_set.setting("customer_columns") or [], {} %}
 {{ row_columns(score_set.target, later) }}
-{% set _ = later.update(Suppressed=[suppression.shown("s.customer_id", score_set.session), suppression.meaning]) %}
-{% set _ = later.update(InControlGroup=[control.shown("s.customer_id", score_set.session), "Whether the customer is in the standing control group, and so must not be contacted."]) %}
+{% set _ = later.update(
+    Suppressed=["false", "Always false: this view leaves out the do-not-contact list. ScoreHistory has everyone."],
+    InControlGroup=["false", "Always false: this view leaves out the control group. ScoreHistory has everyone."],
+) %}
 {% set meanings = dict(about_scores, Month=about.Month, Market=about.Market, CategoryCode=about.CategoryCode) %}
 create or replace view CustomerScores as
 select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,
@@ -20,9 +22,12 @@ select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.mar
     {%- endfor %}
 from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.tables }}.segments using (period, segment)) s
     {% if own_columns %}left join {{ stored(score_set.tables, "customers", parquet) }} c using (customer_id){% endif %}
-where s.period = (select max(period) from {{ score_set.tables }}.score_periods);
+where s.period = (select max(period) from {{ score_set.tables }}.score_periods)
+    and not {{ suppression.shown("s.customer_id", score_set.session) }}
+    and not {{ control.shown("s.customer_id", score_set.session) }};
 
-{{ lib.comments("CustomerScores", "One row per customer and category, for the current period.", dict(
+{{ lib.comments("CustomerScores",
+    "One row per customer and category, for the current period, less the suppressed and the control group.", dict(
     {}.fromkeys(own_columns, "From the customer table, as it was at the last refresh or load."),
     LastPurchaseDate="When the customer last bought the category, before the period.", **meanings
 )) }}

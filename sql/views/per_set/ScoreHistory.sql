@@ -1,8 +1,14 @@
 {% from "lib/scores.sql" import month_of, about, about_scores, label, score_columns, stored %}
 {% from "lib/forecast.sql" import row_columns %}
+{% import "lib/suppression.sql" as suppression %}
+{% import "lib/control.sql" as control %}
 {% set parquet, target = score_set.setting("parquet") or {}, score_set.target %}
 {% set later, meanings = {}, dict(about_scores) %}
 {{ row_columns(target, later) }}
+{% set _ = later.update(
+    Suppressed=[suppression.shown("s.customer_id", score_set.session), suppression.meaning],
+    InControlGroup=[control.shown("s.customer_id", score_set.session), control.meaning],
+) %}
 create or replace view ScoreHistory as
 select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.market as Market, s.category as CategoryCode,
     {{ score_columns() }},
@@ -15,7 +21,8 @@ from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.t
     join {{ score_set.tables }}.score_periods m using (period)
     left join {{ stored(score_set.tables, "outcomes", parquet) }} o using (period, category, customer_id);
 
-{{ lib.comments("ScoreHistory", "One row per customer, category and published period.", dict(
+{{ lib.comments("ScoreHistory",
+    "One row per customer, category and published period. It includes those who must not be contacted.", dict(
     about,
     Outcome=target.meaning ~ ", NULL until the period is checked.",
     ModelVersion="The model's version in ScoreModels. NULL for your own raw scores.",

@@ -17,5 +17,5 @@ from current_period c left join {{ score_set.tables }}.score_periods m using (pe
     "IsStale": "Whether that day has passed.",
     "Audience": "all, new or lapsed.",
     "ModelVersion": "The model's version in ScoreModels.",
-    "Scores": "The number of rows in CustomerScores.",
+    "Scores": "The number of current scores, with those of the suppressed and the control group.",
 }) }}

@@ -25,10 +25,12 @@ class Control:
         from liftdb.campaigns.control.group import start_group
         from liftdb.campaigns.control.results import renew_control_results, vet_first_day
         from liftdb.campaigns.control.sizing import smallest_effects
+        from liftdb.uplift.policy import renew_policies
 
         group = start_group(self.store.session, share, on)
         vet_first_day(self.store.session, group)
         renew_control_results(self.store.session)
+        renew_policies(self.store.session)
         return smallest_effects(self.store.session, group)
 
     @workflow("control end", call="end_control")
@@ -40,8 +42,10 @@ class Control:
         """
         from liftdb.campaigns.control.group import end_group
         from liftdb.campaigns.control.results import renew_control_results, show_control_results
+        from liftdb.uplift.policy import renew_policies
 
         end_group(self.store.session, on)
+        renew_policies(self.store.session)
         renew_control_results(self.store.session)
         return show_control_results(self.store.session)
 

@@ -70,13 +70,13 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
 def end_group(session: Session, on: str | None) -> None:
     if not (group := standing_group(session)):
         raise InputError("No control group stands.")
-    if on is None and today() <= group.since:
-        log.info("The group of %s has not stood for a whole day, so it is removed.", group.since)
+    until = today() if on is None else parse_day(on, "--on")
+    if until <= group.since:
+        log.info("The group of %s ends on or before its first day, so it is removed.", group.since)
         session.run("campaigns/control/group.remove", group=group)
+    elif until > today():
+        raise InputError(f"--on must be today or earlier, since the group can be mailed at once. It is {until}.")
     else:
-        until = today() if on is None else parse_day(on, "--on")
-        if not group.since <= until <= today():
-            raise InputError(f"--on must be from {group.since}, when the group started, to today. It is {until}.")
         session.run("campaigns/control/group.end", group=group, until=until)
     session.save_setting("has_control_group", False)
 
