@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 
 import liftdb
 from liftdb.demo.shop import simulate_shop
@@ -28,6 +29,8 @@ with tempfile.TemporaryDirectory() as folder:
 
     db.scores.refresh("2024-05")
     db.list.create("measured", best.format(400), holdout=0.3)
+    offer = {"Offer": "gift", "CategoryCode": shop.codes[1], "Cost": 0.1, "Value": 20, "Increase": 0.5}
+    db.list.plan("measured plan", pd.DataFrame([offer]), holdout=0.3, margin=0.4)
     db.load("sales", sales[sales["Date"].dt.month == 5], append=True)
 
     db.scores.refresh("2024-06")
@@ -38,6 +41,7 @@ with tempfile.TemporaryDirectory() as folder:
     db.scores.refresh("2024-07")
     db.list.create("running", best.format(400), holdout=0.3, sent="2024-07-25", days=21, seed=7)
     add_the_rest(db, customers=1000)
+    db.suppress(shop.customers[["CustomerId"]].iloc[::25])
     with db.store.write("compact", compact=True):
         pass
     with duckdb.connect(path, read_only=True) as con:

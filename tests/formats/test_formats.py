@@ -1,6 +1,7 @@
 """A warehouse of each released format opens whole, and goes on working."""
 
 import lzma
+import re
 from pathlib import Path
 
 import duckdb
@@ -26,6 +27,12 @@ def old(request, tmp_path):
 def test_every_format_has_a_sample():
     samples = {path.name for path in Path(__file__).parent.glob("*.xz")}
     assert samples == {f"{number}.duckdb.xz" for number in range(1, current_format() + 1)}
+
+
+def test_no_migration_calls_a_live_template():
+    migrations = sorted((Path(__file__).parents[2] / "sql" / "migrations").glob("*/*.sql"))
+    calls = re.compile(r"{%-? *(import|from|include)\b|\blib\.")
+    assert migrations and [path.name for path in migrations if calls.search(path.read_text())] == []
 
 
 def test_reading_leaves_the_file_as_it_was(old, tmp_path):

@@ -35,10 +35,10 @@ def test_a_lost_view_a_moved_column_and_a_changed_default_are_noticed():
     released = json.loads(RELEASES[0].read_text())
     changed = copy.deepcopy(released)
     del changed["views: Runs"]
-    changed["views: Status"]["ordered"].insert(8, {"required": False, "column": "New DATE"})
+    changed["views: Status"]["ordered"].insert(9, {"required": False, "column": "New DATE"})
     changed["commands: scores setup"]["named"]["--seed"]["default"] = 1
     assert breaks(released, changed) == [
         "commands: scores setup: --seed changed",
         "views: Runs is gone",
-        "views: Status: 8 changed",
+        "views: Status: 9 changed",
     ]

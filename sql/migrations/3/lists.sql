@@ -1,7 +1,5 @@
 -- A list keeps its definition, its costs and the tests of its balance. Older lists share their period's draw, and take
 -- their set's setup as it is now. Their categories stay NULL, which stands for those that the set has when they are measured.
-{% import "lib/balance.sql" as balance %}
-{% import "campaigns/measuring/overlaps.sql" as overlaps %}
 alter table _liftdb.lists add column kind varchar;
 alter table _liftdb.lists add column has_own_draw boolean;
 alter table _liftdb.lists add column definition varchar;
@@ -46,7 +44,3 @@ set kind = 'query', has_own_draw = false, erased = 0, erased_held_out = 0,
         where m.list = l.list and (m.revenue is not null or l.outcome is null and m.converted is not null)
     );
 update _liftdb.list_members set is_first = rowid in (select min(rowid) from _liftdb.list_members group by list, customer_id);
-
-{{ overlaps.mark_from_scratch("_liftdb.lists") }};
-insert into _liftdb.list_balance by name {{ balance.of_draw("_liftdb.lists", "_liftdb.list_members") }};
-insert into _liftdb.list_balance by name {{ balance.of_reach("_liftdb.lists") }};
