@@ -49,6 +49,9 @@ def test_every_view_keeps_its_columns_and_rows_and_the_tables_match_a_new_file(o
             "select view_name from duckdb_views() where not internal and view_name != 'Runs'"
         ).fetchall()
         before = {name: con.sql(f"from {name} order by all").df() for (name,) in names}
+    withheld = old.sql("select distinct CustomerId from ScoreHistory where Suppressed or InControlGroup")["CustomerId"]
+    rows = before["CustomerScores"]  # Since format 4, it leaves out those who must not be contacted.
+    before["CustomerScores"] = rows[~rows["CustomerId"].isin(withheld)].reset_index(drop=True)
     for warehouse in (old, db):
         warehouse.sql("create table anything (n integer)")
     for name, rows in before.items():
