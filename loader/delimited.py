@@ -16,6 +16,7 @@ import duckdb
 
 from liftdb.loader import aligned, margins
 from liftdb.loader.lines import VALUE, Row, Table, filled, is_rule, parse, stated_count
+from liftdb.loader.options import Options
 from liftdb.loader.rows import MOST_LINE_BYTES, Rows
 from liftdb.sql import InputError, listing, render
 
@@ -32,7 +33,9 @@ MARK = re.compile(r"[\t;|,]")
 YEAR = re.compile(r"(19|20)\d\d")
 
 
-def open_rows(con: duckdb.DuckDBPyConnection, path: Path, name: str, separator: str | None = None) -> Rows:
+def open_rows(
+    con: duckdb.DuckDBPyConnection, path: Path, name: str, options: Options, separator: str | None = None
+) -> Rows:
     """Return the rows of a scratch file in UTF-8."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * MOST_LINE_BYTES))
     if not separator:
@@ -64,10 +67,13 @@ def open_rows(con: duckdb.DuckDBPyConnection, path: Path, name: str, separator: 
     totals += footer.totals
 
     body = [row for row in table[skip:] if any(row)]
-    if not body:
+    if options.lists_ids:  # Its first row may be data, and its only row.
+        header = [cell if cell.casefold() not in map(str.casefold, header[:n]) else "" for n, cell in enumerate(header)]
+    elif not body:
         raise InputError(f"{name} has a header but no rows.")
-    _require_names(header, body[0], f"Line {start + 1} of {name}")
-    header = _fit_header(header, body)
+    else:
+        _require_names(header, body[0], f"Line {start + 1} of {name}")
+    header = _fit_header(header, body) if body else header
     rows = Rows(name, header)
     path = path.rename(path.with_name(rows.key))
     layout = {"path": path, "separator": separator, "header": header, "rules": rules, "longest": MOST_LINE_BYTES}

@@ -45,6 +45,7 @@ class Reader:
         self.is_typed = all(part.is_typed for part in parts)
         self.text = {column.casefold() for column in options.text}
         self.codes = {column.casefold() for column in options.codes}
+        self.numbers = {column.casefold() for column in options.numbers}
         self.profiles: dict[str, dict[str, Any]] = {}
         self.kinds: dict[str, str] = {}
 
@@ -78,12 +79,14 @@ class Reader:
             return ["verbatim"]
         if not profile["cells"]:
             return ["empty"]
+        if self.options.lists_ids:
+            return ["text"]
         fits = [kind for kind, count in profile["fits"].items() if count == profile["cells"]]
         if key in self.codes:
             return ["code" if "code" in fits else "text"]
         if profile["shortened"] and CODE_NAME.search(column):  # As numbers, they would pass for whole ids.
             return ["text"]
-        if self._loss(column):
+        if self._has_phone_form(column) or self._loss(column):
             return ["text"]
         if self.is_typed:  # A frame or a Parquet file could have held numbers, but dates often come as text.
             fits = [kind for kind in fits if kind in ("date", "timestamp", *ORDERS) or kind == "compact"]
@@ -139,9 +142,18 @@ class Reader:
                 kind = CONVERTED.get(stored, "stored")
             elif kind == "text" and self.is_typed:
                 kind = "trimmed"
-            elif kind == "text" and self.kinds.get(column) != kind and column.casefold() not in self.codes:
+            elif kind == "text" and self.kinds.get(column) != kind and not self._is_meant_as_text(column):
                 self._warn_of_strays(column)
             self.kinds[column] = "verbatim" if column.casefold() in self.text else kind
+
+    def _is_meant_as_text(self, column: str) -> bool:
+        return self.options.lists_ids or column.casefold() in self.codes or self._has_phone_form(column)
+
+    def _has_phone_form(self, column: str) -> bool:
+        """Return whether the cells are digits whose leading + is part of an id, as in a phone number, and no sign."""
+        profile = self.profiles[column]
+        is_always_there = profile["with_plus"] == profile["cells"] and column.casefold() not in self.numbers
+        return bool(profile["is_digits"] and (profile["has_long_plus"] or is_always_there))
 
     def _conventions(self, candidates: dict[str, list[str]]) -> set[str]:
         """Return the date orders and decimal marks that some column of the file is sure to follow."""

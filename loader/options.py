@@ -45,6 +45,8 @@ class Options:
     decimal: str | None = None
     text: Sequence[str] = ()  # Columns to keep as they are written.
     codes: Sequence[str] = ()  # Columns that join text in a table, so they are neither numbers nor dates.
+    numbers: Sequence[str] = ()  # Columns that join numbers in a table.
+    lists_ids: bool = False  # Whether it is a list of ids, whose cells stay text and which may have no header.
 
     def __post_init__(self) -> None:
         for option, value, known in (

@@ -80,7 +80,7 @@ def _open(con: duckdb.DuckDBPyConnection, path: Path, options: Options, scratch:
         return typed.parquet(con, path)
     if start in (ZIP, OLD_WORKBOOK):
         workbook.write_csv(path, options.sheet, scratch)
-        return delimited.open_rows(con, scratch, path.name, separator=",")
+        return delimited.open_rows(con, scratch, path.name, options, separator=",")
     try:
         _write_utf8(path, start.startswith(GZIP), options.encoding, scratch)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -89,7 +89,7 @@ def _open(con: duckdb.DuckDBPyConnection, path: Path, options: Options, scratch:
         raise InputError(f"Cannot decode {path.name}. Give `liftdb load` its --encoding. ({error})") from error
     if typed.is_json(scratch) or {".json", ".jsonl", ".ndjson"} & set(path.suffixes[-2:]):
         return typed.json(con, scratch, path.name)
-    return delimited.open_rows(con, scratch, path.name)
+    return delimited.open_rows(con, scratch, path.name, options)
 
 
 def _first_bytes(path: Path) -> bytes:

@@ -211,27 +211,29 @@ class Warehouse:
         return save_features(self.store.session, table, as_of, replace)
 
     @workflow("suppress", call="suppress_customers")
-    def suppress(self, customers: Data, *, undo: bool = False) -> "pd.DataFrame":
+    def suppress(self, customers: Data, *, undo: bool = False, force: bool = False) -> "pd.DataFrame":
         """Keep these customers out of every later list. Return how many were added or removed, and the total.
 
         Args:
             customers (SOURCE): Their ids.
             undo: Take them off the do-not-contact list.
+            force: Record the ids even if they match nobody and are written unlike the customers'.
         """
-        from liftdb.campaigns.suppress import suppress
+        from liftdb.purchases.opt_outs import suppress
 
-        return suppress(self.store.session, customers, undo=undo)
+        return suppress(self.store.session, customers, undo=undo, force=force)
 
     @workflow("forget", call="forget_customers", compact=True)
-    def forget(self, customers: Data) -> "pd.DataFrame":
+    def forget(self, customers: Data, *, force: bool = False) -> "pd.DataFrame":
         """Erase these customers. Return where they were found, and whether they were erased there.
 
         Args:
             customers (SOURCE): Their ids.
+            force: Record the ids even if they match nobody and are written unlike the customers'.
         """
         from liftdb.campaigns.forget import forget
 
-        return forget(self.store.session, customers)
+        return forget(self.store.session, customers, force=force)
 
 
 def connect(

@@ -90,7 +90,8 @@ def _append(
 ) -> None:
     blank = _blank_columns(session, old.sql, old.columns)
     codes = [column for column, kind in old.columns.items() if kind == "VARCHAR" and column not in blank]
-    options = dataclasses.replace(options, codes=codes)
+    numbers = [column for column, kind in old.columns.items() if kind != "VARCHAR"]
+    options = dataclasses.replace(options, codes=codes, numbers=numbers)
     loader.read(session.con, data, INCOMING, options, temporary=True, number_files=True)
     columns = session.columns(INCOMING)
     del columns[loader.FILE]

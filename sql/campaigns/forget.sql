@@ -1,27 +1,35 @@
 {# Find and erase the customers in `ids`. #}
 {% from "lib/ids.sql" import person %}
 
-{# Whether a text holds one of the ids as a whole word, in any letter case. #}
-{% macro mentions_an_id(text, ids) -%}
-exists (
-    from {{ ids }}
-    where case when contains(lower({{ text }}), lower(person))
-        then regexp_matches({{ text }}, '(?i)(^|\W)' || regexp_escape(person) || '(\W|$)') end
-)
+{# Whether an id is too unusual to stand in a text by chance: an address, a long number, or a code with a digit. #}
+{% macro is_distinctive(id) -%}
+(contains({{ id }}, '@') or regexp_matches({{ id }}, '\d{9}')
+    or (len({{ id }}) >= 6 and regexp_matches({{ id }}, '\pL') and regexp_matches({{ id }}, '\d')))
 {%- endmacro %}
 
-{# Every stored column that could hold a customer id. #}
-{% macro columns() %}
-select schema_name, table_name, column_name, data_type
-from duckdb_columns() semi join duckdb_tables() using (table_oid)
-where database_name = current_database() and (not starts_with(schema_name, '_liftdb') or column_name = 'customer_id')
-order by all
-{% endmacro %}
-
-{% macro matches(rows, column, ids, erase=false, others=false) %}
-{{ "delete" if erase else "select count(*)" }} from {{ rows }} t
-where {{ "not" if others }} exists (from {{ ids }} i where i.person = {{ person(lib.text("t." ~ column | ident)) }})
-{% endmacro %}
+{# Whether a text mentions one of the ids, in any letter case. A distinctive id counts wherever it is a whole word.
+   Any other, such as 5 or West, counts only where SQL gives it as a customer's: compared with a column that has one
+   of the `id_names`, named as one, or in a list of values. An error message may also quote it, or a line that has it. #}
+{% macro mentions_an_id(text, ids, id_names, is_message=false) -%}
+{% set patterns = [
+    "\\b<COLUMN>\"?(::\\w+| as \\w+\\))?\\s*(==?|!=|<>|(not\\s+)?(in|i?like)\\b)"
+        ~ "\\s*([(\\[]([^)\\]]*,)?)?\\s*'?<ID>'?(\\s|[,;:)\\]]|$)",
+    "(^|[\\s,(])'?<ID>'?\\s*(=|as)\\s*\"?<COLUMN>\\b",
+    "\\bvalues\\s*(\\(.*\\)\\s*,\\s*)?\\(\\s*'?<ID>'?\\s*[,)]",
+] + (["'<ID>'", "It starts: (.*[,;|\\t\"])?<ID>([,;|\\t\"]|$)"] if is_message else []) -%}
+{% set column -%}
+'(' || array_to_string([regexp_escape(name) for name in {{ id_names | literal }}], '|') || ')'
+{%- endset -%}
+exists (
+    from {{ ids }}
+    where case when not contains(lower({{ text }}), lower(person)) then false
+        when {{ is_distinctive("person") }}
+            then regexp_matches({{ text }}, '(?i)(^|[^\w.])' || regexp_escape(person) || '(\W|$)')
+        else regexp_matches({{ text }}, '(?is)' || replace(
+            replace({{ patterns | join("|") | literal }}, '<COLUMN>', {{ column }}), '<ID>', regexp_escape(person)
+        )) end
+)
+{%- endmacro %}
 
 {% macro ids_in(rows, column) %}
 select {{ lib.text(column | ident) }} as customer_id from {{ rows }}
@@ -50,14 +58,14 @@ copy (
 {% endmacro %}
 
 {# Free text that mentions one of the customers goes whole. #}
-{% macro erase_texts(ids) %}
-{% for table, column in [("runs", "error"), ("lists", "query")] -%}
-update _liftdb.{{ table }} set {{ column }} = '(erased)' where {{ mentions_an_id(column, ids) }};
-{% endfor %}
+{% macro erase_texts(ids, id_names) %}
+update _liftdb.runs set error = '(erased)' where {{ mentions_an_id("error", ids, id_names, is_message=true) }};
+update _liftdb.lists set query = '(erased)' where {{ mentions_an_id("query", ids, id_names) }};
 {% endmacro %}
 
 {# The user's views whose definition mentions one of the customers. #}
-{% macro mentions(ids, ours) %}
+{% macro mentions(ids, id_names, ours) %}
 select schema_name, view_name from duckdb_views()
-where database_name = current_database() and not list_contains({{ ours | literal }}, view_name) and {{ mentions_an_id("sql", ids) }}
+where database_name = current_database() and not list_contains({{ ours | literal }}, view_name)
+    and {{ mentions_an_id("sql", ids, id_names) }}
 {% endmacro %}

@@ -2,6 +2,7 @@
 {% set plain = ["integer", "number", "code", "boolean", "compact", "date", "timestamp"] %}
 {% set spelled = ["point", "comma", "dmy", "mdy", "ymd"] %}
 {% set double_digits = 17 %}{# No double needs more to be written exactly. #}
+{% set fewest_phone_digits = 7 %}
 -- One row per column that holds a value: how many of its cells each kind fits, and what tells kinds apart.
 with stacked as (
     select unnest(range({{ columns | length }})) as position,
@@ -29,6 +30,9 @@ select position, sum(cells)::bigint as cells,
     { {% for kind in spelled %}'{{ kind }}': min(cell) filter ("{{ kind }}" is null), {% endfor %} } as strays,
     { {% for kind in spelled[:2] %}'{{ kind }}': bool_and("{{ kind }}" % 1 = 0 and abs("{{ kind }}") < 1e15), {% endfor %} } as whole,
     bool_or(regexp_full_match(cell, '0\d+')) as has_zeros,
+    bool_and(regexp_full_match(cell, '\+?[\d\pZ]+')) as is_digits,
+    coalesce(sum(cells) filter (starts_with(cell, '+')), 0)::bigint as with_plus,
+    bool_or(regexp_matches(cell, '^\+(\pZ*\d){{ "{" ~ fewest_phone_digits ~ "}" }}')) as has_long_plus,
     min(cell) filter ({{ cells.shortened("cell") }}) as shortened,
     list(distinct unit order by unit) filter (unit is not null) as units,
     min(cell) filter ({{ cells.is_joined_id("cell") }}) as joined_id,

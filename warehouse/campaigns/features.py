@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from liftdb.campaigns.changes import take_in_outcomes
-from liftdb.campaigns.ids import id_column
 from liftdb.campaigns.stored import stored_list
 from liftdb.inputs.sources import Source, stored_source
+from liftdb.purchases.id_files import id_column
 from liftdb.scores.backends.local import Local
 from liftdb.scores.published import stored_setup
 from liftdb.scores.sets import sets_in_use

@@ -3,16 +3,17 @@
 import glob
 import logging
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from liftdb.campaigns.control.group import note_erasure
-from liftdb.campaigns.ids import lookalikes, read_ids
-from liftdb.dialect.statements import tables_behind
-from liftdb.inputs.sources import Data, find_stored, stored_source
+from liftdb.inputs.sources import Data
+from liftdb.purchases.erasures import count_rows, erase_behind, erase_rows, record_erasure
+from liftdb.purchases.id_columns import Column, given_id_columns, stored_columns
+from liftdb.purchases.id_files import USUAL_NAMES, read_ids, require_customers_form
+from liftdb.purchases.ids import known_customers, lookalikes
 from liftdb.scores.parquet import every_run
-from liftdb.sql import ident, listing, render
+from liftdb.sql import listing, render
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
 from liftdb.store.session import Session
@@ -20,41 +21,32 @@ from liftdb.store.session import Session
 log = logging.getLogger(__name__)
 
 
-class Column(NamedTuple):
-    schema: str
-    table: str
-    name: str
-
-    @property
-    def rows(self) -> str:
-        return f"warehouse.{ident(self.schema)}.{ident(self.table)}"
-
-    @property
-    def place(self) -> tuple[str, str]:
-        return self.table if self.schema == "main" else f"{self.schema}.{self.table}", self.name
-
-
-def forget(session: Session, customers: Data) -> pd.DataFrame:
+def forget(session: Session, customers: Data, *, force: bool) -> pd.DataFrame:
     ids = read_ids(session, [customers])
-    stored = {Column(*column): kind for *column, kind in session.rows("campaigns/forget.columns")}
-    given = _given_id_columns(session)
+    stored, given = stored_columns(session), given_id_columns(session)
     ours = [column for column in stored if column.schema.startswith("_liftdb")]
     views = [column for column in given if column not in stored]
+    id_names = sorted({*USUAL_NAMES, *(column.name for column in given)})
+    if not force and not any(count_rows(session, ids, column) for column in [*given, *ours]):
+        require_customers_form(session, ids, known_customers(session))
 
+    record_erasure(session, ids)
     session.run("campaigns/forget.count_erased_members", ids=ids)
     note_erasure(session, ids)
-    erased = {column: _count(session, ids, column, erase=True) for column in stored if column in [*ours, *given]}
+    erased = {column: erase_rows(session, ids, column) for column in stored if column in [*ours, *given]}
     for view in views:
-        erased |= _erase_behind(session, ids, view, list(stored))
-    session.run("campaigns/forget.erase_texts", ids=ids)
+        erased |= erase_behind(session, ids, view)
+    session.run("campaigns/forget.erase_texts", ids=ids, id_names=id_names)
     found = [(*column.place, rows, "erased") for column, rows in erased.items()]
     found += [
         (pattern, "customer_id", _erase_in_parquet(session, ids, pattern), "erased") for pattern in every_run(session)
     ]
 
     others = [column for column, kind in stored.items() if column not in erased and _could_be_id(column.name, kind)]
-    left = [(*column.place, _count(session, ids, column)) for column in [*others, *views]]
-    for schema, view in session.rows("campaigns/forget.mentions", ids=ids, ours=list(public_objects())):
+    left = [(*column.place, count_rows(session, ids, column)) for column in [*others, *views]]
+    for schema, view in session.rows(
+        "campaigns/forget.mentions", ids=ids, id_names=id_names, ours=list(public_objects())
+    ):
         left.append((*Column(schema, view, "its definition").place, 1))
     if names := [f"{table}: {column}" for table, column, rows in left if rows]:
         log.warning("The same values are in %s. If they are ids, remove them and forget again.", listing(names, 99))
@@ -66,48 +58,8 @@ def forget(session: Session, customers: Data) -> pd.DataFrame:
         log.warning("None of these customers is in the warehouse. Check the ids' spelling and leading zeros.")
     if in_place := (session.setting("in_place") or {}).values():
         log.warning("Not reached: your own Parquet files %s.", listing(in_place, 99))
-    log.warning(
-        "Not reached: exported files, backups, the files you load from (loading them again brings the customers "
-        "back), and dashboards until they reconnect."
-    )
+    log.warning("Not reached: exported files, backups, the files you load from, and dashboards until they reconnect.")
     return pd.DataFrame(found, columns=["Table", "Column", "Rows", "Result"])
-
-
-def _given_id_columns(session: Session) -> list[Column]:
-    """Return the columns of the user's tables and views that liftdb was given as a customer id."""
-    columns = []
-    for name, column in session.setting("id_columns") or []:
-        if (stored := find_stored(session, name)) and (source := stored_source(session, name)) and source.find(column):
-            columns.append(Column(stored.schema, stored.name, source.column(column)))
-    return columns
-
-
-def _count(session: Session, ids: Relation, column: Column, *, erase: bool = False, others: bool = False) -> int:
-    return session.value(
-        "campaigns/forget.matches", rows=column.rows, column=column.name, ids=ids, erase=erase, others=others
-    )
-
-
-def _erase_behind(session: Session, ids: Relation, view: Column, stored: list[Column]) -> dict[Column, int]:
-    """Erase from the column behind a view's id. A view may rename it, so its name proves nothing.
-
-    The right column is one whose erasure takes all of these customers out of the view, and nobody else.
-    """
-    if not _count(session, ids, view):
-        return {}
-    behind = tables_behind(session, f"from {view.rows}")
-    everyone_else = _count(session, ids, view, others=True)
-    candidates = [
-        column for column in stored if (column.schema, column.table) in behind and _count(session, ids, column)
-    ]
-    for candidate in sorted(candidates, key=lambda column: column.name != view.name):
-        session.con.execute("begin")
-        rows = _count(session, ids, candidate, erase=True)
-        is_right = not _count(session, ids, view) and _count(session, ids, view, others=True) == everyone_else
-        session.con.execute("commit" if is_right else "rollback")
-        if is_right:
-            return {candidate: rows}
-    return {}
 
 
 def _erase_in_parquet(session: Session, ids: Relation, pattern: str) -> int:
@@ -118,7 +70,7 @@ def _erase_in_parquet(session: Session, ids: Relation, pattern: str) -> int:
     erased = 0
     for file in files:
         rows = render("scores/backends/spark.read", files=glob.escape(file.as_posix()))
-        if found := session.value("campaigns/forget.matches", rows=rows, column="customer_id", ids=ids):
+        if found := session.value("purchases/erasures.rows_of", rows=rows, column="customer_id", people=ids):
             draft = file.with_name(f"_{file.stem}.draft")
             session.run("campaigns/forget.copy_without", file=glob.escape(file.as_posix()), target=draft, ids=ids)
             draft.chmod(file.stat().st_mode)

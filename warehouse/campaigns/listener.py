@@ -7,6 +7,7 @@ from liftdb.campaigns.control.group import enrol
 from liftdb.campaigns.control.results import renew_control_results
 from liftdb.campaigns.measuring.measure import Measurer
 from liftdb.campaigns.stored import StoredList, change_list, definition_now, lists_of
+from liftdb.purchases.erasures import keep_erased_out
 from liftdb.scores.published import published_periods, stored_setup
 from liftdb.sql import listing
 from liftdb.store.score_sets import ScoreSet
@@ -29,6 +30,7 @@ def renew_results(score_set: ScoreSet, periods: Iterable[Period], *, force: bool
 
 def follow_setup(score_set: ScoreSet) -> None:
     """Name the lists that today's setup would measure otherwise. One made before any setup takes this one."""
+    keep_erased_out(score_set.session)
     today, kept = stored_setup(score_set), []
     for stored in lists_of(score_set):
         if not stored.setup:

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -147,11 +147,13 @@ def stored_source(session: Session, name: str) -> Source | None:
         return Source(stored.full_name, stored.sql, session.columns(stored.sql), stored.full_name)
 
 
-def open_source(session: Session, data: Data, *, keep_as: str | None = None, text: Sequence[str] = ()) -> Source:
+def open_source(
+    session: Session, data: Data, *, keep_as: str | None = None, options: loader.Options | None = None
+) -> Source:
     """Return the rows of a stored table or view, or read a file or a frame into a table.
 
     That table is temporary unless later runs need it, in which case `keep_as` names it. If the user has a table
-    of that name, a number is added. A file's `text` columns stay as they are written.
+    of that name, a number is added.
     """
     if isinstance(data, str | os.PathLike):
         if source := stored_source(session, str(data)):
@@ -160,7 +162,7 @@ def open_source(session: Session, data: Data, *, keep_as: str | None = None, tex
             tables = [stored.full_name for stored in stored_relations(session) if stored.is_table]
             raise InputError(f"There is no table, view or file {str(data)!r}. Tables: {listing(tables)}.")
     table = _free_name(session, keep_as) if keep_as else f"source_{uuid.uuid4().hex}"
-    loader.read(session.con, data, table, loader.Options(text=text), temporary=not keep_as)
+    loader.read(session.con, data, table, options or loader.Options(), temporary=not keep_as)
     if keep_as:
         session.con.execute(f"comment on table {ident(table)} is {literal(KEPT)}")
         log.info("Kept %s in the table %s.", loader.describe(data), table)

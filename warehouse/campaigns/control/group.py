@@ -6,8 +6,8 @@ import logging
 import secrets
 from dataclasses import dataclass
 
-from liftdb.campaigns.ids import known_customers
 from liftdb.campaigns.window import Window
+from liftdb.purchases.ids import scored_or_listed
 from liftdb.scores.guards import COLLAPSE, FEWEST_EXPECTED
 from liftdb.scores.published import stored_setup
 from liftdb.scores.sets import sets_in_use
@@ -93,7 +93,7 @@ def enrol(session: Session) -> None:
                 columns.append((table.sql, table.column(str(column))))
     with session.scope():
         loaded = session.keep("campaigns/control/group.loaded", columns=list(dict.fromkeys(columns)))
-        known = known_customers(session, also=loaded)
+        known = scored_or_listed(session, also=loaded)
         group = standing_group(session)
         [(members, found)] = session.rows("campaigns/control/group.members_found", group=group, loaded=loaded)
         arrivals = session.value("campaigns/control/group.enrol", group=group, known=known)

@@ -4,11 +4,12 @@ import logging
 from dataclasses import dataclass
 
 from liftdb.campaigns.control.group import groups_barring
-from liftdb.campaigns.ids import count_people, known_customers, lookalikes, misspelled, read_ids
 from liftdb.campaigns.making.send import Send
-from liftdb.campaigns.suppress import check_lookalikes
 from liftdb.inputs.sources import Source
 from liftdb.loader import Frame, copy_frame
+from liftdb.purchases.id_files import read_ids
+from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled
+from liftdb.purchases.opt_outs import check_lookalikes
 from liftdb.sql import InputError, definition, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet

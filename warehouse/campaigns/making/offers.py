@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from liftdb.inputs.sources import Data, Source, open_source
+from liftdb.loader import Options
 from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
 from liftdb.terms.costs import read_number
@@ -75,7 +76,7 @@ def read_offers(session: Session, data: Data, categories: Sequence[str], *, has_
     is_file = isinstance(data, str | os.PathLike) and not source.table and Path(data).is_file()
     if is_file and any(0 < (read_number(row.cells[name]) or 0) < 1 for row in rows for name in MONEY):
         money = [column for name in MONEY if (column := columns[name])]
-        _refuse_percentages(_read_rows(session, open_source(session, data, text=money), columns))
+        _refuse_percentages(_read_rows(session, open_source(session, data, options=Options(text=money)), columns))
     first_rows: dict[str, int] = {}
     offers = []
     for row in (row for row in rows if any(row.cells.values())):

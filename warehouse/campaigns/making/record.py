@@ -2,11 +2,12 @@
 
 import logging
 
-from liftdb.campaigns.ids import count_people, known_customers, lookalikes, misspelled, read_ids
 from liftdb.campaigns.making.freeze import freeze
 from liftdb.campaigns.making.send import Rules, open_send
 from liftdb.campaigns.window import has_purchases
 from liftdb.inputs.sources import Data
+from liftdb.purchases.id_files import read_ids
+from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled
 from liftdb.scores.sets import find_set, sets_in_use
 from liftdb.sql import InputError
 from liftdb.store.clock import today

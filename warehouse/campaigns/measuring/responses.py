@@ -2,9 +2,10 @@
 
 import logging
 
-from liftdb.campaigns.ids import count_people, id_column, lookalikes, misspelled, warn_of_blanks
 from liftdb.campaigns.stored import members_of
 from liftdb.inputs.sources import Data, Source, open_source
+from liftdb.purchases.id_files import id_column, warn_of_blanks
+from liftdb.purchases.ids import count_people, lookalikes, misspelled
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session

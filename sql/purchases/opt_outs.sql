@@ -1,7 +1,8 @@
-{# Change the standing do-not-contact list. `ids` comes from ids.sql. #}
+{# Change the standing do-not-contact list. `ids` comes from id_files.sql. #}
+{% from "lib/suppression.sql" import is_suppressed %}
 
 {% macro not_yet_on_it(people) %}
-from {{ people }} where md5(person) not in (select person_digest from _liftdb.suppressed)
+from {{ people }} where not {{ is_suppressed("customer_id") }}
 {% endmacro %}
 
 {% macro digests() %}

@@ -4,8 +4,9 @@ import logging
 
 import pandas as pd
 
-from liftdb.campaigns.ids import count_people, known_customers, lookalikes, misspelled, nobodys, read_ids
 from liftdb.inputs.sources import Data
+from liftdb.purchases.id_files import read_ids, require_customers_form
+from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled, nobodys
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
@@ -13,14 +14,14 @@ from liftdb.store.session import Session
 log = logging.getLogger(__name__)
 
 
-def suppress(session: Session, customers: Data, *, undo: bool) -> pd.DataFrame:
+def suppress(session: Session, customers: Data, *, undo: bool, force: bool) -> pd.DataFrame:
     ids = read_ids(session, [customers])
-    if not undo:
+    if not undo and not force:
         _vet(session, ids)
-    changed = session.value("campaigns/suppress.remove" if undo else "campaigns/suppress.add", ids=ids)
+    changed = session.value("purchases/opt_outs.remove" if undo else "purchases/opt_outs.add", ids=ids)
     if undo and not changed:
         log.warning("None of these customers was suppressed. Check the ids' spelling and leading zeros.")
-    size = session.value("campaigns/suppress.size")
+    size = session.value("purchases/opt_outs.size")
     session.save_setting("has_suppressed", size > 0)
     return pd.DataFrame([{"Added": 0 if undo else changed, "Removed": changed if undo else 0, "Suppressed": size}])
 
@@ -28,7 +29,7 @@ def suppress(session: Session, customers: Data, *, undo: bool) -> pd.DataFrame:
 def check_lookalikes(session: Session, members: Relation) -> None:
     if not session.setting("has_suppressed"):
         return
-    digests = session.view("campaigns/suppress.digests")
+    digests = session.view("purchases/opt_outs.digests")
     near = [pair.other for pair in lookalikes(session, digests, members, are_digests=True)]
     if respelled := sorted(nobodys(session, near)):
         raise InputError(
@@ -43,12 +44,14 @@ def check_lookalikes(session: Session, members: Relation) -> None:
 
 
 def _vet(session: Session, ids: Relation) -> None:
-    staying = session.view("campaigns/suppress.not_yet_on_it", people=known_customers(session))
-    new = {id for id, *_ in session.rows("campaigns/suppress.not_yet_on_it", people=ids)}
+    customers = known_customers(session)
+    staying = session.view("purchases/opt_outs.not_yet_on_it", people=customers)
+    new = {id for id, *_ in session.rows("purchases/opt_outs.not_yet_on_it", people=ids)}
     for given, other in misspelled(session, [pair for pair in lookalikes(session, ids, staying) if pair.given in new]):
         raise InputError(
             f"The id to suppress {given!r} is no customer's, but {other!r} is, and would still be "
             "listed. Nobody was suppressed. Spell the ids as the warehouse does, or give both spellings."
         )
-    count = count_people(session, known_customers(session, ids))
+    require_customers_form(session, ids, customers)
+    count = count_people(session, session.view("purchases/ids.among", ids=ids, known=customers))
     log.log(logging.INFO if count else logging.WARNING, "%s of the ids to suppress are known customers.", f"{count:,}")

@@ -1,0 +1,118 @@
+"""Remember who was erased, and keep their rows out of the tables that the setups read."""
+
+import logging
+from collections.abc import Callable
+
+from liftdb.dialect.statements import tables_behind
+from liftdb.purchases.id_columns import Column, stored_columns
+from liftdb.purchases.setups import SetupTable, setup_tables
+from liftdb.sql import ident
+from liftdb.store.clock import today
+from liftdb.store.relations import Relation
+from liftdb.store.session import Session
+
+log = logging.getLogger(__name__)
+
+
+def record_erasure(session: Session, ids: Relation) -> None:
+    session.run("purchases/erasures.record", ids=ids, day=today())
+
+
+def count_rows(session: Session, people: Relation, column: Column, moment: str | None = None) -> int:
+    """Count some people's rows. With SQL for a row's `moment`, count only those up to each person's erasure."""
+    return _rows_of(session, people, column.rows, column.name, moment, erase=False)
+
+
+def erase_rows(session: Session, people: Relation, column: Column, moment: str | None = None) -> int:
+    """Erase the rows that `count_rows` counts, and return how many there were."""
+    return _rows_of(session, people, column.rows, column.name, moment, erase=True)
+
+
+def erase_behind(session: Session, people: Relation, view: Column, moment: str | None = None) -> dict[Column, int]:
+    """Erase from the columns behind a view's id. A view may rename it, so its name proves nothing.
+
+    The right column is one whose erasure takes all of these rows out of the view, and no others. Where the view
+    stacks several tables, a column of the id's own name need only take some of them out.
+    """
+    behind, stored = tables_behind(session, f"from {view.rows}"), stored_columns(session)
+    candidates = [column for column in stored if (column.schema, column.table) in behind]
+    theirs = count_rows(session, people, view, moment) if candidates else 0
+    erased = {}
+    for candidate in sorted(candidates, key=lambda column: column.name != view.name):
+        if not theirs or not count_rows(session, people, candidate):
+            continue
+        dates = [ident(c.name) for c in candidates if c.rows == candidate.rows and _is_date(stored[c])]
+        others = _size(session, view) - theirs
+        for date in [None, *dates] if moment else [None]:
+            session.con.execute("begin")
+            rows = erase_rows(session, people, candidate, date)
+            left = count_rows(session, people, view, moment)
+            is_progress = not left or (left < theirs and candidate.name == view.name)
+            is_right = is_progress and _size(session, view) - left == others
+            session.con.execute("commit" if is_right else "rollback")
+            if is_right:
+                erased[candidate], theirs = rows, left
+                break
+    return erased
+
+
+def drop_erased(session: Session, table: tuple[str, str], incoming: str) -> None:
+    """Drop the erased customers' rows from those that are about to join a table, which is a schema and a name."""
+    for each, people in _erased_people(session, lambda column: (column.schema, column.table) == table, incoming):
+        _report(_rows_of(session, people, incoming, each.column.name, each.moment, erase=True), each.column)
+
+
+def keep_erased_out(session: Session, changed: tuple[str, str] | None = None) -> None:
+    """Erase again from what the setups read, or from as much of it as rests on one table that has changed."""
+
+    def is_affected(column: Column) -> bool:
+        behind = tables_behind(session, f"from {column.rows}")
+        return changed in behind if changed else bool(behind)
+
+    for each, people in _erased_people(session, is_affected):
+        if each.column in stored_columns(session):
+            rows = erase_rows(session, people, each.column, each.moment)
+        else:
+            rows = sum(erase_behind(session, people, each.column, each.moment).values())
+            if left := count_rows(session, people, each.column, each.moment):
+                log.warning("%s still shows %s rows of erased customers.", each.column.place[0], f"{left:,}")
+        session.compact |= rows > 0  # The rows were written, so they are in the file's bytes.
+        _report(rows, each.column)
+
+
+def _erased_people(
+    session: Session, is_wanted: Callable[[Column], bool], incoming: str | None = None
+) -> list[tuple[SetupTable, Relation]]:
+    """Return each wanted table with the erased people who are in it, or in its incoming rows.
+
+    A table of customers has no dates, so it keeps those who have bought since their erasure.
+    """
+    if not session.value("purchases/erasures.has_any"):
+        return []
+    tables, found = setup_tables(session), []
+    for each in (each for each in tables if is_wanted(each.column)):
+        sales = [] if each.moment else [other for other in tables if other.moment]
+        rows = incoming or each.column.rows
+        people = session.keep("purchases/erasures.found_in", rows=rows, column=each.column.name, sales=sales)
+        if session.value("purchases/erasures.size", rows=people):
+            found.append((each, people))
+    return found
+
+
+def _rows_of(session: Session, people: Relation, rows: str, column: str, moment: str | None, *, erase: bool) -> int:
+    return session.value(
+        "purchases/erasures.rows_of", rows=rows, column=column, people=people, moment=moment, erase=erase
+    )
+
+
+def _size(session: Session, column: Column) -> int:
+    return session.value("purchases/erasures.size", rows=column.rows)
+
+
+def _is_date(kind: str) -> bool:
+    return kind.startswith(("DATE", "TIMESTAMP"))
+
+
+def _report(rows: int, column: Column) -> None:
+    if rows:
+        log.info("Kept %s rows of erased customers out of %s.", f"{rows:,}", column.place[0])
