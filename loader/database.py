@@ -48,7 +48,7 @@ class Database:
         try:
             dbapi = importlib.import_module(f"adbc_driver_{self.driver}.dbapi")
         except ImportError:
-            package = "'liftdb[postgres]'" if self.driver == "postgresql" else f"adbc-driver-{self.driver}"
+            package = '".[postgres]"' if self.driver == "postgresql" else f"adbc-driver-{self.driver}"
             raise InputError(
                 f"No driver is installed for {self.driver}://. If that is a database, run: pip install {package}"
             ) from None

@@ -1,19 +1,25 @@
 {# Questions for a SQLite file, in its dialect. #}
 
+{% macro wait_for_locks(seconds) %}
+pragma busy_timeout = {{ 1000 * seconds }}
+{% endmacro %}
+
 {% macro kind(name) %}
 select case when sql like 'create virtual %' then 'virtual table' else type end
 from sqlite_master
 where type in ('table', 'view') and name = {{ name.table | literal }} collate nocase
 {% endmacro %}
 
-{# Each column, and what it turns a value into, by SQLite's rules of affinity. #}
+{# Each column, what it turns a value into by SQLite's rules of affinity, and whether SQLite can fill it. #}
 {% macro columns(name) %}
 select name, case
     when type like '%int%' then 'number'
     when type like '%char%' or type like '%clob%' or type like '%text%' then 'text'
     when type like '%blob%' or type in ('', 'ANY') then 'nothing'
     when type like '%real%' or type like '%floa%' or type like '%doub%' then 'real'
-    else 'number' end
+    else 'number' end,
+    dflt_value is not null
+        or pk > 0 and type like 'integer' and sum(pk > 0) over () = 1  -- It is the row's id.
 from pragma_table_info({{ name.table | literal }})
 {% endmacro %}
 
@@ -33,9 +39,4 @@ where {% if old.type in ("number", "real") -%}
 {%- elif old.type == "text" %}typeof({{ cell }}) = 'real'
 {%- else %}0{% endif %}
 limit 1
-{% endmacro %}
-
-{# The views that may read the table. #}
-{% macro views(name) %}
-select name from sqlite_master where type = 'view' and instr(lower(sql), lower({{ name.table | literal }}))
 {% endmacro %}

@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 
@@ -137,18 +138,20 @@ def test_values_leave_exactly(db, server, cli):
     ]
 
 
-def test_a_table_whose_columns_fit_keeps_its_views_and_another_is_made_anew(db, server):
+def test_a_table_whose_columns_fit_keeps_its_views_and_another_is_refused(db, server):
     server.sql("create view crm_leads as table leads")
     db.sql(
         "create temp table x as select 7::bigint as n; call write_table('leads', {{ u }}, query := (from x))",
         u=server.url,
     )
     assert server.sql("table crm_leads") == [(7,)]
-    with pytest.raises(InputError, match="depend"):
-        db.write_table("leads", server.url, query="select 1.5::double as n")
-    server.sql("drop view crm_leads")
-    db.write_table("leads", server.url, query="select 1.5::double as n")
-    assert server.sql("table leads") == [(1.5,)]
+    for query, message in {
+        "select 1.5::double as n": "'n' of public.leads is integer, which cannot hold",
+        "select 1 as n, 2 as score": "has no column 'score'",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            db.write_table("leads", server.url, query=query)
+    assert server.sql("table crm_leads") == [(7,)]
     db.write_table("leads", server.url, query="select 1.5::double as n where false")
     assert server.sql("table leads") == []
 
@@ -204,7 +207,7 @@ def test_a_name_means_what_search_path_says(db, server, cli):
         server.sql("drop schema shop cascade")
 
 
-def test_a_table_as_people_make_it_is_refilled_unless_a_value_would_change(db, server, monkeypatch, caplog):
+def test_a_table_as_people_make_it_is_refilled_unless_a_value_would_change(db, server, monkeypatch):
     monkeypatch.setenv("PGTZ", "America/New_York")
     server.sql(
         "create table top (CustomerId int, Score numeric(4, 2), Seen timestamptz, Sent timestamptz, Code varchar(3))",
@@ -222,17 +225,72 @@ def test_a_table_as_people_make_it_is_refilled_unless_a_value_would_change(db, s
         db.write_table("top", server.url, query=query.format("'7'", "'coffee'"))
     for id in ("007", "A7"):
         server.sql("drop table top", "create table top (CustomerId int)")
-        db.write_table("top", server.url, query=f"select '{id}' as CustomerId")
-        assert server.sql("table top") == [(id,)]
-    assert "cannot hold the new values in its column 'customerid'" in caplog.text
+        with pytest.raises(InputError, match=r"'customerid' of public\.top is integer"):
+            db.write_table("top", server.url, query=f"select '{id}' as CustomerId")
 
 
-def test_a_float_column_never_merges_ids(db, server, caplog):
-    server.sql("create table ids (id real)")
-    db.write_table("ids", server.url, query="select 7 as id")
-    assert "made anew" not in caplog.text
-    db.write_table("ids", server.url, query="select 123456789 as id")
-    assert server.sql("select id::text from ids") == [("123456789",)]
+@pytest.mark.parametrize("kind", ["integer", "decimal(18, 0)", "hugeint", "double"])
+def test_a_float_column_never_merges_ids(db, server, kind):
+    server.sql("create table ids (id real, score real)")
+    db.write_table("ids", server.url, query=f"select 1234567::{kind} as id, 1 / 3 as score")
+    with pytest.raises(InputError, match=r"'id' of public\.ids is real"):
+        db.write_table("ids", server.url, query=f"select 123456789::{kind} as id, 1 / 3 as score")
+    assert server.sql("select id::integer from ids") == [(1234567,)]
+
+
+def test_a_date_is_in_utc_whatever_the_servers_zone(db, server, monkeypatch):
+    monkeypatch.setenv("PGTZ", "America/New_York")
+    server.sql("create table top (moment timestamptz, day date)")
+    db.write_table("top", server.url, query="select date '2024-02-01' as moment, timestamptz '2024-02-01' as day")
+    assert server.sql("select moment = '2024-02-01 00:00Z', day::text from top") == [(True, "2024-02-01")]
+
+
+def test_further_columns_take_their_defaults_and_lose_no_values(db, server):
+    server.sql(
+        "alter table leads add id integer generated always as identity, add state text default 'new', add seen date"
+    )
+    db.write_table("leads", server.url, query="select 5 as n")
+    assert server.sql("table leads") == [(5, 2, "new", None)]
+    server.sql("update leads set seen = '2024-02-01'", "select 1")
+    with pytest.raises(InputError, match="lacks the column 'seen'"):
+        db.write_table("leads", server.url, query="select 6 as n")
+    db.write_table("leads", server.url, query="select 6 as n, null as seen")
+    assert server.sql("select n, seen from leads") == [(6, None)]
+
+
+@pytest.mark.parametrize("table", ["leads", "fresh"])
+def test_two_writes_at_once_leave_the_rows_of_one(db, server, monkeypatch, table):
+    monkeypatch.setenv("PGOPTIONS", r"-c default_transaction_isolation=repeatable\ read")
+    with ThreadPoolExecutor() as pool, db.store.sending() as outbox:
+        db.write_table(table, server.url, query="select 1 as n")
+        outbox.prepare()
+        second = pool.submit(db.write_table, table, server.url, query="select 2 as n")
+        while not second.done() and not server.sql("select 1 from pg_locks where not granted"):
+            time.sleep(0.02)
+    second.result()
+    assert server.sql(f"table {table}") == [(2,)]
+
+
+def test_a_table_whose_old_rows_would_stay_is_refused(db, server):
+    server.sql(
+        f"create role clerk login password '{PASSWORD}'",
+        "grant all on schema public to clerk",
+        "grant all on leads to clerk",
+        "alter table leads enable row level security",
+        "create policy own on leads using (n > 0)",
+    )
+    url = server.url.replace("shop:", "clerk:")
+    with pytest.raises(InputError, match="Row security"):
+        db.write_table("leads", url, query="from t")
+    server.sql("create policy every_row on leads to clerk using (true)")
+    db.write_table("leads", url, query="from t")
+    server.sql(
+        "create function keep() returns trigger language plpgsql as 'begin return null; end'",
+        "create trigger keep before delete on leads for each row execute function keep()",
+    )
+    with pytest.raises(InputError, match="A trigger"):
+        db.write_table("leads", url, query="select 2 as n")
+    assert server.sql("table leads") == [(1,)]
 
 
 def test_a_user_may_be_an_address(db, server):
@@ -263,9 +321,7 @@ def test_a_refusal_by_the_server_changes_neither_side(db, server):
     assert is_as_it_was(db, server)
 
 
-@pytest.mark.parametrize(
-    "step", ["require_portable_types", "_copy_permissions"], ids=["after sending", "at the commit"]
-)
+@pytest.mark.parametrize("step", ["require_portable_types", "copy_permissions"], ids=["after sending", "at the commit"])
 def test_a_server_that_goes_away_changes_neither_side(db, server, monkeypatch, step):
     def crash_once(*_):
         monkeypatch.undo()

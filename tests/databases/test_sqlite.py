@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import threading
 
 import pytest
 
@@ -32,21 +33,36 @@ def test_a_table_keeps_its_indexes_and_views(db, tmp_path):
         db.write_table("leads", url, query="select '7' as Id")
         assert con.execute("select * from top").fetchall() == [(7,)]
         assert con.execute("select name from sqlite_master where type = 'index'").fetchall() == [("by_id",)]
-        db.write_table("leads", url, query="select '007' as Id")
-        for table, message in [("top", "top is a view"), ("leads", "no such column: id")]:
+        for table, message in [("top", "top is a view"), ("leads", "no column 'other'")]:
             with pytest.raises(InputError, match=message):
                 db.write_table(table, url, query="select 1 as other")
-        assert con.execute("select * from top").fetchall() == [("007",)]
+        assert con.execute("select * from top").fetchall() == [(7,)]
+
+
+@pytest.mark.parametrize("lock", ["begin", "begin immediate"], ids=["reader", "writer"])
+def test_a_write_waits_for_a_lock_and_fills_further_columns(db, tmp_path, lock):
+    with contextlib.closing(sqlite3.connect(tmp_path / "crm.db", check_same_thread=False)) as con:
+        con.executescript(
+            "create table leads (id integer primary key, n int, state text default 'new');"
+            "insert into leads values (1, 0, 'called')"
+        )
+        con.execute(lock).execute("select * from leads").fetchall()
+        (release := threading.Timer(1, con.rollback)).start()
+        db.write_table("leads", f"sqlite:///{tmp_path / 'crm.db'}", query="select 5 as n")
+        release.join()
+        assert con.execute("select * from leads").fetchall() == [(1, 5, "new")]
 
 
 @pytest.mark.parametrize(
-    ("kind", "id"), [("int", "12E3"), ("int", "+4930123"), ("real", 2**60 + 1), ("real", str(2**60 + 1))]
+    ("kind", "id"),
+    [("int", "007"), ("int", "12E3"), ("int", "+4930123"), ("real", 2**60 + 1), ("real", str(2**60 + 1))],
 )
 def test_a_columns_affinity_changes_no_id(db, tmp_path, kind, id):
     with contextlib.closing(sqlite3.connect(tmp_path / "shop.db")) as con:
         con.execute(f"create table leads (id {kind})")
-        db.write_table("leads", f"sqlite:///{tmp_path}/shop.db", query=f"select {id!r} as id")
-        assert con.execute("select id from leads").fetchall() == [(id,)]
+        with pytest.raises(InputError, match="cannot hold"):
+            db.write_table("leads", f"sqlite:///{tmp_path}/shop.db", query=f"select {id!r} as id")
+        assert con.execute("select name from sqlite_master").fetchall() == [("leads",)]
 
 
 def test_a_late_row_may_change_a_type(db, tmp_path):

@@ -69,6 +69,12 @@ class Delivery:
                 "Writing to %s:// is untested. Where a database commits at each `create` or `drop`, as Snowflake does, "
                 "a failure can leave a staging table behind, or the table half replaced.", database.driver
             )  # fmt: skip
+        try:
+            with self._cursor() as cursor:
+                self._tables(cursor).begin()
+        except BaseException:
+            self.close()
+            raise
 
     def stage(self, result: duckdb.DuckDBPyRelation, name: str) -> int:
         with self._cursor() as cursor:

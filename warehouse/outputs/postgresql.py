@@ -9,6 +9,22 @@ TIMESTAMPS = {"timestamp without time zone", "timestamp with time zone"}
 
 
 class PostgresTables(Tables):
+    def begin(self) -> None:
+        """Under a stricter default of the server's, a delete would miss the rows of a run that it had waited for."""
+        self.cursor.execute("set transaction isolation level read committed")
+
+    def reserve(self, name: Name) -> None:
+        self.ask("outputs/postgresql.reserve", name=name)
+
+    def lock(self, name: Name) -> None:
+        self.cursor.execute(f"lock table {name.sql} in exclusive mode")  # Readers go on.
+
+    def has_rows(self, name: Name, filled: Column | None = None) -> bool:
+        """A role may be allowed to write a table that it cannot read. Any column of that may hold values."""
+        if self.ask("outputs/postgresql.may_read", name=name) != [(True,)]:
+            return filled is not None
+        return super().has_rows(name, filled)
+
     def locate(self, name: Name) -> Name:
         [(schema,)] = self.ask("outputs/postgresql.schema", name=name)
         return Name(name.schema or schema, name.table)
@@ -20,20 +36,27 @@ class PostgresTables(Tables):
         return [Column(*row) for row in self.ask("outputs/postgresql.columns", name=name)]
 
     def holds(self, old: Column, new: Column, staging: Name) -> bool:
-        """Within a family of types, the server rounds or refuses. Across families, each value must convert back."""
+        """The server refuses a whole number that is too large. Any other value must convert back as it was.
+
+        Only a measurement, which is a float with a fraction, may be rounded. So may anything in a numeric(9, 2).
+        """
         types = {old.type, new.type}
-        is_exact = old.type == "numeric" and new.type in WHOLE  # A float could merge two ids.
-        if len(types) == 1 or is_exact or any(types <= family for family in (WHOLE, FRACTIONS, TIMESTAMPS)):
+        is_exact = old.type == "numeric" and new.type in WHOLE
+        if len(types) == 1 or is_exact or types <= WHOLE or types == TIMESTAMPS:
             return True
-        self.cursor.execute(render("outputs/postgresql.try_converting", staging=staging, old=old, new=new))
+        about = {"staging": staging, "old": old, "new": new, "stored": self.value(old, new)}
+        self.cursor.execute(render("outputs/postgresql.try_converting", are_numbers=types <= FRACTIONS, **about))
         return self.ask("outputs/postgresql.converted") == [(True,)]
 
     def value(self, old: Column, new: Column) -> str:
-        if {old.type, new.type} == TIMESTAMPS:  # The warehouse's times are in UTC, and the server's zone is any.
-            return f"{ident(new.name)} at time zone 'UTC'"
-        return f"{ident(new.name)}::{old.type}"
+        return render("outputs/postgresql.cast", value=ident(new.name), source=new.type, target=old.type)
 
-    def require_no_cascade(self, target: Name) -> None:
+    def require_safe_delete(self, target: Name) -> None:
+        if self.ask("outputs/postgresql.hides_rows", name=target) == [(True,)]:
+            raise InputError(
+                f"Row security on {target} may keep you from removing some of its old rows, which would stay among "
+                "the new ones. Nothing was changed. Write as its owner, or to a table of its own."
+            )
         if others := [name for (name,) in self.ask("outputs/postgresql.cascades", name=target)]:
             raise InputError(
                 f"Replacing the rows of {target} would delete or change rows of {listing(others)}, through a foreign "

@@ -1,10 +1,14 @@
 """SQLite's tables. Their names ignore letter case, and a column's type is only an affinity."""
 
 from liftdb.outputs.tables import Column, Name, Tables
-from liftdb.sql import ident
+
+SECONDS_TO_WAIT = 30  # For the readers and writers that have the file locked.
 
 
 class SqliteTables(Tables):
+    def begin(self) -> None:
+        self.ask("outputs/sqlite.wait_for_locks", seconds=SECONDS_TO_WAIT)
+
     def kind(self, name: Name) -> str | None:
         return next((kind for (kind,) in self.ask("outputs/sqlite.kind", name=name)), None)
 
@@ -13,10 +17,3 @@ class SqliteTables(Tables):
 
     def holds(self, old: Column, new: Column, staging: Name) -> bool:
         return not self.ask("outputs/sqlite.changed", staging=staging, old=old, new=new)
-
-    def rename(self, staging: Name, target: Name) -> None:
-        """SQLite would refuse while a view lacks its dropped table. So the views are tried afterwards instead."""
-        self.cursor.execute("pragma legacy_alter_table = on")
-        super().rename(staging, target)
-        for (view,) in self.ask("outputs/sqlite.views", name=target):
-            self.cursor.execute(f"select * from {ident(view)} limit 0")

@@ -1,15 +1,14 @@
 """Put staged rows in a table's place, in another database. What differs by database is in the subclasses."""
 
-import logging
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from liftdb.sql import InputError, ident, render
+from liftdb.sql import InputError, ident, listing, render
 from liftdb.store.names import quoted
 
-log = logging.getLogger(__name__)
+ADVICE = "Nothing was changed. Change the query or the table, or write to a new table."
 
 
 class Name(NamedTuple):
@@ -27,6 +26,7 @@ class Name(NamedTuple):
 class Column(NamedTuple):
     name: str
     type: str
+    has_default: bool = False
 
 
 class Tables:
@@ -35,33 +35,67 @@ class Tables:
     def __init__(self, cursor: Any) -> None:
         self.cursor = cursor
 
+    def begin(self) -> None:
+        """Set up the transaction, before its first statement."""
+
     def replace(self, target: Name, staging: Name) -> None:
-        """Refill a table that can hold the rows, which keeps its grants, indexes and views. Make any other anew."""
+        """Make the table, or refill the one that is there, which keeps its grants, indexes and views."""
+        self.reserve(target)
         if not (kind := self.kind(target)):
-            self.rename(staging, target)
+            self.cursor.execute(f"alter table {staging.sql} rename to {ident(target.table)}")
             return
         if kind != "table":
             raise InputError(
                 f"{target} is a {kind}, not a plain table, so replacing its rows could reach other tables. "
                 "Write to a table of its own, and merge from there."
             )
-        pairs = _paired(self.columns(target), self.columns(staging))
-        if misfit := self._misfit(pairs, staging):
-            log.warning("%s %s, so it is made anew, without its grants and indexes.", target, misfit)
-            self.cursor.execute(f"drop table {target.sql}")
-            self.rename(staging, target)
-            return
-        self.require_no_cascade(target)
-        names, values = ", ".join(ident(old.name) for old, _ in pairs), ", ".join(self.value(*pair) for pair in pairs)
+        self.lock(target)
+        self.require_safe_delete(target)
+        values = self._values(target, staging)
         self.cursor.execute(f"delete from {target.sql}")
-        self.cursor.execute(f"insert into {target.sql} ({names}) select {values} from {staging.sql}")
+        if self.has_rows(target):
+            raise InputError(f"A trigger on {target} keeps its old rows from being removed. {ADVICE}")
+        names, cells = ", ".join(map(ident, values)), ", ".join(values.values())
+        self.cursor.execute(f"insert into {target.sql} ({names}) select {cells} from {staging.sql}")
         self.cursor.execute(f"drop table {staging.sql}")
 
-    def _misfit(self, pairs: list[tuple[Column, Column]], staging: Name) -> str | None:
-        if not pairs:
-            return "has other columns"
-        unfit = (old for old, new in pairs if not self.holds(old, new, staging))
-        return next((f"cannot hold the new values in its column {old.name!r}" for old in unfit), None)
+    def _values(self, target: Name, staging: Name) -> dict[str, str]:
+        """Return SQL for each of the table's columns that the staged rows fill. Refuse a table that does not fit."""
+        existing, values = self.columns(target), {}
+        for new in self.columns(staging):
+            if not (old := _named(existing, new.name)):
+                names = listing((column.name for column in existing), 40)
+                raise InputError(f"{target} has no column {new.name!r}. It has {names}. {ADVICE}")
+            if old.name in values:
+                raise InputError(f"The result has two columns for {old.name!r} of {target}. {ADVICE}")
+            if self.holds(old, new, staging):
+                values[old.name] = self.value(old, new)
+            elif not self.has_rows(staging, filled=new):
+                values[old.name] = "null"
+            else:
+                raise InputError(
+                    f"The column {old.name!r} of {target} is {old.type}, which cannot hold all of the new values as "
+                    f"they are. {ADVICE}"
+                )
+        for old in existing:
+            if old.name not in values and not old.has_default and self.has_rows(target, filled=old):
+                raise InputError(
+                    f"The result lacks the column {old.name!r} of {target}, which has no default and holds values "
+                    f"that would be lost. {ADVICE}"
+                )
+        return values
+
+    def reserve(self, name: Name) -> None:
+        """Wait for any other run of liftdb that is making or refilling the table."""
+
+    def lock(self, name: Name) -> None:
+        """Keep every other writer out of the table until the commit."""
+
+    def has_rows(self, name: Name, filled: Column | None = None) -> bool:
+        """Return whether the table has a row, or one with a value in the `filled` column."""
+        condition = f"where {ident(filled.name)} is not null" if filled else ""
+        self.cursor.execute(f"select 1 from {name.sql} {condition} limit 1")
+        return bool(self.cursor.fetchall())
 
     def locate(self, name: Name) -> Name:
         """Return the table that the database means by a name, whether or not it exists yet."""
@@ -92,19 +126,15 @@ class Tables:
         """Return SQL for the staged column, as the table's takes it."""
         return ident(new.name)
 
-    def require_no_cascade(self, target: Name) -> None:
-        """Refuse to empty a table if a foreign key would then delete or change the rows of another."""
-
-    def rename(self, staging: Name, target: Name) -> None:
-        self.cursor.execute(f"alter table {staging.sql} rename to {ident(target.table)}")
+    def require_safe_delete(self, target: Name) -> None:
+        """Refuse to empty a table if that would leave rows in it, or change the rows of another."""
 
     def ask(self, template: str, /, **parameters: object) -> list[tuple]:
         self.cursor.execute(render(template, **parameters).strip())
         return self.cursor.fetchall()
 
 
-def _paired(old: Iterable[Column], new: Iterable[Column]) -> list[tuple[Column, Column]]:
-    """Match columns by name in any letter case, since a database folds unquoted names. All match, or none."""
-    old, new = (sorted(columns, key=lambda column: (column.name.casefold(), column.name)) for columns in (old, new))
-    is_same = [column.name.casefold() for column in old] == [column.name.casefold() for column in new]
-    return list(zip(old, new, strict=True)) if is_same else []
+def _named(columns: Sequence[Column], name: str) -> Column | None:
+    """Return the column of that name or, since a database folds unquoted names, of that name in any letter case."""
+    alike = [column for column in columns if column.name.casefold() == name.casefold()]
+    return min(alike, key=lambda column: column.name != name, default=None)
