@@ -43,3 +43,9 @@ def test_active_days_must_be_positive_and_needs_transactions(db):
         db.scores.setup("sales", **COLUMNS, active_days=0)
     with pytest.raises(liftdb.InputError, match=r"--active-days.* need --transactions"):
         db.scores.setup(features="sales", date="Date", active_days=30)
+
+
+def test_more_active_days_than_any_calendar_has_score_everyone(db):
+    db.scores.setup(RECENT, active_days=10**12, **COLUMNS)
+    db.scores.refresh()
+    assert set(db.sql("from CustomerScores")["CustomerId"]) == set(RECENT["CustomerId"])

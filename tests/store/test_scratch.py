@@ -61,3 +61,12 @@ def test_a_workbooks_own_scratch_files_are_where_a_later_run_clears_them(db, cli
     with mock.patch("tempfile.mkstemp", wraps=tempfile.mkstemp) as made:
         assert cli("sql", db.store.path, "select 1", "-o", tmp_path / "a.xlsx").code == 0
     assert made.called and all(PREFIX in str(call.kwargs["dir"]) for call in made.call_args_list)
+
+
+@pytest.mark.parametrize("kept", [0, 5])
+def test_a_cache_entry_that_is_empty_or_cut_short_is_made_again(tmp_path, monkeypatch, kept):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path)
+    cached("kind", 1, lambda: b"first content")
+    [entry] = (tmp_path / "kind").iterdir()
+    entry.write_bytes(entry.read_bytes()[:kept])
+    assert [cached("kind", 1, lambda made=made: made) for made in (b"second", b"third")] == [b"second", b"second"]

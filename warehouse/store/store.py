@@ -24,6 +24,7 @@ class Store:
     """The file, and the limits under which it is used."""
 
     def __init__(self, path: str | os.PathLike[str], threads: int | None, memory_limit: str | None, wait: float):
+        _stand_in_for_no_home()
         self.path = Path(path).expanduser().absolute()
         self.threads, self.memory_limit, self.wait = threads, memory_limit, wait
         self._writing = threading.local()  # Workflows called inside a write share its working copy.
@@ -154,3 +155,11 @@ class Store:
         with blank_session(folder / "spill", self.threads, self.memory_limit) as session:
             files.attach(session.con, path, read_only=read_only)
             yield session
+
+
+def _stand_in_for_no_home() -> None:
+    """Some libraries fail to load for a user with no home folder. Give them one in which nothing can be written."""
+    try:
+        Path.home()
+    except RuntimeError:
+        os.environ["HOME"] = os.devnull

@@ -14,12 +14,19 @@ DAY = datetime.timedelta(days=1)
 MONTHS_IN = {"month": 1, "quarter": 3}
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 IN_A_YEAR = {"week": 52, "month": 12, "quarter": 4}
+YEARS = range(1700, 2251)  # With room for a list's days, these are what a pandas timestamp can hold.
 QUARTER = re.compile(r"(\d{4})[- ]?Q([1-4])", re.IGNORECASE)
 MONTH_OR_DAY = re.compile(r"(\d{4})-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?")
 
 
 def parse_day(text: object, option: str) -> datetime.date:
     """Read a day such as 2025-06-03. A month (2025-06) or a quarter (2025-Q2) stands for its first day."""
+    if (day := _read_day(text, option)).year not in YEARS:
+        raise InputError(f"{option} takes a date in the years {YEARS[0]} to {YEARS[-1]}, not {text!r}.")
+    return day
+
+
+def _read_day(text: object, option: str) -> datetime.date:
     try:
         if found := MONTH_OR_DAY.fullmatch(str(text).strip()):
             return datetime.date(int(found[1]), int(found[2]), int(found[3] or 1))

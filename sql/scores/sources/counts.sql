@@ -15,7 +15,7 @@
 
 {# The periods that began after a purchase, by at most so many days. #}
 {% macro soon_after(days, cutoff, every) -%}
-{{ after("day", cutoff, every) }} - {{ after("day + " ~ days, cutoff, every) }}
+{{ after("day", cutoff, every) }} - {{ after("day + " ~ [days, 100000] | min, cutoff, every) }}
 {%- endmacro %}
 
 {# What a pair's purchases add up to: the periods that hold one, and those that the setup's limits in days reach. #}
