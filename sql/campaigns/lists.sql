@@ -4,7 +4,7 @@
 
 {% macro stored() %}
 select list as name, score_set, period, every, sent, (last_day - sent + 1)::integer as days, kind, target, outcome, is_foreign,
-    has_own_draw, definition, categories, is_measured
+    definition, categories, is_measured, is_late, query, holdout, seed, offers, choice, file_columns
 from _liftdb.lists order by list
 {% endmacro %}
 

@@ -5,24 +5,29 @@
 -- `definition` is its set's setup and `categories` are those scored, both as they were when it was made.
 -- It `is_measured` once its purchases were taken in. Until then, `hindrance` says why the data did not pass.
 -- `planned_days` is set if its window was shortened to a day that was already loaded.
+-- It `has_row_numbers` if those stand for its customers' ids. `choice` is a digest of its cap, its budget and its offers.
+-- `file_columns` is the header of its file, whose rows are in a table of their own: see campaigns/making/file.sql.
 create table _liftdb.lists (
     list varchar not null, period date not null, query varchar, holdout double not null, seed bigint not null,
     is_late boolean not null, is_foreign boolean not null, created_at timestamp not null,
     score_set varchar, every varchar, last_day date, doubt varchar,
     target varchar, sent date, length double, offers varchar[], outcome varchar,
-    kind varchar, has_own_draw boolean, definition varchar, categories varchar[], is_measured boolean, hindrance varchar,
-    margin double, planned_days integer, erased bigint, erased_held_out bigint, budget double, budget_price double
+    kind varchar, definition varchar, categories varchar[], is_measured boolean, hindrance varchar,
+    margin double, planned_days integer, erased bigint, erased_held_out bigint, budget double, budget_price double,
+    has_row_numbers boolean, choice varchar, file_columns varchar[]
 );
 
 -- One row per list, customer and category. `converted` is NULL until the outcomes are in. `arm` is a policy's or a
 -- plan's, and `offer` is drawn. From `probability` to `shop_spread` is their score, from which lib/lists.sql gives `expected`.
 -- `revenue`, `net_revenue` and `sales`, which counts transactions, are the customer's, in each of their rows.
 -- One row of each customer `is_first`. It has `reached_by` if another list, stored or dropped, contacted them in its days.
+-- A row `has_dropped_out` if the list's command ran again and left it out. It is in no later file, but stays in the results.
 create table _liftdb.list_members (
     list varchar not null, customer_id varchar not null, category varchar, held_out boolean not null,
     expected double, converted integer, arm varchar, spend double, offer varchar, revenue double,
     probability double, added double, expected_outcome double, own_spread double, category_spread double, shop_spread double,
-    is_first boolean, reached_by varchar, cost double, discount double, net_revenue double, sales bigint
+    is_first boolean, reached_by varchar, cost double, discount double, net_revenue double, sales bigint,
+    has_dropped_out boolean default false
 );
 
 -- One row per list or drawn arm, counted in customers. Under `at_worst`, the forecast is broken.
@@ -36,7 +41,8 @@ create table _liftdb.list_results (
     net_effect double, net_low double, net_high double, cost double, profit double, profit_low double, profit_high double
 );
 
--- One row per list and customer whom its query gave and its rules left out, so that it can be made again.
+-- One row per list and customer whom its query gave and its rules left out, so that they are not taken for
+-- newcomers when its command runs again.
 create table _liftdb.list_exclusions (list varchar not null, customer_id varchar not null);
 
 -- One row per list, drawn arm and test of lib/balance.sql. A test of reach has one for each `other` list.

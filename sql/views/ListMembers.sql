@@ -1,9 +1,10 @@
 {% import "lib/suppression.sql" as suppression %}
+{% from "lib/lists.sql" import may_contact %}
 create or replace view ListMembers as
 select list as List, customer_id as CustomerId, category as CategoryCode, held_out as HeldOut,
     date_trunc('month', period)::date as Month, expected as Probability, converted as Outcome, coalesce(offer, arm) as Arm,
     period as Period, score_set as ScoreSet, {{ suppression.shown("customer_id", score_set.session) }} as Suppressed,
-    coalesce(sent, period) as Sent
+    coalesce(sent, period) as Sent, {{ may_contact("customer_id", score_set.session) }} as MayContact
 from _liftdb.list_members join _liftdb.lists using (list);
 
 {{ lib.comments("ListMembers", "One row per list, customer and category, as frozen when the list was made.", {
@@ -19,4 +20,6 @@ from _liftdb.list_members join _liftdb.lists using (list);
     "ScoreSet": "The score set whose outcomes measure the list. NULL once that set is dropped.",
     "Suppressed": suppression.meaning,
     "Sent": "The day of the send. For a list without one, the first day of its Period.",
+    "MayContact": "Whether they belong in the list's file today: they are not held out, suppressed or in the control "
+        ~ "group, and have not dropped out when its command ran again.",
 }) }}

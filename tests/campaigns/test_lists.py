@@ -21,7 +21,7 @@ def test_suppression_the_limit_and_the_holdout(shop, tmp_path, cli):
     options = ["--suppress", tmp_path / "no.csv", "--max-per-customer", 2, "--holdout", 0.2, "-o", tmp_path / "out.csv"]
     result = cli("list", "create", shop.store.path, "it's {{ x }}", "--query", "from CustomerScores", *options)
     listed = members(shop, "it's {{ x }}")
-    best = everyone[~everyone["CustomerId"].isin(banned)].sort_values("LiftScore").groupby("CustomerId").tail(2)
+    best = everyone[~everyone["CustomerId"].isin(banned)].sort_values("Probability").groupby("CustomerId").tail(2)
     keys = ["CustomerId", "CategoryCode"]
     assert sorted(listed[keys].values.tolist()) == sorted(best[keys].values.tolist())
     arms = listed.groupby("CustomerId")["HeldOut"]
@@ -36,21 +36,22 @@ def test_suppression_the_limit_and_the_holdout(shop, tmp_path, cli):
 
 def test_a_list_is_reproducible_frozen_and_measured(shop):
     shop.sql("delete from sales where Date >= '2024-07-01'")
-    for name, seed in {"a": 1, "b": 1, "c": 2}.items():
-        made = shop.list.create(name, TOP, holdout=0.3, seed=seed)
+    shop.list.create("a", TOP, holdout=0.3, seed=1)
     before = members(shop, "a")
-    assert_frame_equal(members(shop, "b"), before)
+    shop.list.drop("a")
+    for name in "ac":
+        made = shop.list.create(name, TOP, holdout=0.3, seed=1)
+    assert_frame_equal(members(shop, "a"), before)
     assert made["Overlap"][0] == (members(shop, "c")["HeldOut"] & ~before["HeldOut"]).sum() > 0
     assert "muddy the holdout" in made["Note"][0]
     shop.list.create("a", TOP, holdout=0.3, seed=1)
-    shop.list.drop("b")
     shop.list.drop("c")
 
     shop.load("sales", SHOP.purchases(month(7)), append=True)
     shop.scores.refresh("2024-08")
     assert_frame_equal(members(shop, "a"), before)
     with pytest.raises(InputError, match="frozen"):
-        shop.list.create("a", TOP, holdout=0.3, seed=1)
+        shop.list.create("a", TOP, holdout=0.3, seed=2)
     bought = before["CustomerId"].isin(SHOP.purchases(month(7)).query("CategoryCode == 3705")["CustomerId"])
     contacted, held = bought[~before["HeldOut"]], bought[before["HeldOut"]]
     result = shop.sql("from ListResults").squeeze()

@@ -18,28 +18,45 @@ def members(db, name):
     return db.sql("from ListMembers where List = {{ name }}", name=name).set_index("CustomerId")
 
 
+def contacted(db, name):
+    return members(db, name).query("not HeldOut").reset_index()[["CustomerId"]]
+
+
 def doubts(db):
     return db.sql("from ListResults where Doubt is not null").set_index("List")["Doubt"].to_dict()
 
 
-def test_each_list_has_its_own_draw_and_a_shared_one_is_doubted(july, caplog):
-    july.list.create("a", TOP.format(1500), holdout=0.3)
-    july.list.create("b", TOP.format(1500), holdout=0.3)
+def test_each_list_has_its_own_draw_whatever_its_seed_and_an_uneven_record_is_doubted(july, caplog):
+    for name in "ab":
+        july.list.create(name, TOP.format(1500), holdout=0.3, seed=5)
     a, b = members(july, "a")["HeldOut"], members(july, "b")["HeldOut"]
     assert stats.fisher_exact(pd.crosstab(a, b)).pvalue > 0.001
     assert july.sql("from ListResults order by List")["Overlap"].tolist() == [(a & ~b).sum(), (b & ~a).sum()]
     assert not doubts(july)
-    july.list.create("c", TOP.format(1500), holdout=0.3, seed=5)
-    made = july.list.create("d", TOP.format(1500), holdout=0.3, seed=5)
-    assert "The list c contacted 0.0% of the holdout, but 100.0% of those contacted" in made["Doubt"][0]
-    assert "puts the list 'c' in doubt" in caplog.text
-    july.list.drop("d")
+    made = july.list.record("c", contacted(july, "a"), sent="2024-07-02")
+    assert made["Contacted"][0] == (~a).sum()
+    assert "The list c contacted 0.0% of the holdout, but 100.0% of those contacted" in doubts(july)["a"]
+    assert "puts the list 'a' in doubt" in caplog.text
+    july.list.drop("c")
     assert not doubts(july)
 
 
-def test_a_dropped_list_leaves_its_doubt_and_its_note_on_a_measured_one(july, tmp_path, cli):
-    july.list.create("a", TOP.format(600), holdout=0.3, output=tmp_path / "a.csv")
-    july.list.create("b", TOP.format(2000), holdout=0.3, suppress=tmp_path / "a.csv")
+def test_a_new_list_that_would_skip_one_arm_of_a_running_one_leaves_out_both(july, tmp_path, caplog):
+    july.list.create("a", TOP.format(600), holdout=0.3, days=14, sent="2024-07-01", output=tmp_path / "a.csv")
+    july.list.create("b", TOP.format(1000), suppress=tmp_path / "a.csv")
+    assert "one arm of 'a'" in caplog.text and not doubts(july)
+    assert len(members(july, "b")) == 400 and members(july, "a").index.intersection(members(july, "b").index).empty
+    held = members(july, "a")["HeldOut"].sum()
+    after = july.list.create("after", TOP.format(600), suppress=tmp_path / "a.csv", sent="2024-07-15", dry_run=True)
+    assert after["Contacted"][0] == held
+    half = july.list.create("half", TOP.format(600), suppress=contacted(july, "a")[:200], dry_run=True)
+    assert half["Contacted"][0] == 400
+    assert july.list.create("few", contacted(july, "a")[:3], dry_run=True)["Contacted"][0] == 3  # It may be chance.
+
+
+def test_a_dropped_list_leaves_its_doubt_and_its_note_on_a_measured_one(july, cli):
+    july.list.create("a", TOP.format(600), holdout=0.3)
+    july.list.create("b", TOP.format(2000), holdout=0.3, suppress=contacted(july, "a")[:280])
     july.sql(BUY)
     printed = cli("list", "results", july.store.path).out
     assert "a is in doubt" in printed and "a: extra revenue" not in printed and "b: extra revenue" in printed
@@ -83,24 +100,11 @@ def test_resting_leaves_out_a_near_lists_holdout_too_and_a_repeat_keeps_its_excl
         july.list.record("respelled", pd.DataFrame({"CustomerId": ["c0000001"]}), sent="2024-06-01")
 
 
-def test_an_old_list_is_exported_less_those_suppressed_since(july, tmp_path):
-    july.list.create("a", TOP.format(300), holdout=0.3, arm=["x", "y"])
-    july.sql(f"{BUY}; call refresh_scores()")
-    with pytest.raises(InputError, match="liftdb list export"):
-        july.list.create("a", TOP.format(300), holdout=0.3, arm=["x", "y"])
-    contacted = members(july, "a").query("not HeldOut")
-    july.suppress(pd.DataFrame({"CustomerId": contacted.index[:5]}))
-    july.list.export("a", tmp_path / "a.csv")
-    written = pd.read_csv(tmp_path / "a.csv", index_col="CustomerId")
-    assert list(written.columns) == ["CategoryCode", "Arm", "StateCode"]
-    assert written["Arm"].to_dict() == contacted["Arm"][5:].to_dict()
-
-
 def test_a_contact_file_appears_only_with_its_list(july, tmp_path, monkeypatch):
     paths = {"a": str(tmp_path / "a.csv"), "b": str(tmp_path / "b.csv"), "top": TOP.format(50)}
     script = """
         call create_list('a', {{ top }}, holdout := 0.5, output := {{ a }});
-        call create_list('b', {{ top }}, suppress := {{ a }}, output := {{ b }});
+        call create_list('b', {{ top }}, suppress := {{ a }}, sent := '2024-08-01', output := {{ b }});
     """
     with pytest.raises(InputError, match="stop"):
         july.sql(f"{script} select error('stop')", **paths)

@@ -70,6 +70,7 @@ def test_a_list_inherits_from_the_experiments_that_its_query_reads_however_it_na
         "UpliftScores where Experiment != 'fair'": True,
         "UpliftScores where Experiment = 'it''s unfair'": True,
         "UpliftScores where Experiment = 'fair' or Experiment like 'it%'": True,
+        "UpliftScores where Experiment like 'fa%' and Uplift > -9": False,
         "UpliftScores -- Not only 'fair'": True,
     }.items():
         note = db.list.create("a", f"select CustomerId from {rest}", dry_run=True)["Note"][0]

@@ -31,7 +31,7 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     OFFERS.to_csv(tmp_path / "offers.csv", index=False)
     command = ["list", "plan", july.store.path, "p", "--offers", tmp_path / "offers.csv", "--budget", 700]
     command += ["--max-per-customer", 2, "--holdout", 0.3, "--margin", 0.5, "-o", tmp_path / "p.csv"]
-    assert "would overwrite the offers" in cli(*command[:-1], tmp_path / "offers.csv").err
+    assert "one of this command's inputs" in cli(*command[:-1], tmp_path / "offers.csv").err
     tried = cli(*command, "--dry-run").out
     assert july.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
     assert "The budget binds" in tried and "minimum of duty" in tried and "by assumed effects" in tried
@@ -46,7 +46,7 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     assert sent.groupby("Offer")["Gain"].sum().to_dict() == pytest.approx(offers["ExpectedGain"].to_dict(), abs=1e-3)
     assert not sent.duplicated(["CustomerId", "CategoryCode"]).any() and sent["CustomerId"].value_counts().max() == 2
     assert july.list.export("p", tmp_path / "again.csv")["Rows"][0] == len(sent)
-    assert "Offer" in pd.read_csv(tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_text() == (tmp_path / "p.csv").read_text()
 
     july.sql("insert into sales from july")
     printed = cli("list", "results", july.store.path).out
@@ -151,7 +151,7 @@ def test_a_query_rules_out_by_contact_but_not_by_category(july, caplog):
 
 def test_a_stored_plan_is_written_again_only_on_its_own_terms(july, tmp_path):
     first = july.list.plan("p", PLAIN, output=(file := tmp_path / "p.csv"))
-    with pytest.raises(InputError, match="frozen with other offers"):
+    with pytest.raises(InputError, match="was made with other offers"):
         july.list.plan(
             "p", PLAIN.assign(Cost=2 * PLAIN["Cost"], Value=2 * PLAIN["Value"], Discount=2 * PLAIN["Discount"])
         )

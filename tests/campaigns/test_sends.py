@@ -1,5 +1,7 @@
 """Lists with a date, several offers, revenue, and outcomes from elsewhere."""
 
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,6 +44,14 @@ def test_only_the_windows_days_count_and_only_once_they_are_in(shop):
     )
     np.testing.assert_allclose(chances["Own"], 1 - (1 - chances["Probability"]) ** (2 / 31))
     assert pd.isna(converted(days=60)).all()
+
+
+def test_a_list_made_during_its_period_counts_from_that_day(july, monkeypatch):
+    monkeypatch.setattr("liftdb.campaigns.making.send.today", lambda: datetime.date(2024, 7, 25))
+    made = july.list.create("a", TEA, holdout=0.3)
+    assert made[["Sent", "Days"]].values.tolist() == [[pd.Timestamp("2024-07-25"), 31]]
+    monkeypatch.setattr("liftdb.campaigns.making.send.today", lambda: datetime.date(2024, 7, 27))
+    assert july.list.create("a", TEA, holdout=0.3).equals(made)
 
 
 def test_a_gap_in_the_windows_purchases_is_named(shop, caplog):
@@ -123,6 +133,7 @@ def test_a_customer_lapses_by_buying_none_of_their_listed_categories(shop, cli):
     ("query", "options", "message"),
     [
         (TEA, {"sent": "2024-06-30"}, "before 2024-07"),
+        (TEA, {"sent": "9999-12-31"}, "in the years"),
         (TEA, {"days": 7}, "with --sent"),
         (TEA, {"sent": "2024-07-02", "days": 0}, "from 1 to"),
         (TEA, {"arm": ["a", "A"]}, "name of its own"),

@@ -82,16 +82,6 @@ def test_rows_without_an_id_are_counted(people, caplog):
     assert caplog.text.count("CustomerId is blank in 2 of the rows") == 2
 
 
-def test_a_list_that_lost_a_member_is_written_again_once_they_are_suppressed(people, tmp_path):
-    people.list.create("a", EVERYONE)
-    people.sql("delete from people where CustomerId = '0042'")
-    with pytest.raises(InputError, match="`liftdb suppress` them"):
-        people.list.create("a", EVERYONE)
-    people.suppress(ids("0042"))
-    people.list.create("a", EVERYONE, output=tmp_path / "a.csv")
-    assert set(pd.read_csv(tmp_path / "a.csv")["CustomerId"]) == set(PEOPLE) - {"0042"}
-
-
 def test_a_query_that_respells_a_suppressed_id_is_refused(people):
     people.suppress(ids("0042"))
     with pytest.raises(InputError, match="'42': no known customer"):

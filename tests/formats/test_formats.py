@@ -38,6 +38,7 @@ def test_no_migration_calls_a_live_template():
 def test_reading_leaves_the_file_as_it_was(old, tmp_path):
     stored = old.store.path.read_bytes()
     assert len(old.sql("from CustomerScores")) and len(old.sql("from list_forecast('CustomerScores')"))
+    assert old.sql("from CustomerScores where CustomerId in (select CustomerId from ControlGroup)").empty
     old.check()
     old.report(tmp_path / "report.html")
     assert old.store.path.read_bytes() == stored
@@ -49,9 +50,11 @@ def test_every_view_keeps_its_columns_and_rows_and_the_tables_match_a_new_file(o
             "select view_name from duckdb_views() where not internal and view_name != 'Runs'"
         ).fetchall()
         before = {name: con.sql(f"from {name} order by all").df() for (name,) in names}
-    withheld = old.sql("select distinct CustomerId from ScoreHistory where Suppressed or InControlGroup")["CustomerId"]
-    rows = before["CustomerScores"]  # Since format 4, it leaves out those who must not be contacted.
-    before["CustomerScores"] = rows[~rows["CustomerId"].isin(withheld)].reset_index(drop=True)
+    withheld = old.sql(
+        "select CustomerId from ScoreHistory where Suppressed union select CustomerId from ControlGroup"
+    )["CustomerId"]
+    for name in before.keys() & {"CustomerScores", "UpliftScores", "TableScores"}:  # Since format 4, they lack these.
+        before[name] = before[name][~before[name]["CustomerId"].isin(withheld)].reset_index(drop=True)
     for warehouse in (old, db):
         warehouse.sql("create table anything (n integer)")
     for name, rows in before.items():

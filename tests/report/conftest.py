@@ -33,7 +33,7 @@ def mailed(published, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def programme(published, shared):
-    """A shop with a control group, a measured plan, two lists that share a draw, and one that is running."""
+    """A shop with a control group, a measured plan, a list in doubt, and one that is running."""
 
     def build(path):
         db, leads = shops.copy(published, path.parent, path.name), "from CustomerScores where CategoryCode = '3705'"
@@ -41,8 +41,8 @@ def programme(published, shared):
         with db.store.write("test"), mock.patch("liftdb.campaigns.control.group.new_seed", lambda: "seed"):
             db.control.start(0.2, on="2024-06-01")
             db.list.plan("it's planned", pd.DataFrame([offer]), budget=200, holdout=0.3, margin=0.4)
-            for name in ("one", "twin"):
-                db.list.create(name, leads, holdout=0.3, seed=1)
+            db.list.create("twin", leads, holdout=0.3)
+            db.list.record("one", db.sql("from ListMembers where List = 'twin' and not HeldOut"), sent="2024-07-01")
             db.list.create("running", leads, holdout=0.3, sent="2024-07-25", days=21)
             db.list.results("running")
 

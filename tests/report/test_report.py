@@ -158,11 +158,11 @@ def test_a_list_is_told_by_arm_in_conversions_and_money(mailed, tmp_path):
 
 def test_the_page_tells_a_plan_a_running_list_a_doubt_and_the_whole_programme(programme, tmp_path):
     text, data = written(programme, tmp_path)
-    offers, total = programme.sql("from PlanOffers"), programme.sql("from ControlResults").iloc[-1]
+    offers, total = programme.sql("from PlanOffers"), programme.sql("from ControlResults order by Through").iloc[-1]
     assert f"add a profit of {offers.ExpectedGain.sum():,.0f} by assumed effects" in section(text, "lists")
     assert "at its offer's value" in section(text, "lists") and "after refunds, any discounts and a cost" in text
     assert list(data["offers"].Gain) == pytest.approx(list(offers.Gain), 1e-4)
-    assert "from ListMembers where List = 'it''s planned' and not HeldOut" in section(text, "lists")
+    assert "from ListMembers where List = 'it''s planned' and MayContact" in section(text, "lists")
     assert "is still running. After 7 of its days, it is too early to call." in section(text, "summary")
     assert f"{total.TotalLow:,.0f} to {total.TotalHigh:,.0f}" in section(text, "programme").replace("−", "-")
     doubted = data["lists"].query("List == 'twin'").squeeze()

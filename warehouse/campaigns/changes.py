@@ -2,6 +2,8 @@
 
 import logging
 
+from liftdb.campaigns.control.group import enrol
+from liftdb.campaigns.making.export import drop_file
 from liftdb.campaigns.measuring.figures import store_figures
 from liftdb.campaigns.measuring.measure import Measurer
 from liftdb.campaigns.measuring.overlaps import arrive, leave, naming_new_doubts, neighbours_of
@@ -19,6 +21,13 @@ from liftdb.terms.periods import parse_day
 
 log = logging.getLogger(__name__)
 PURCHASES = "purchases"  # As --outcome, it takes a list back from another tool's outcomes.
+
+
+def settle_list(session: Session, name: str) -> None:
+    """Measure a list whose outcomes were in when it was made, and enrol any new customers in the control group."""
+    if (stored := stored_list(session, name)).is_late and not stored.is_measured:
+        Measurer(session).measure([stored])
+    enrol(session)
 
 
 def take_in_outcomes(session: Session, name: str | None, *, recount: bool = False, force: bool = False) -> None:
@@ -92,4 +101,5 @@ def drop_list(session: Session, name: str) -> None:
         log.warning("The results of the list %r are discarded.", name)
     session.run("campaigns/measuring/overlaps.keep_traces", name=name, neighbours=neighbours)
     session.run("campaigns/lists.drop", name=name)
+    drop_file(session, name)
     leave(session, name, neighbours)

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,31 +44,30 @@ class Lists:
             name (NAME): The list's name.
             query (SQL): Rows with CustomerId and CategoryCode. In Python, also a frame.
             suppress (SOURCE): Customers never to list. Repeatable.
-            max_per_customer (N): Keep each customer's best N rows.
+            max_per_customer (N): Keep the N rows in which each customer is likeliest to convert.
             holdout (SHARE): The share of customers to leave uncontacted, such as 0.1.
-            seed (N): With 0, the list has a draw of its own. A period's lists with the same other seed share theirs.
+            seed (N): Decides the draw, with the list's name and period.
             output (FILE): Write the rows to contact here.
             set (NAME): The score set whose period and outcomes measure the list. By default, the query's.
             arm (NAME): An offer. Those contacted are split evenly among the offers, at random. Repeatable.
-            sent (YYYY-MM-DD): The day of the send, from which purchases count. By default, the whole period counts.
+            sent (YYYY-MM-DD): The day of the send, from which purchases count. By default today, during the period.
             days (N): How many days count, that of the send included. By default, as many as the period has.
             dry_run: Show the size and the forecast. Keep no list and write no file.
             rest_days (N): Leave out everyone on a list that is sent within so many days of this one.
             cost (NUMBER|ARM=NUMBER): The cost of one contact, or of one arm's. Repeatable.
             margin (SHARE): The share of revenue that you keep, such as 0.3. It gives Profit.
         """
+        from liftdb.campaigns.changes import settle_list
         from liftdb.campaigns.making.create import create_list
         from liftdb.campaigns.making.eligible import as_query
-        from liftdb.campaigns.making.freeze import taken_back
         from liftdb.campaigns.making.send import Rules
         from liftdb.campaigns.stored import show_results
 
         offers, session = list(map(str, several(arm))), self.store.session
         rules = Rules(several(suppress), max_per_customer, holdout, seed, offers, sent, days, rest_days, cost, margin)
-        with taken_back(session) if dry_run else contextlib.nullcontext():
-            create_list(
-                self.store, name, as_query(session, query), set, rules, Path(output) if output and not dry_run else None
-            )
+        with self._making(name, output, query, rules.suppress, dry_run=dry_run):
+            create_list(session, name, as_query(session, query), set, rules)
+            settle_list(session, name)
             return show_results(session, name)
 
     @workflow("list plan", call="plan_list", subject="{name}")
@@ -100,7 +99,7 @@ class Lists:
             budget (N): The most to spend on contacts and expected discounts.
             max_per_customer (N): The most offers for one customer.
             holdout (SHARE): The share of customers to leave uncontacted, such as 0.1.
-            sent (YYYY-MM-DD): The day of the send, from which purchases count. By default, the whole period counts.
+            sent (YYYY-MM-DD): The day of the send, from which purchases count. By default today, during the period.
             days (N): How many days count, that of the send included. By default, as many as the period has.
             rest_days (N): Leave out everyone on a list that is sent within so many days of this one.
             suppress (SOURCE): Customers never to list. Repeatable.
@@ -110,17 +109,35 @@ class Lists:
             dry_run: Show the plan. Keep no list and write no file.
             output (FILE): Write the rows to contact here.
         """
+        from liftdb.campaigns.changes import settle_list
         from liftdb.campaigns.making.eligible import as_query
-        from liftdb.campaigns.making.freeze import taken_back
         from liftdb.campaigns.making.plan import plan_list, show_plan
         from liftdb.campaigns.making.send import Rules
 
         rules = Rules(several(suppress), max_per_customer, holdout, seed, (), sent, days, rest_days, (), margin)
-        file = Path(output) if output and not dry_run else None
+        session = self.store.session
+        with self._making(name, output, query, [offers, *rules.suppress], dry_run=dry_run):
+            plan_list(session, name, offers, None if query is None else as_query(session, query), budget, set, rules)
+            settle_list(session, name)
+            return show_plan(session, name)
+
+    @contextlib.contextmanager
+    def _making(
+        self, name: str, output: str | os.PathLike[str] | None, query: object, inputs: Sequence[Data], *, dry_run: bool
+    ) -> Iterator[None]:
+        """Check the file's target before the block makes the list, and write it after. A dry run keeps neither."""
+        from liftdb.campaigns.making.export import export_list
+        from liftdb.campaigns.making.freeze import taken_back
+        from liftdb.dialect.statements import files_read_by
+        from liftdb.outputs.files import check_target
+
+        if output and not dry_run:
+            read = files_read_by(query) if isinstance(query, str) else []
+            check_target(Path(output), inputs=[self.store.path, *inputs, *read])
         with taken_back(self.store.session) if dry_run else contextlib.nullcontext():
-            who = None if query is None else as_query(self.store.session, query)
-            plan_list(self.store, name, offers, who, budget, set, rules, file)
-            return show_plan(self.store.session, name)
+            yield
+        if output and not dry_run:
+            export_list(self.store, name, Path(output))
 
     @workflow("list record", call="record_list", subject="{name}")
     def record(
@@ -143,23 +160,27 @@ class Lists:
             days (N): How many days it counts for. By default, as many as the period has.
             set (NAME): The score set whose purchases measure it. By default, the first.
         """
+        from liftdb.campaigns.changes import settle_list
         from liftdb.campaigns.making.record import record_list
         from liftdb.campaigns.making.send import Rules
         from liftdb.campaigns.stored import show_results
 
         record_list(self.store.session, name, source, set, Rules(sent=sent, days=days, cost=cost))
+        settle_list(self.store.session, name)
         return show_results(self.store.session, name)
 
     @workflow("list export", call="export_list", writes=False)
     def export(self, name: str, output: str | os.PathLike[str]) -> "pd.DataFrame":
-        """Write a stored list's file again, less anyone suppressed since. Return the file's name and rows.
+        """Write a stored list's file again, less anyone who may no longer be contacted. Return its name and rows.
 
         Args:
             name (NAME): The list's name.
             output (FILE): The file to write.
         """
         from liftdb.campaigns.making.export import export_list
+        from liftdb.outputs.files import check_target
 
+        check_target(Path(output), inputs=[self.store.path])
         return export_list(self.store, name, Path(output))
 
     @workflow("list results", call="list_results", subject="{name}")

@@ -31,8 +31,14 @@ class StoredList:
     categories: Sequence[str] | None
     outcome: str | None
     is_foreign: bool
-    has_own_draw: bool
     is_measured: bool
+    is_late: bool
+    query: str | None
+    holdout: float
+    seed: int
+    offers: Sequence[str] | None
+    choice: str | None
+    file_columns: Sequence[str] | None
 
     @property
     def counts_purchases(self) -> bool:

@@ -18,7 +18,7 @@ MOST_DAYS = 366
 
 @dataclass(frozen=True)
 class Window:
-    """From the day of the send or, for a list without one, the period of its scores."""
+    """From the day of the send or, for a list that was made outside its period with no such day, that period."""
 
     first_day: datetime.date
     days: int

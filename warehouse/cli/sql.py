@@ -52,10 +52,6 @@ def sql(
         raise InputError(f"--var takes KEY=VALUE, not {malformed[0]!r}.")
     if is_url(output) != (table is not None):
         raise InputError("To write to a database, give both -o URL and --table NAME.")
-    if output and not is_url(output):
-        from liftdb.outputs.files import check_target
-
-        check_target(Path(output))
     try:
         script = file.read_text(encoding="utf-8-sig") if file else str(query)
     except UnicodeDecodeError:
@@ -80,7 +76,12 @@ def sql(
             result.fetchall()  # It must still run to its end: it may be a guard that calls error().
 
     variables = dict(pair.split("=", 1) for pair in var or []) if var or file else None
-    exit_on_alerts(run_script(db, script, variables, emit, needs_result=bool(output)))
+    target = None if is_url(output) or not output else Path(output)
+    if target:
+        from liftdb.outputs.files import check_target
+
+        check_target(target, inputs=[db.store.path, file])
+    exit_on_alerts(run_script(db, script, variables, emit, needs_result=bool(output), target=target))
 
 
 def _export(db: Warehouse, result: "duckdb.DuckDBPyRelation", path: Path) -> None:

@@ -1,5 +1,6 @@
 """One statement of a user's: what it does, what it needs, and why it failed."""
 
+import itertools
 import json
 import re
 from typing import NamedTuple
@@ -53,6 +54,16 @@ def prepare_query(session: Session, query: str) -> str:
         raise InputError("Give one query that only reads, such as `select top 500 * from CustomerScores ...`.")
     load_udfs(session, statements[0])
     return statements[0]
+
+
+def files_read_by(sql: str) -> list[str]:
+    """Return the quoted texts that may name a file to read: those after `from` or `join`, and functions' arguments."""
+    names, tokens = [], tokenize(sql)
+    for before, token in itertools.pairwise(tokens):
+        is_argument = before.text in ("(", "[", ":=", "=>") or (before.text == "," and token.depth > 0)
+        if (quote := token.text[0]) in "'\"" and (is_argument or before.word in ("from", "join")):
+            names.append(token.text[1:-1].replace(quote * 2, quote))
+    return names
 
 
 class Scan(NamedTuple):

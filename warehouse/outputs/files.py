@@ -2,13 +2,15 @@
 
 import datetime
 import decimal
+import io
 import itertools
 import logging
 import math
 import re
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -17,8 +19,9 @@ from duckdb.sqltypes import DuckDBPyType
 
 from liftdb.sql import InputError, ident, literal
 from liftdb.sql.renderer import NUMBER_OR_BOOLEAN
-from liftdb.store.scratch import drafting, require_writable
 from liftdb.store.session import blank_session
+from liftdb.store.store import Store
+from liftdb.store.targets import drafting, require_no_input, require_writable
 
 log = logging.getLogger(__name__)
 COPY_OPTIONS = {
@@ -33,35 +36,30 @@ FIRST_SHEET_DAY = datetime.datetime(1900, 3, 1)  # Sheets have no days before 19
 NUMBER_OR_PHONE = r"^(-[0-9.]+|\+[0-9.]+|\+ ?\(?[0-9][0-9 ()./-]{5,}[0-9])$"
 
 
-class Limits(Protocol):
-    """What --threads and --memory-limit asked for. A Store has these."""
-
-    threads: int | None
-    memory_limit: str | None
-
-
-def check_target(path: Path) -> None:
-    """Refuse a file that `export` could not write, before any work is done for it."""
+def check_target(path: Path, inputs: Iterable[object] = ()) -> None:
+    """Refuse a file that `export` could not write, or that is among the `inputs`, before any work is done for it."""
     if path.suffix.lower() not in {*COPY_OPTIONS, ".xlsx"}:
         raise InputError(f"Cannot tell what to write to {path.name}. End it in {', '.join(COPY_OPTIONS)} or .xlsx.")
     require_writable(path)
+    require_no_input(path, inputs)
 
 
-def export(rows: pa.RecordBatchReader, path: Path, limits: Limits | None = None) -> None:
+def export(rows: pa.RecordBatchReader, path: Path, store: Store) -> None:
     """Write the rows in the format that the file's name asks for. The file appears only once it is whole."""
     check_target(path)
     suffix = path.suffix.lower()
-    with drafting(path) as draft:
-        threads, memory_limit = (limits.threads, limits.memory_limit) if limits else (None, None)
-        with blank_session(draft.with_name("spill"), threads, memory_limit) as session:
-            result = session.con.from_arrow(_without_formulas(rows) if suffix == ".csv" else rows)
-            if suffix == ".xlsx":
-                _write_workbook(result, rows.schema.names, draft)
-            else:
-                if suffix in (".json", ".jsonl"):
-                    result = _convert(result, _finite)
-                session.con.register("result", result)
-                session.con.execute(f"copy result to {literal(draft)} ({COPY_OPTIONS[suffix]})")
+    with (
+        drafting(path, store.path) as draft,
+        blank_session(draft.with_name("spill"), store.threads, store.memory_limit) as session,
+    ):
+        result = session.con.from_arrow(_without_formulas(rows) if suffix == ".csv" else rows)
+        if suffix == ".xlsx":
+            _write_workbook(result, rows.schema.names, draft)
+        else:
+            if suffix in (".json", ".jsonl"):
+                result = _convert(result, _finite)
+            session.con.register("result", result)
+            session.con.execute(f"copy result to {literal(draft)} ({COPY_OPTIONS[suffix]})")
 
 
 def _convert(
@@ -120,10 +118,22 @@ def _without_formulas(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
 
 
 def _write_workbook(result: duckdb.DuckDBPyRelation, header: list[str], path: Path) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        path.write_bytes(_workbook(result, header, path.parent))
+    except FileCreateError as error:  # It wraps the system's error, such as a full disk.
+        traceback.clear_frames(error.args[0].__traceback__)  # Close the unfinished archive before its buffer goes.
+        raise error.args[0] from None
+
+
+def _workbook(result: duckdb.DuckDBPyRelation, header: list[str], folder: Path) -> bytes:
+    """Zip it in memory, since an archive that fails on disk fails again, with a traceback, as Python frees it."""
     import xlsxwriter
 
+    zipped = io.BytesIO()
     # Its own scratch files lie beside the draft, where a kill does not leave them for ever.
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
+    with xlsxwriter.Workbook(zipped, {"constant_memory": True, "tmpdir": folder}) as book:
         sheet = book.add_worksheet()
         formats = {
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
@@ -143,6 +153,7 @@ def _write_workbook(result: duckdb.DuckDBPyRelation, header: list[str], path: Pa
                     sheet.write_number(row, column, value)
                 elif value is not None and sheet.write_string(row, column, str(value)):
                     raise InputError(f"Row {row} has text over a cell's {CELL_CHARACTERS:,} characters. Use .csv.")
+    return zipped.getvalue()
 
 
 def _cells(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[object, ...]]:

@@ -18,9 +18,9 @@ from liftdb.sql import InputError, definition, literal
 from liftdb.sql.cache import cached
 from liftdb.sql.renderer import CompiledOnce
 from liftdb.store.clock import today
-from liftdb.store.scratch import drafting, require_writable
 from liftdb.store.session import Session
 from liftdb.store.store import Store
+from liftdb.store.targets import drafting, require_writable
 
 
 def write_report(store: Store, path: str | os.PathLike[str] | None, set_name: str | None) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def write_report(store: Store, path: str | os.PathLike[str] | None, set_name: st
         sets = published_sets(session, set_name)
         require_writable(target)
         html = _page(session, [fitted_to_page(shown, len(sets)) for shown in sets], store.path.stem)
-    with drafting(target) as draft:
+    with drafting(target, store.path) as draft:
         draft.write_text(html, encoding="utf-8")
     return pd.DataFrame({"Report": [str(target)], "Bytes": target.stat().st_size})
 

@@ -5,19 +5,22 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from liftdb.arguments import is_frame
-from liftdb.dialect.statements import FRAME_PREFIX, explain_statement, load_udfs, nature_of
+from liftdb.dialect.statements import FRAME_PREFIX, explain_statement, files_read_by, load_udfs, nature_of
 from liftdb.dialect.tokens import Token, span, split, tokenize
 from liftdb.dialect.top import rewrite_top
 from liftdb.scripts.calls import Api, call, workflow_of
+from liftdb.scripts.copying import drafted
 from liftdb.scripts.templating import TableName, render_script
 from liftdb.sql import InputError, ident
 from liftdb.sql.secrets import passwords
 from liftdb.store.session import Session
+from liftdb.store.targets import require_no_input
 from liftdb.workflow import WORKFLOWS
 
 
@@ -37,10 +40,12 @@ def run_script(
     emit: Callable[[duckdb.DuckDBPyRelation, bool], None],
     *,
     needs_result: bool = False,
+    target: Path | None = None,
 ) -> dict[str, str]:
     """Run every statement, and return the alerts of any health check. With variables, the script is a template.
 
-    `emit` gets each result while it can still be streamed, and whether it is the last.
+    `emit` gets each result while it can still be streamed, and whether it is the last. `target` is the file that
+    it will write, which no statement may read.
     """
     given = variables or {}
     tables = {name: TableName(f"{FRAME_PREFIX}{name}") for name, value in given.items() if is_frame(value)}
@@ -48,6 +53,8 @@ def run_script(
     statements = parse(script) if variables is None else parse(*render_script(script, {**variables, **tables}))
     if needs_result and not any(statement.has_result for statement in statements):
         raise InputError("This SQL has no result to write. End it with a query.")
+    if target:
+        require_no_input(target, [name for statement in statements for name in files_read_by(statement.sql)])
     last = next((statement for statement in reversed(statements) if statement.has_result), None)
     writes = any(statement.writes for statement in statements)
     alerts: dict[str, str] = {}
@@ -64,9 +71,12 @@ def run_script(
                     emit(session.con.from_df(frame), statement is last)
                     continue
                 load_udfs(session, statement.sql)
-                result = session.con.sql(statement.sql) if statement.has_result else session.con.execute(statement.sql)
-                if isinstance(result, duckdb.DuckDBPyRelation):
-                    emit(result, statement is last)
+                if statement.has_result:
+                    if (result := session.con.sql(statement.sql)) is not None:
+                        emit(result, statement is last)
+                else:
+                    with drafted(statement.sql, db.store.path) as sql:
+                        session.con.execute(sql)
         session.reset()
     return alerts
 
@@ -109,7 +119,12 @@ def parse(sql: str, lines: Sequence[int] = ()) -> list[Statement]:
 
 
 def _binds(statements: Sequence[Statement], session: Session) -> bool:
-    """Return whether the file has all that the statements name: no workflow, no UDF, and no newer view or column."""
+    """Return whether the file has all that the statements name: no workflow, no UDF, and no newer view or column.
+
+    A file with opt-outs or a control group never suits, since an older format's score views include those people.
+    """
+    if session.setting("has_suppressed") or session.setting("has_control_group"):
+        return False
     try:
         for statement in statements:
             session.con.execute(f"explain {statement.sql}")

@@ -17,6 +17,7 @@ import duckdb
 import filelock
 
 from liftdb.sql import InputError, listing, literal, render
+from liftdb.store.permissions import copy_permissions, limit_to
 from liftdb.store.signals import uninterrupted
 
 log = logging.getLogger(__name__)
@@ -119,6 +120,8 @@ def writer_lock(path: Path, command: str, wait: float) -> Iterator[Path]:
     try:
         _clear(folder)
         folder.mkdir()
+        if path.exists():
+            limit_to(path, folder)
         holder = f"`{command}` (process {os.getpid()} on {socket.gethostname()}, since {time.strftime('%F %T')})"
         (folder / "holder").write_text(holder)
         yield folder
@@ -149,7 +152,7 @@ def replacing(path: Path, folder: Path, *, along_with: Callable[[], None]) -> It
         shutil.copy(path, copy)
     yield copy
     if before:
-        _copy_permissions(path, copy)
+        copy_permissions(path, copy)
     with copy.open("r+b") as file:
         os.fsync(file.fileno())
     with duckdb.connect() as guard:
@@ -172,15 +175,6 @@ def _swap(copy: Path, path: Path) -> None:
             f"The system would not replace {path} ({error.strerror}), so it is unchanged. On Windows, close "
             "the programs that have it open. In a container, mount its folder instead of the file."
         ) from error
-
-
-def _copy_permissions(source: Path, target: Path) -> None:
-    shutil.copystat(source, target)  # The mode and, on Linux, access control lists.
-    os.utime(target)
-    if os.name != "nt":
-        for owner in (-1, source.stat().st_uid):  # A member may keep the group; only root may keep the owner.
-            with contextlib.suppress(PermissionError):
-                os.chown(target, owner, source.stat().st_gid)
 
 
 def _version(path: Path) -> tuple[int, int, int] | None:

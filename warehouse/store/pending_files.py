@@ -4,7 +4,9 @@ import contextlib
 import re
 from pathlib import Path
 
-from liftdb.store.scratch import require_writable, scratch
+from liftdb.store.permissions import copy_permissions
+from liftdb.store.scratch import scratch
+from liftdb.store.targets import real_path, require_writable
 
 
 class PendingFiles:
@@ -16,16 +18,18 @@ class PendingFiles:
         self._replaced: dict[Path, Path] = {}  # Where each target that was delivered early keeps what it held before.
 
     def draft(self, target: Path) -> Path:
-        """Return the path to write to."""
-        require_writable(target := target.absolute())
-        self._drafts[target] = self._folders.enter_context(scratch(target.parent)) / target.name
-        return self._drafts[target]
+        """Return the path to write to. It has the target's name, and is beside the file that the target leads to."""
+        require_writable(target)
+        real = real_path(target)
+        self._drafts[real] = self._folders.enter_context(scratch(real.parent)) / target.name
+        return self._drafts[real]
 
     def deliver_for(self, statement: str) -> None:
         """Deliver early what a script's next statement may read: by its name, a glob, or a name that it builds."""
-        for target in list(self._drafts):
-            if re.search(rf"{re.escape(target.name)}|\W{re.escape(target.suffix)}|\*'", statement):
-                draft = self._drafts.pop(target)
+        for target, draft in list(self._drafts.items()):
+            if re.search(rf"{re.escape(draft.name)}|\W{re.escape(draft.suffix)}|\*'", statement):
+                del self._drafts[target]
+                _keep_permissions(target, draft)
                 if target not in self._replaced:
                     self._replaced[target] = draft.with_name(f"before-{draft.name}")
                     if target.exists():
@@ -36,6 +40,7 @@ class PendingFiles:
         self._replaced.clear()
         while self._drafts:
             target, draft = self._drafts.popitem()
+            _keep_permissions(target, draft)
             draft.replace(target)
 
     def close(self) -> None:
@@ -46,3 +51,8 @@ class PendingFiles:
             else:
                 target.unlink(missing_ok=True)
         self._folders.close()
+
+
+def _keep_permissions(target: Path, draft: Path) -> None:
+    if target.exists():
+        copy_permissions(target, draft)

@@ -1,4 +1,5 @@
 {# From a query's rows to those that may be on a list. #}
+{% import "lib/balance.sql" as balance %}
 {% from "lib/control.sql" import is_drawn %}
 {% from "lib/ids.sql" import person %}
 {% from "lib/lists.sql" import first_day %}
@@ -9,8 +10,10 @@ select *, row_number() over () as _row from ({{ query }}
 )
 {% endmacro %}
 
-{% macro customers(rows, id) %}
-select distinct {{ lib.text(id | ident) }} as customer_id from {{ rows }} where {{ lib.text(id | ident) }} is not null
+{% macro customers(rows, id, contact) %}
+select distinct {{ lib.text(id | ident) }} as customer_id from {{ rows }}
+where {{ lib.text(id | ident) }} is not null
+    {% if contact %}and {{ lib.flag(contact | ident) }} is distinct from 0{% endif %}
 {% endmacro %}
 
 {# Every member, held out or not, of a list sent within `days` of `sent`. #}
@@ -19,13 +22,11 @@ select distinct customer_id from _liftdb.list_members
 where list in (select list from _liftdb.lists where abs({{ first_day }} - {{ sent | literal }}) <= {{ days | literal }})
 {% endmacro %}
 
-{# Those of the customers who are left out, each with the first reason that holds. `earlier` has those whom the same
-   list left out when it was made. #}
-{% macro left_out(customers, given, groups, resting, earlier, has_suppressed) %}
+{# Those of the customers who are left out, each with the first reason that holds. #}
+{% macro left_out(customers, given, groups, resting, has_suppressed) %}
 select * from (
     select customer_id, case
         when {{ is_suppressed("c.customer_id") if has_suppressed else "false" }} then 'on the do-not-contact list'
-        {% if earlier %}when customer_id in (select customer_id from {{ earlier }}) then 'among those left out when the list was made'{% endif %}
         {% if given %}when {{ person("c.customer_id") }} in (select person from {{ given }}) then 'in --suppress'{% endif %}
         {% for group in groups %}when {{ is_drawn("c.customer_id", group) }} then 'in the control group' {% endfor %}
         {% if resting %}when {{ person("c.customer_id") }} in (select {{ person("r.customer_id") }} from {{ resting }} r) then 'resting'{% endif %}
@@ -37,6 +38,51 @@ where reason is not null
 
 {% macro reasons(left_out) %}
 select reason, count(*) from {{ left_out }} group by reason order by reason
+{% endmacro %}
+
+{# A new list skips nearly all of an arm if it reaches at most this share of what it reaches of the other arm. #}
+{% set NEARLY_NONE = 0.1 %}
+
+{# The lists in the window's days that these customers would spoil: they hold nearly none of the holdout or of an arm,
+   but not of both, and that is beyond chance. Mail that changes people's scores makes smaller differences. #}
+{% macro spoiled(customers, left_out, window) %}
+with arms as (
+    select list, held_out, offer, count(*)::double as size,
+        avg((customer_id in (from {{ customers }} except select customer_id from {{ left_out }}))::integer) as reached
+    from _liftdb.list_members
+    where is_first and not has_dropped_out and list in (
+        select list from _liftdb.lists
+        where holdout > 0
+            and {{ first_day }} <= {{ window.last_day | literal }} and last_day >= {{ window.first_day | literal }}
+    )
+    group by list, held_out, offer
+),
+pairs as (
+    select list, arm.offer, arm.size as n1, holdout.size as n0, arm.reached as seen, holdout.reached as compared_with,
+        (seen * n1 + compared_with * n0) / (n1 + n0) as share
+    from arms arm join arms holdout using (list)
+    where holdout.held_out and not arm.held_out
+),
+tests as (
+    with sums as (
+        select list, offer, 'reach' as test, null as other, seen, compared_with, 1 as step,
+            {{ balance.when_drawn("greatest(share * (1 - share), 0)", "share * (1 - share) * (1 - 2 * share)") }}
+        from pairs
+    ),
+    {{ balance.p_values("sums") }}
+)
+select distinct list from tests
+where least(seen, compared_with) <= {{ NEARLY_NONE }} * greatest(seen, compared_with)
+    and p_value < {{ balance.FALSE_DOUBT_CHANCE }}
+order by list
+{% endmacro %}
+
+{# Leave out those of the customers who are members of these lists, in any arm. #}
+{% macro leave_out_members(customers, left_out, lists) %}
+insert into {{ left_out }}
+select customer_id, 'on a running list that this one would spoil'
+from {{ customers }} anti join {{ left_out }} using (customer_id)
+where customer_id in (select customer_id from _liftdb.list_members where list_contains({{ lists | literal }}, list))
 {% endmacro %}
 
 {# Each remaining customer's arm. The offers have a draw of their own. #}

@@ -1,9 +1,9 @@
-{# From the eligible customers to a list's members, and from those to its file. #}
+{# From the eligible customers to a list's members. #}
 {% from "lib/lists.sql" import expected, rows_of %}
-{% from "lib/ids.sql" import person %}
 {% from "lib/suppression.sql" import is_suppressed %}
 
-{# The query's rows that go on the list: one for each customer and category, and a customer's best `most` at most.
+{# The query's rows that go on the list: one for each customer and category, and at most the `most` in which
+   a customer is likeliest to convert. LiftScore, which favours rare categories, decides only where there is no chance.
    An experiment's predictions add to a member's chance only if they are chances, and not amounts. #}
 {% macro capped(rows, columns, drawn, most, uplift_is_amount) %}
 {% macro given(name) %}{{ columns[name] | ident if columns[name] else "null" }}{% endmacro %}
@@ -19,8 +19,12 @@ allowed as (
     qualify row_number() over (partition by customer_id, category order by _row) = 1
 ),
 capped as (
-    select * from allowed
-    {% if most %}qualify row_number() over (partition by customer_id order by lift_score desc, _row) <= {{ most | literal }}{% endif %}
+    select a.* from allowed a
+    {% if most -%}
+    left join CustomerScores s on s.CustomerId = a.customer_id and s.CategoryCode = a.category
+    qualify row_number() over (partition by a.customer_id order by s.Probability desc, a.lift_score desc, a._row)
+        <= {{ most | literal }}
+    {%- endif %}
 ),
 policy as (
     select customer_id, experiment, baseline + s.uplift as chance
@@ -28,8 +32,7 @@ policy as (
         join _liftdb.experiments using (experiment)
     where not is_amount
 )
-select _row, customer_id, category, arm, held_out, offer, uplift, chance as foretold, null::double as cost, null::double as discount,
-    (select count(*) from allowed) > (select count(*) from capped) as is_capped
+select _row, customer_id, category, arm, held_out, offer, uplift, chance as foretold, null::double as cost, null::double as discount
 from capped left join policy using (customer_id, experiment)
 {% endmacro %}
 
@@ -43,11 +46,10 @@ select _row, m.customer_id, m.category, m.arm, m.held_out, m.offer, m.cost, m.di
 from {{ chosen }} m left join CustomerScores s on s.CustomerId = m.customer_id and s.CategoryCode = m.category
 {% endmacro %}
 
-{# The query's rows, the chosen, those of them that the scores know, a category that is not scored, and whether the cap
-   had to choose between categories. #}
+{# The query's rows, the chosen, those of them that the scores know, and a category that is not scored. #}
 {% macro counts(rows, chosen, categories) %}
 select (select count(*) from {{ rows }}), count(*), count(*) filter (customer_id in (select CustomerId from CustomerScores)),
-    min(category) filter (not list_contains({{ categories | literal }}::varchar[], category)), bool_or(is_capped)
+    min(category) filter (not list_contains({{ categories | literal }}::varchar[], category))
 from {{ chosen }}
 {% endmacro %}
 
@@ -60,17 +62,11 @@ where period = coalesce(
 order by category
 {% endmacro %}
 
-{# Whether the stored list of this name has other members, apart from those who are suppressed now. #}
-{% macro differ(name, members, eligible, with_arms) %}
-{% set columns = "customer_id, category, held_out, offer" ~ (", arm" if with_arms else "") %}
-with stored as (
-    select {{ columns }} from {{ rows_of("list_members", name) }}
-    {% if eligible -%}
-    where not {{ is_suppressed("customer_id") }} and {{ person("customer_id") }} not in (select person from {{ eligible.given }})
-    {%- endif %}
-),
-chosen as (select {{ columns }} from {{ members }})
-select exists ((from stored except from chosen) union all (from chosen except from stored))
+{# Whether the stored list of this name has other customers than these. #}
+{% macro differ(name, members) %}
+with stored as (select customer_id from {{ rows_of("list_members", name) }}),
+given as (select customer_id from {{ members }})
+select exists ((from stored except from given) union all (from given except from stored))
 {% endmacro %}
 
 {% macro save(name, members) %}
@@ -95,25 +91,6 @@ set cost = case when not is_first then 0
     {% for arm, cost in costs.items() %}when coalesce(offer, arm) = {{ arm | literal }} then {{ cost | literal }} {% endfor -%}
     else {{ otherwise | literal }} end
 where list = {{ name | literal }}
-{% endmacro %}
-
-{% macro to_contact(rows, members, has_offers) %}
-select q.* exclude (_row){{ ", m.offer as Arm" if has_offers }}
-from {{ rows }} q join {{ members }} m using (_row) where not m.held_out order by m._row
-{% endmacro %}
-
-{# A stored list's file. `people` has the customer table's `columns`, as c1, c2 and so on. #}
-{% macro exported(name, arm_column, people, columns) %}
-select m.customer_id as CustomerId, m.category as CategoryCode, coalesce(m.offer, m.arm) as {{ arm_column }}
-    {%- for column in columns %}, p.c{{ loop.index }} as {{ column | ident }}{% endfor %}
-from _liftdb.list_members m {% if columns %}left join {{ people }} p using (customer_id){% endif %}
-where m.list = {{ name | literal }} and not m.held_out and not {{ is_suppressed("m.customer_id") }}
-order by m.rowid
-{% endmacro %}
-
-{% macro export_counts(name) %}
-select count(*) filter (not is_suppressed), count(distinct customer_id) filter (is_suppressed)
-from (select customer_id, {{ is_suppressed("customer_id") }} as is_suppressed from {{ rows_of("list_members", name) }} where not held_out)
 {% endmacro %}
 
 {# Another tool's mailing, as rows of _liftdb.list_members. An id takes the spelling that the warehouse knows. #}

@@ -128,29 +128,3 @@ from priced
 {% macro save_offers(planned) %}
 insert into _liftdb.plan_offers by name from {{ planned }} order by offer
 {% endmacro %}
-
-{# Whether an offer is worth something else than the stored plan says. One that has lost customers since, who opted out,
-   is judged by its Cost and Value alone. #}
-{% macro other_terms(planned) %}
-{% set cent = 0.01 %}
-select exists (
-    from {{ planned }} p left join _liftdb.plan_offers o using (list, offer)
-    where p.cost is distinct from o.cost or p.value is distinct from o.value
-        or p.customers = o.customers and abs(p.expected_gain - o.expected_gain) > {{ cent }}
-)
-{% endmacro %}
-
-{# `shown` has the query's own CustomerId, Offer and CategoryCode, where it has them. Its `others` come from the row that
-   best matches the offer. #}
-{% macro to_contact(rows, chosen, shown, others) %}
-{% set id, offer, category = shown %}
-select m.customer_id as CustomerId, m.arm as Offer, m.category as CategoryCode {%- for column in others %}, q.{{ column | ident }}{% endfor %}
-from {{ chosen }} m {% if others %}join {{ rows }} q on {{ lib.text("q." ~ id | ident) }} = m.customer_id{% endif %}
-where not m.held_out
-{% if others -%}
-qualify row_number() over (partition by m._row order by
-    {% if offer %}lower(trim({{ lib.text("q." ~ offer | ident) }})) = lower(m.arm) desc,{% endif %}
-    {% if category %}{{ lib.text("q." ~ category | ident) }} = m.category desc,{% endif %} q._row) = 1
-{%- endif %}
-order by m._row
-{% endmacro %}

@@ -61,9 +61,10 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
     enrol(session)
     if earlier := [name for (name,) in session.rows("campaigns/control/group.lists_since", since=since)]:
         log.warning(
-            "These lists were made before the group, and their days reach into its own: %s. They keep its members, "
-            "so its results will miss what they added.", listing(earlier)
-        )  # fmt: skip
+            "These lists were made before the group, and their days reach into its own: %s. Files written from now "
+            "on leave its members out. If they were mailed already, its results will miss what that added.",
+            listing(earlier),
+        )
     return group
 
 

@@ -2,29 +2,30 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
+from liftdb.campaigns.making.again import make_again
 from liftdb.campaigns.making.eligible import Eligible, draw_eligible, run_query, vet_spellings
-from liftdb.campaigns.making.freeze import freeze, with_scores, write_contacts
+from liftdb.campaigns.making.export import keep_file, match_rows
+from liftdb.campaigns.making.freeze import freeze, with_scores
 from liftdb.campaigns.making.origin import Experiment, experiments_read_by, reads_a_policy, set_read_by, vet_origin
-from liftdb.campaigns.making.send import Rules, Send, open_send
-from liftdb.campaigns.stored import scored_categories
+from liftdb.campaigns.making.send import Rules, Send, choice_digest, open_send, reopen_send
+from liftdb.campaigns.stored import scored_categories, stored_lists
 from liftdb.dialect.statements import prepare_query
 from liftdb.inputs.sources import Source
-from liftdb.outputs.files import check_target
 from liftdb.scores.sets import find_set
-from liftdb.sql import InputError, render
+from liftdb.sql import InputError
 from liftdb.store.relations import Relation
-from liftdb.store.store import Store
+from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
 OPTIONAL_COLUMNS = ("CategoryCode", "LiftScore", "ExpectedUplift", "Experiment", "Arm", "Contact")
 
 
-def create_list(store: Store, name: str, query: str, set_name: str | None, rules: Rules, output: Path | None) -> None:
-    if output:
-        check_target(output)
-    session = store.session
+def create_list(session: Session, name: str, query: str, set_name: str | None, rules: Rules) -> None:
+    choice = choice_digest(rules.max_per_customer)
+    if stored := stored_lists(session).get(name):
+        make_again(reopen_send(session, stored, "query", set_name, rules), stored, query, choice)
+        return
     prepared = prepare_query(session, query)
     score_set = set_read_by(session, prepared) if set_name is None else find_set(session, set_name)
     send = open_send(name, "query", score_set, rules)
@@ -40,25 +41,24 @@ def create_list(store: Store, name: str, query: str, set_name: str | None, rules
     has_real_ids = not experiments or any(each.has_scored_ids for each in experiments)
     eligible = draw_eligible(send, rows, has_real_ids=has_real_ids)  # 2. Who is eligible, and 3. their draw.
     chosen = _choose(send, rows, eligible, experiments)  # 4. Each customer's best rows.
-    vet_spellings(session, eligible, chosen)
+    vet_spellings(session, eligible.given, eligible.asked, chosen)
     is_foreign = not _count_known(send, rows, chosen)
-    members = with_scores(send, chosen)
-    freeze(send, members, eligible, query=query, is_foreign=is_foreign, doubt=doubt)  # 5. Frozen.
-    if output:  # 6. The file.
-        has_offers = bool(rules.offers)
-        contacts = render("campaigns/making/members.to_contact", rows=rows.sql, members=members, has_offers=has_offers)
-        write_contacts(store, contacts, output)
+    about = {"query": query, "choice": choice, "is_foreign": is_foreign, "has_row_numbers": not has_real_ids}
+    freeze(send, with_scores(send, chosen), eligible, doubt=doubt, **about)  # 5. Frozen.
+    keep_file(send, rows, match_rows(send, rows))  # 6. The file's rows.
 
 
 def _choose(send: Send, rows: Source, eligible: Eligible, experiments: Sequence[Experiment]) -> Relation:
-    return send.score_set.session.keep(
-        "campaigns/making/members.capped",
-        rows=rows.sql,
-        columns={name: rows.find(name) for name in ("CustomerId", *OPTIONAL_COLUMNS)},
-        drawn=eligible.drawn,
-        most=send.rules.max_per_customer,
-        uplift_is_amount=any(each.is_amount for each in experiments),
-    )
+    session = send.score_set.session
+    with session.public_views(send.score_set.name):
+        return session.keep(
+            "campaigns/making/members.capped",
+            rows=rows.sql,
+            columns={name: rows.find(name) for name in ("CustomerId", *OPTIONAL_COLUMNS)},
+            drawn=eligible.drawn,
+            most=send.rules.max_per_customer,
+            uplift_is_amount=any(each.is_amount for each in experiments),
+        )
 
 
 def _count_known(send: Send, rows: Source, chosen: Relation) -> int:
@@ -66,7 +66,7 @@ def _count_known(send: Send, rows: Source, chosen: Relation) -> int:
     score_set, session = send.score_set, send.score_set.session
     categories = scored_categories(score_set, send.period)
     with session.public_views(score_set.name):
-        [(asked, kept, known, unscored, is_capped)] = session.rows(
+        [(asked, kept, known, unscored)] = session.rows(
             "campaigns/making/members.counts", rows=rows.sql, chosen=chosen, categories=categories
         )
     if not kept:
@@ -80,11 +80,6 @@ def _count_known(send: Send, rows: Source, chosen: Relation) -> int:
         )
     if 0 < known < kept:
         log.warning("%s rows have a customer who is not in CustomerScores. Check their ids.", f"{kept - known:,}")
-    if is_capped and rows.find("LiftScore"):
-        log.warning(
-            "--max-per-customer kept each customer's highest LiftScores, which favours rare categories over likely "
-            "purchases. `liftdb list plan` chooses among offers by the profit that they add."
-        )
     if kept < asked:
         log.info("The list has %s of the query's %s rows.", f"{kept:,}", f"{asked:,}")
     return known

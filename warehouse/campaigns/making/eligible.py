@@ -10,7 +10,7 @@ from liftdb.loader import Frame, copy_frame
 from liftdb.purchases.id_files import read_ids
 from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled
 from liftdb.purchases.opt_outs import check_lookalikes
-from liftdb.sql import InputError, definition, listing
+from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session, users_sql
@@ -46,44 +46,59 @@ def run_query(score_set: ScoreSet, query: str) -> Source:
     return Source("The query", rows.name, session.columns(f"(select * exclude (_row) from {rows})"), None)
 
 
+def customers_in(session: Session, rows: Source) -> Relation:
+    """Return the customers whom the rows ask to contact."""
+    id, contact = rows.column("CustomerId"), rows.find("Contact")
+    return session.keep("campaigns/making/eligible.customers", rows=rows.sql, id=id, contact=contact)
+
+
 def draw_eligible(send: Send, rows: Source, *, has_real_ids: bool = True) -> Eligible:
-    """A list that is made again leaves out whom it did before, whatever lists and groups have come since."""
-    session, rules, is_new = send.score_set.session, send.rules, not send.repeats
-    asked = session.keep("campaigns/making/eligible.customers", rows=rows.sql, id=rows.column("CustomerId"))
-    given, resting = read_ids(session, rules.suppress), None
-    if is_new and rules.rest_days is not None:
+    session, rules = send.score_set.session, send.rules
+    asked, given, resting = customers_in(session, rows), read_ids(session, rules.suppress), None
+    if rules.rest_days is not None:
         resting = session.keep("campaigns/making/eligible.resting", sent=send.window.first_day, days=rules.rest_days)
     left_out = session.keep(
         "campaigns/making/eligible.left_out",
         customers=asked,
         given=given if rules.suppress else None,
-        groups=groups_barring(session, send.window) if is_new and has_real_ids else [],
+        groups=groups_barring(session, send.window) if has_real_ids else [],
         resting=resting,
-        earlier=None if is_new else definition("lib/lists").rows_of("list_exclusions", send.name),
         has_suppressed=session.setting("has_suppressed"),
     )
+    _protect_running_lists(send, asked, left_out)
     for reason, count in session.rows("campaigns/making/eligible.reasons", left_out=left_out):
         log.info("Left out %s customers who are %s.", f"{count:,}", reason)
     drawn = session.keep("campaigns/making/eligible.drawn", customers=asked, left_out=left_out, draw=send.draw)
     return Eligible(asked, given, left_out, drawn)
 
 
-def vet_spellings(session: Session, eligible: Eligible, members: Relation) -> None:
+def _protect_running_lists(send: Send, asked: Relation, left_out: Relation) -> None:
+    """Leave out every member of a list in the same days, if only one of its arms would get this mailing."""
+    session, who = send.score_set.session, {"customers": asked, "left_out": left_out}
+    if lists := [name for (name,) in session.rows("campaigns/making/eligible.spoiled", window=send.window, **who)]:
+        session.run("campaigns/making/eligible.leave_out_members", lists=lists, **who)
+        log.warning(
+            "This list would reach one arm of %s and skip nearly all of the other, which would spoil that comparison. "
+            "So it leaves out those members in both arms. A list sent after those days may have them.", listing(lists)
+        )  # fmt: skip
+
+
+def vet_spellings(session: Session, given: Relation, asked: Relation, members: Relation) -> None:
     """Stop if a member may be someone who was to be left out, under another spelling."""
-    if ids := count_people(session, eligible.given):
-        near = lookalikes(session, eligible.given, members)
-        for given, member in misspelled(session, near, also=eligible.asked):
+    if ids := count_people(session, given):
+        near = lookalikes(session, given, members)
+        for id, member in misspelled(session, near, also=asked):
             raise InputError(
-                f"The id to suppress {given!r} is no customer's, but {member!r} would be listed. "
+                f"The id to suppress {id!r} is no customer's, but {member!r} would be listed. "
                 "Spell the ids as the warehouse does: a spreadsheet may have dropped their zeros."
             )
         if near:
             log.warning(
                 "The list has %s, spelled nearly as the suppressed %s. If they are the same people, suppress both "
-                "spellings, drop this list and make it again.",
+                "spellings, and run this again.",
                 listing(pair.other for pair in near), listing(pair.given for pair in near),
             )  # fmt: skip
-        known = count_people(session, known_customers(session, eligible.given, also=eligible.asked))
+        known = count_people(session, known_customers(session, given, also=asked))
         level = logging.INFO if known else logging.WARNING
         log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
     check_lookalikes(session, members)

@@ -1,44 +1,80 @@
-"""Write a stored list's file again."""
+"""A list's file: keep its rows, and write those of the members who may still be contacted."""
 
+import hashlib
 import logging
 from pathlib import Path
 
 import pandas as pd
 
-from liftdb.campaigns.making.freeze import BATCH_ROWS
-from liftdb.campaigns.stored import stored_list
-from liftdb.outputs.files import check_target, export
-from liftdb.scores.parquet import parquet_of
-from liftdb.scores.published import current_period
-from liftdb.sql import definition, render
+from liftdb.campaigns.making.send import Send
+from liftdb.campaigns.stored import change_list, stored_list
+from liftdb.inputs.sources import Source
+from liftdb.outputs.files import export
+from liftdb.sql import ident, render
+from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
 from liftdb.store.store import Store
 
 log = logging.getLogger(__name__)
+BATCH_ROWS = 100_000
+FORECAST_COLUMNS = ("ExpectedOutcome", "OwnSpread", "CategorySpread", "ShopSpread")  # Only list_forecast reads them.
+
+
+def match_rows(send: Send, rows: Source) -> Relation:
+    """Return the stored members whom the query gives, each with the number of their row in it."""
+    columns = {name: rows.find(name) for name in ("CategoryCode", "Offer", "Contact")}
+    return send.score_set.session.keep(
+        "campaigns/making/file.matched_by_" + ("offer" if send.kind == "plan" else "category"),
+        name=send.name,
+        rows=rows.sql,
+        columns=columns | {"CustomerId": rows.column("CustomerId")},
+    )
+
+
+def keep_file(send: Send, rows: Source, matched: Relation) -> None:
+    """Store the query's columns for the members to contact, so that a later export needs no query."""
+    session, internal = send.score_set.session, _forecast_columns(send.score_set)
+    cells = {column: f"q.{ident(column)}" for column in rows.columns if column not in internal}
+    if send.kind == "plan":
+        chosen = {"CustomerId": "m.customer_id", "Offer": "m.offer", "CategoryCode": "m.category"}
+        replaced = set(map(rows.find, chosen))
+        cells = chosen | {column: cell for column, cell in cells.items() if column not in replaced}
+    elif send.rules.offers:
+        cells["Arm"] = "m.offer"
+    table = _table_of(send.name)
+    session.run("campaigns/making/file.save", table=table, rows=rows.sql, matched=matched, cells=cells.values())
+    change_list(session, send.name, file_columns=list(cells))
+
+
+def drop_file(session: Session, name: str) -> None:
+    session.run("campaigns/making/file.drop", table=_table_of(name))
 
 
 def export_list(store: Store, name: str, output: Path) -> pd.DataFrame:
-    check_target(output)
+    """Write the file. Within a write, it appears only once the list is safely in the warehouse."""
     with store.read() as session, store.sending() as outbox:
         stored = stored_list(session, name)
-        arm_column = "Offer" if stored.kind == "plan" else "Arm"
-        people, columns = _customer_table(stored.score_set)
-        taken = {"customerid", "categorycode", arm_column.casefold()}
-        columns = [f"Customer {column}" if column.casefold() in taken else column for column in columns]
-        query = render(
-            "campaigns/making/members.exported", name=name, arm_column=arm_column, people=people, columns=columns
-        )
-        [(rows, suppressed)] = session.rows("campaigns/making/members.export_counts", name=name)
+        query = render("campaigns/making/file.contacts", stored=stored, table=_table_of(name), session=session)
+        [(suppressed, in_control, dropped)] = session.rows("campaigns/making/file.left_out", name=name, session=session)
+        [(rows,)] = session.con.sql(query).count("*").fetchall()
         export(session.con.sql(query).to_arrow_reader(BATCH_ROWS), outbox.files.draft(output), store)
-    if suppressed:
-        log.info("Left out %s customers who are on the do-not-contact list.", f"{suppressed:,}")
+    for count, who in [
+        (suppressed, "are on the do-not-contact list"),
+        (in_control, "are in the control group"),
+        (dropped, "have dropped out"),
+    ]:
+        if count:
+            log.info("The file leaves out %s of the list's customers, who %s.", f"{count:,}", who)
     return pd.DataFrame([{"List": name, "File": str(output), "Rows": rows, "Suppressed": suppressed}])
 
 
-def _customer_table(score_set: ScoreSet | None) -> tuple[str | None, list[str]]:
-    """Return the customer table as CustomerScores shows it, and its columns' names."""
-    if not score_set or not (period := current_period(score_set)):
-        return None, []
-    files = {str(period.first_day): parquet_of(score_set, period)}
-    people = definition("lib/scores").stored(score_set.tables, "customers", files)
-    return people, score_set.setting("customer_columns") or []
+def _table_of(name: str) -> str:
+    """Return the table of a list's file. Lists' names may differ only in letter case, and tables' may not."""
+    return f"_liftdb.list_file_{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+
+
+def _forecast_columns(score_set: ScoreSet) -> set[str]:
+    """Return their names in CustomerScores, where a column of the customer table keeps its name."""
+    taken = {column.lower() for column in score_set.setting("customer_columns") or []}
+    return {f"Score{name}" if name.lower() in taken else name for name in FORECAST_COLUMNS}

@@ -1,31 +1,25 @@
-"""Store a list's members with all that will measure it, and write its file."""
+"""Store a list's members with all that will measure it."""
 
 import contextlib
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 
-from liftdb.campaigns.control.group import enrol
 from liftdb.campaigns.making.eligible import Eligible
-from liftdb.campaigns.making.send import Send, frozen
+from liftdb.campaigns.making.send import Send
 from liftdb.campaigns.measuring.figures import store_figures
 from liftdb.campaigns.measuring.ledger import Ledger
-from liftdb.campaigns.measuring.measure import Measurer
 from liftdb.campaigns.measuring.overlaps import arrive, naming_new_doubts
-from liftdb.campaigns.stored import change_list, definition_now, stored_list
+from liftdb.campaigns.stored import StoredList, change_list, definition_now, stored_list
 from liftdb.campaigns.window import has_purchases
-from liftdb.outputs.files import export
 from liftdb.scores.published import published_periods, stored_setup
 from liftdb.scores.run import open_run
 from liftdb.scores.sources.kinds import source_class
 from liftdb.store.clock import now
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.store.store import Store
 from liftdb.terms.costs import cost_of_each, read_costs
 
 log = logging.getLogger(__name__)
-BATCH_ROWS = 100_000
 
 
 def with_scores(send: Send, chosen: Relation) -> Relation:
@@ -37,13 +31,8 @@ def with_scores(send: Send, chosen: Relation) -> Relation:
 
 
 def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: object) -> None:
-    """Store a new list, with these further `columns` of _liftdb.lists. A stored one must have the same members."""
+    """Store a new list, with these further `columns` of _liftdb.lists."""
     session, name, rules = send.score_set.session, send.name, send.rules
-    if send.repeats:
-        _require_same_members(send, members, eligible)
-        if _price(send):
-            store_figures(session, send.repeats)
-        return
     is_late = _is_over(send)
     if is_late and send.kind != "record":
         span = f"the days to {send.window.last_day}" if send.window.is_dated else send.period
@@ -62,7 +51,6 @@ def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: 
         offers=sorted(rules.offers) or None,
         holdout=rules.holdout,
         seed=rules.seed,
-        has_own_draw=send.has_own_draw,
         is_late=is_late,
         is_measured=False,
         erased=0,
@@ -76,22 +64,13 @@ def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: 
     _price(send)
     with naming_new_doubts(session, name):
         arrive(session, name)
-    store_figures(session, stored := stored_list(session, name))
-    if is_late:
-        Measurer(session).measure([stored])
-    enrol(session)
+    store_figures(session, stored_list(session, name))
 
 
-def _require_same_members(send: Send, members: Relation, eligible: Eligible | None) -> None:
-    differ = send.score_set.session.value(
-        "campaigns/making/members.differ",
-        name=send.name,
-        members=members,
-        eligible=eligible,
-        with_arms=send.kind == "plan",
-    )
-    if differ:
-        raise frozen(send.name)
+def reprice(send: Send, stored: StoredList) -> None:
+    """Give a stored list the --cost and --margin of a command that is run again."""
+    if _price(send):
+        store_figures(send.score_set.session, stored)
 
 
 def _price(send: Send) -> bool:
@@ -121,12 +100,6 @@ def _is_over(send: Send) -> bool:
         return False
     feed = open_run(score_set).source.feeds.get(send.period)
     return bool(feed and feed.is_whole)
-
-
-def write_contacts(store: Store, query: str, output: Path) -> None:
-    """The file appears only once the list is safely in the warehouse."""
-    with store.sending() as outbox:
-        export(store.session.con.sql(query).to_arrow_reader(BATCH_ROWS), outbox.files.draft(output), store)
 
 
 @contextlib.contextmanager

@@ -1,21 +1,21 @@
 """Find what a list's query draws on."""
 
+import contextlib
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import duckdb
 
 from liftdb.dialect.statements import Scan, scans_behind, tables_behind
 from liftdb.inputs.sources import Source
 from liftdb.scores.sets import sets_in_use
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError, listing, render
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
 UPLIFT_TABLES = {("_liftdb", "uplift_contacts"), ("_liftdb", "uplift_scores")}
-TEXT = "'(?:[^']|'')*'"
-EXPERIMENT_FILTER = re.compile(rf"(?:optional: )?\((experiment (?:!?= {TEXT}|IN \({TEXT}(?:, {TEXT})*\)))\)")
 
 
 def set_read_by(session: Session, query: str) -> ScoreSet:
@@ -59,14 +59,23 @@ def experiments_read_by(session: Session, query: str, rows: Source) -> list[Expe
         rows=rows.sql,
         column=column,
         id=rows.column("CustomerId"),
-        scans=[_conditions_on_experiment(scan) for scan in scans],
+        possible=None if column else sorted(set().union(*(_experiments_passing(session, scan) for scan in scans))),
     )
     return [Experiment(*row) for row in found]
 
 
-def _conditions_on_experiment(scan: Scan) -> list[str]:
-    """A filter of any other form rules no experiment out, so the list inherits too much and never too little."""
-    return [match[1] for match in map(EXPERIMENT_FILTER.fullmatch, scan.filters) if match]
+def _experiments_passing(session: Session, scan: Scan) -> set[str]:
+    """Return the experiments whose names pass the scan's filters, which DuckDB's plan gives as SQL.
+
+    A filter that needs any other column rules no experiment out, so a list never inherits too little.
+    """
+    names = [name for (name,) in session.rows("campaigns/making/origin.names")]
+    with session.con.cursor() as apart:  # A filter that fails must not end the transaction of a dry run.
+        for condition in (each.removeprefix("optional: ") for each in scan.filters):
+            query = render("campaigns/making/origin.passing", names=names, condition=condition)
+            with contextlib.suppress(duckdb.Error):
+                names = [name for (name,) in apart.execute(query).fetchall()]
+    return set(names)
 
 
 def vet_origin(experiments: Sequence[Experiment]) -> str | None:

@@ -3,27 +3,26 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from liftdb.allocation import Offer, Plan, allocate, place_customers
+from liftdb.allocation import Offer, allocate, place_customers
+from liftdb.campaigns.making.again import make_again
 from liftdb.campaigns.making.eligible import draw_eligible, run_query, vet_spellings
-from liftdb.campaigns.making.freeze import freeze, with_scores, write_contacts
+from liftdb.campaigns.making.export import keep_file, match_rows
+from liftdb.campaigns.making.freeze import freeze, with_scores
 from liftdb.campaigns.making.offers import Terms, read_offers
 from liftdb.campaigns.making.origin import experiments_read_by, set_read_by, vet_origin
-from liftdb.campaigns.making.send import Rules, Send, open_send
-from liftdb.campaigns.stored import scored_categories
+from liftdb.campaigns.making.send import Rules, Send, choice_digest, open_send, reopen_send
+from liftdb.campaigns.stored import scored_categories, stored_lists
 from liftdb.dialect.statements import prepare_query
 from liftdb.inputs.sources import Data, Source
-from liftdb.outputs.files import check_target
 from liftdb.scores.published import current_period
 from liftdb.scores.sets import find_set
-from liftdb.sql import InputError, listing, render
+from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
-from liftdb.store.store import Store
 from liftdb.terms.costs import read_amount
 
 log = logging.getLogger(__name__)
@@ -31,21 +30,22 @@ EVERY_SCORED_CUSTOMER = "select distinct CustomerId from CustomerScores order by
 
 
 def plan_list(
-    store: Store,
+    session: Session,
     name: str,
     given_offers: Data,
     query: str | None,
     budget: float | None,
     set_name: str | None,
     rules: Rules,
-    output: Path | None,
 ) -> None:
-    if output:
-        check_target(output)
-        if isinstance(given_offers, str | Path) and Path(given_offers).expanduser().resolve() == output.resolve():
-            raise InputError(f"The contacts would overwrite the offers, {output.name}. Give -o another file.")
-    session, query = store.session, query or EVERY_SCORED_CUSTOMER
+    query = query or EVERY_SCORED_CUSTOMER
     budget = None if budget is None else read_amount("--budget", budget)
+    if stored := stored_lists(session).get(name):
+        send = reopen_send(session, stored, "plan", set_name, rules)
+        has_gains = session.value("campaigns/making/again.has_gains", name=name)
+        terms = read_offers(session, given_offers, scored_categories(send.score_set, send.period), has_gains=has_gains)
+        make_again(send, stored, query, _choice(terms, budget, rules))
+        return
     prepared = prepare_query(session, query)
     send = _open_send(session, name, prepared, set_name, rules)
 
@@ -65,17 +65,19 @@ def plan_list(
         chosen = session.keep("campaigns/making/plan.chosen", choices=choices, plan=plan.chosen, offers=offers)
         _require_contacts(session, choices, chosen)
     _warn_of_other_categories(session, rows, chosen)
-    vet_spellings(session, eligible, chosen)
-    members = with_scores(send, chosen)
-    _save_offers(send, offers, chosen, plan)
+    vet_spellings(session, eligible.given, eligible.asked, chosen)
+    planned = session.keep("campaigns/making/plan.planned", name=name, offers=offers, chosen=chosen, plan=plan)
+    session.run("campaigns/making/plan.save_offers", planned=planned)
     price = None if budget is None else plan.budget_price
     about = {"query": query, "is_foreign": False, "doubt": doubt, "budget": budget, "budget_price": price}
-    freeze(send, members, eligible, **about)  # 5. Frozen.
-    if output:  # 6. The file.
-        shown = [rows.find(column) for column in ("CustomerId", "Offer", "CategoryCode")]
-        others = [column for column in rows.columns if column not in shown]
-        contacts = render("campaigns/making/plan.to_contact", rows=rows.sql, chosen=chosen, shown=shown, others=others)
-        write_contacts(store, contacts, output)
+    freeze(send, with_scores(send, chosen), eligible, choice=_choice(terms, budget, rules), **about)  # 5. Frozen.
+    keep_file(send, rows, match_rows(send, rows))  # 6. The file's rows.
+
+
+def _choice(terms: Sequence[Terms], budget: float | None, rules: Rules) -> str:
+    """The offers' order does not matter, nor does a field that they leave empty."""
+    offers = [{key: value for key, value in asdict(each).items() if value is not None} for each in terms]
+    return choice_digest(rules.max_per_customer, budget, sorted(offers, key=lambda each: each["offer"]))
 
 
 def show_plan(session: Session, name: str) -> pd.DataFrame:
@@ -150,16 +152,4 @@ def _warn_of_other_categories(session: Session, rows: Source, chosen: Relation) 
             "The query's CategoryCode limits no offer: %s of the offers to send are in a category that it did not give "
             "for that customer, and take their other columns from another row. To limit them, select an Offer column.",
             f"{count:,}",
-        )
-
-
-def _save_offers(send: Send, offers: Relation, chosen: Relation, plan: Plan) -> None:
-    session = send.score_set.session
-    planned = session.keep("campaigns/making/plan.planned", name=send.name, offers=offers, chosen=chosen, plan=plan)
-    if not send.repeats:
-        session.run("campaigns/making/plan.save_offers", planned=planned)
-    elif session.value("campaigns/making/plan.other_terms", planned=planned):
-        raise InputError(
-            f"The plan {send.name!r} is frozen with other offers or figures. To write its file again, run `liftdb "
-            "list export`. For a new plan, choose another name or, if this one was never sent, drop it."
         )

@@ -2,8 +2,9 @@
 
 import logging
 
-from liftdb.campaigns.making.freeze import freeze
-from liftdb.campaigns.making.send import Rules, open_send
+from liftdb.campaigns.making.freeze import freeze, reprice
+from liftdb.campaigns.making.send import Rules, open_send, reopen_send
+from liftdb.campaigns.stored import stored_lists
 from liftdb.campaigns.window import has_purchases
 from liftdb.inputs.sources import Data
 from liftdb.purchases.id_files import read_ids
@@ -20,9 +21,12 @@ log = logging.getLogger(__name__)
 
 def record_list(session: Session, name: str, data: Data, set_name: str | None, rules: Rules) -> None:
     """It has happened, so nobody is left out of it."""
-    score_set = _default_set(session) if set_name is None else find_set(session, set_name)
-    period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every, score_set.week_start)
-    send = open_send(name, "record", score_set, rules, period)
+    if stored := stored_lists(session).get(name):
+        send = reopen_send(session, stored, "record", set_name, rules)
+    else:
+        score_set = _default_set(session) if set_name is None else find_set(session, set_name)
+        period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every, score_set.week_start)
+        send = open_send(name, "record", score_set, rules, period)
     if send.window.first_day > today():
         log.warning("The mailing's day, %s, is still to come. `liftdb list results --sent` corrects it.", rules.sent)
     ids, known = read_ids(session, [data], header_too=False), known_customers(session)
@@ -36,7 +40,12 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
     if (found := count_people(session, known_customers(session, ids))) < people:
         log.warning("%s of the mailing's %s ids are no known customer's.", f"{people - found:,}", f"{people:,}")
     members = session.keep("campaigns/making/members.recorded", ids=ids, known=known)
-    freeze(send, members, None, is_foreign=not found)
+    if not stored:
+        freeze(send, members, None, is_foreign=not found)
+    elif session.value("campaigns/making/members.differ", name=name, members=members):
+        raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it first.")
+    else:
+        reprice(send, stored)
 
 
 def _default_set(session: Session) -> ScoreSet:

@@ -1,15 +1,19 @@
 """What the user asks of a list, and the send that it comes to."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from liftdb.campaigns.stored import StoredList, stored_lists
-from liftdb.campaigns.window import Window
+from liftdb.campaigns.stored import StoredList
+from liftdb.campaigns.window import Window, has_purchases
 from liftdb.inputs.sources import Data
 from liftdb.scores.published import current_period, stored_setup
+from liftdb.scores.sets import find_set
 from liftdb.sql import InputError, listing
 from liftdb.store.clock import today
 from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 
 
@@ -60,7 +64,6 @@ class Send:
     period: Period
     window: Window
     rules: Rules
-    repeats: StoredList | None  # The stored list of this name, if the command is run again.
 
     @property
     def length(self) -> float:
@@ -68,14 +71,9 @@ class Send:
         return self.window.days / self.period.days
 
     @property
-    def has_own_draw(self) -> bool:
-        """Lists with the same seed, other than 0, share their period's draw. A plan never does."""
-        return self.repeats.has_own_draw if self.repeats else self.rules.seed == 0 or self.kind == "plan"
-
-    @property
     def draw(self) -> Draw:
-        """It depends on the period, so that the same people are not held out for ever."""
-        scope = f"{self.period.first_day}:{self.name}" if self.has_own_draw else self.period.first_day
+        """It depends on the period and the name, so that no two lists hold out the same people."""
+        scope = f"{self.period.first_day}:{self.name}"
         seed, offers = self.rules.seed, sorted(self.rules.offers)
         return Draw(self.rules.holdout, offers, f"{seed}:list:{scope}", f"{seed}:arm:{scope}:{':'.join(offers)}")
 
@@ -84,20 +82,43 @@ def open_send(name: str, kind: str, score_set: ScoreSet, rules: Rules, period: P
     """Return the send, which is for the set's current period unless another is given."""
     if not name.strip():
         raise InputError("A list needs a name.")
+    _require_amounts(score_set, rules)
+    period = period or current_period(score_set) or Period.holding(today(), score_set.every, score_set.week_start)
+    window = Window.of(period)
+    if has_purchases(score_set) and window.overlaps(today(), today()):  # Earlier purchases owe nothing to the contact.
+        window = Window(today(), period.days, is_dated=True)
+    window = window.moved(score_set, period, rules.sent, rules.days, is_recorded=kind == "record")
+    return Send(name, kind, score_set, period, window, rules)
+
+
+def reopen_send(session: Session, stored: StoredList, kind: str, set_name: str | None, rules: Rules) -> Send:
+    """Return the send of a stored list whose command is run again. Refuse a command that is for another list."""
+    if kind != stored.kind:
+        raise frozen(stored.name, "another command")
+    if set_name is not None and find_set(session, set_name) != stored.score_set:
+        raise frozen(stored.name, "another --set")
+    if (rules.holdout, rules.seed, sorted(rules.offers)) != (stored.holdout, stored.seed, list(stored.offers or [])):
+        raise frozen(stored.name, "another --holdout, --seed or --arm")
+    score_set, period = stored.score_set or ScoreSet(session), stored.period
+    _require_amounts(score_set, rules)
+    if stored.window.moved(score_set, period, rules.sent, rules.days, is_recorded=kind == "record") != stored.window:
+        raise InputError(f"The list {stored.name!r} has other dates. Correct them with `liftdb list results --sent`.")
+    return Send(stored.name, kind, score_set, period, stored.window, rules)
+
+
+def choice_digest(*terms: object) -> str:
+    """Return a digest of what chose among the eligible rows, by which a later command is known to be the same."""
+    return hashlib.sha256(json.dumps(terms, default=str).encode()).hexdigest()[:16]
+
+
+def frozen(name: str, difference: str) -> InputError:
+    return InputError(
+        f"The list {name!r} is frozen, and was made with {difference}. For a new list, choose another name or, if this "
+        "one was never sent, drop it. To write its file again, run the command that made it, with anyone to leave out "
+        "in --suppress."
+    )
+
+
+def _require_amounts(score_set: ScoreSet, rules: Rules) -> None:
     if rules.margin is not None and not (score_set.is_set_up and stored_setup(score_set).amount):
         raise InputError("--margin is a share of revenue, so it needs a score set that was set up with --amount.")
-    period = period or current_period(score_set) or Period.holding(today(), score_set.every, score_set.week_start)
-    stored = stored_lists(score_set.session).get(name)
-    if stored and (stored.kind, stored.score_set, stored.period) != (kind, score_set, period):
-        raise frozen(name)
-    window = Window.of(period).moved(score_set, period, rules.sent, rules.days, is_recorded=kind == "record")
-    if stored and window.is_dated and window != stored.window:
-        raise InputError(f"The list {name!r} has other dates. Correct them with `liftdb list results --sent`.")
-    return Send(name, kind, score_set, period, window, rules, stored)
-
-
-def frozen(name: str) -> InputError:
-    return InputError(
-        f"The list {name!r} is frozen with other members. To write its file again, run `liftdb list export`. For a "
-        "new list, choose another name. If the query only lost customers who opted out, `liftdb suppress` them."
-    )
