@@ -66,6 +66,7 @@ liftdb.cli.main(['sql', {str(db.store.path)!r}, 'from t'])"""
 def test_a_month_by_the_monthly_script_equals_one_by_the_commands(db, cli, tmp_path):
     db.scores.setup(SHOP.history("2024-01", 5), date="Date", category="CategoryCode")
     db.scores.refresh()
+    db.suppress(opted_out := SHOP.customers[::2])
     by_script, file = copy(db, tmp_path), tmp_path / "june's sales.csv"
     SHOP.purchases(month(6)).to_csv(file, index=False)
     assert cli("load", db.store.path, "transactions", file, "--append").code == 0
@@ -75,7 +76,9 @@ def test_a_month_by_the_monthly_script_equals_one_by_the_commands(db, cli, tmp_p
         cli("sql", by_script.store.path, "-f", ROOT / "examples" / "monthly.sql", *variables).code == 4
     )  # 2024 is past.
     assert_frame_equal(*(each.sql("from ScoreHistory order by all") for each in (db, by_script)), check_exact=True)
-    assert len(pd.read_parquet(tmp_path / "leads.parquet")) == len(db.sql("from CustomerScores where LiftScore >= 5"))
+    leads = pd.read_parquet(tmp_path / "leads.parquet")
+    assert len(leads) == len(db.sql("from CustomerScores where LiftScore >= 5")) > 0
+    assert not leads["CustomerId"].isin(opted_out["CustomerId"]).any()
 
 
 @pytest.mark.full
