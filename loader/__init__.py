@@ -5,8 +5,25 @@ Every source first becomes untyped rows (sources.py). Each column's type is then
 """
 
 from liftdb.loader.frames import copy_frame
-from liftdb.loader.options import Data, Frame, Options, Query, is_frame
+from liftdb.loader.options import Data, Frame, Options, Query, Reading, is_frame
+from liftdb.loader.periods import clear_period
+from liftdb.loader.repeats import drop_repeats
+from liftdb.loader.rows import FILE, date_columns
 from liftdb.loader.sources import describe
-from liftdb.loader.tables import FILE, read
+from liftdb.loader.tables import read
 
-__all__ = ["FILE", "Data", "Frame", "Options", "Query", "copy_frame", "describe", "is_frame", "read"]
+__all__ = [
+    "FILE",
+    "Data",
+    "Frame",
+    "Options",
+    "Query",
+    "Reading",
+    "clear_period",
+    "copy_frame",
+    "date_columns",
+    "describe",
+    "drop_repeats",
+    "is_frame",
+    "read",
+]

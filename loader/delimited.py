@@ -14,7 +14,7 @@ from pathlib import Path
 
 import duckdb
 
-from liftdb.loader import aligned, margins
+from liftdb.loader import aligned, escapes, margins
 from liftdb.loader.lines import VALUE, Row, Table, filled, is_rule, parse, stated_count
 from liftdb.loader.options import Options
 from liftdb.loader.rows import MOST_LINE_BYTES, Rows
@@ -104,7 +104,9 @@ def _find_separator(path: Path, name: str) -> tuple[Path, str]:
     if split := aligned.by_rule(head.split("\n")):
         return aligned.write_csv(path, split), ","
     separator = max(SEPARATORS, key=lambda mark: _fit(head, mark))
-    return (aligned.write_csv(path, SPACED[separator]), ",") if separator in SPACED else (path, separator)
+    if separator in SPACED:
+        return aligned.write_csv(path, SPACED[separator]), ","
+    return escapes.undo_escapes(path, separator), separator
 
 
 def _head(path: Path, name: str) -> str:

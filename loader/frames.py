@@ -1,6 +1,7 @@
 """Data frames, and whatever else streams Arrow."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 import duckdb
 import pandas as pd
@@ -11,11 +12,15 @@ from liftdb.loader.options import Frame
 from liftdb.loader.rows import Rows, as_whole, new_key
 from liftdb.sql import InputError, ident
 
+# Polars' types that Arrow lacks, alone or in a list or struct. It would hand over an Object as its address in memory.
+POLARS_ONLY = re.compile(r"(^|\(|: )(Object|U?Int128)\b")
+
 
 def open_rows(con: duckdb.DuckDBPyConnection, data: Frame, name: str) -> Rows:
     """A stream can be read only once, so it goes to a temporary table, which spills to disk. Others stay in place."""
     data = _arrow(data) if isinstance(data, pd.DataFrame) else data
     source = data if isinstance(data, pa.Table) else _reader(data)
+    _require_known_types(con, source.schema)
     numbered = [f"c{index}" for index in range(len(source.schema))]
     if not numbered:
         raise InputError(f"There are no rows in {name}.")
@@ -36,6 +41,7 @@ def copy_frame(con: duckdb.DuckDBPyConnection, data: Frame, table: str) -> None:
     reader = _reader(_arrow(data) if isinstance(data, pd.DataFrame) else data)
     if not reader.schema.names:
         raise InputError("The data frame has no columns.")
+    _require_known_types(con, reader.schema)
     _copy(con, reader, list(Rows("The data frame", reader.schema.names).columns), table)
 
 
@@ -46,7 +52,26 @@ def _is_from_a_driver(schema: pa.Schema) -> bool:
     )
 
 
+def _require_known_types(con: duckdb.DuckDBPyConnection, schema: pa.Schema) -> None:
+    """Name a column whose type DuckDB does not have. Its own error names none."""
+    for kind, name in {field.type: field.name for field in schema}.items():
+        try:
+            con.from_arrow(pa.Table.from_batches([], pa.schema([("cell", kind)])))
+        except duckdb.NotImplementedException:
+            raise _unknown_type(name, kind) from None
+
+
+def _unknown_type(column: str, kind: object) -> InputError:
+    return InputError(
+        f"Column {column!r} has the type {kind}, which cannot be loaded. Cast it to text or a number, or drop it."
+    )
+
+
 def _reader(data: Frame) -> pa.RecordBatchReader:
+    if isinstance(schema := getattr(data, "schema", None), Mapping):
+        for column, kind in schema.items():
+            if POLARS_ONLY.search(str(kind)):
+                raise _unknown_type(column, kind)
     try:
         return pa.RecordBatchReader.from_stream(data)
     except Exception as error:  # The stream is the user's program, such as a query.

@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 
-from liftdb.loader.options import Options
+from liftdb.loader.options import Options, Reading
 from liftdb.loader.rows import Rows
 from liftdb.sql import InputError, listing, render
 
@@ -43,13 +43,13 @@ class Reader:
     ) -> None:
         self.con, self.rows, self.types, self.parts, self.name, self.options = con, rows, types, parts, name, options
         self.is_typed = all(part.is_typed for part in parts)
-        self.text = {column.casefold() for column in options.text}
+        self.text = {column.casefold() for column in [*options.text, *options.earlier.text]}
         self.codes = {column.casefold() for column in options.codes}
         self.numbers = {column.casefold() for column in options.numbers}
         self.profiles: dict[str, dict[str, Any]] = {}
         self.kinds: dict[str, str] = {}
 
-    def guess(self, sample: int) -> None:
+    def guess(self, sample: int | None) -> None:
         columns = [c for c, kind in self.types.items() if kind == "VARCHAR" or (kind in WHOLE and DATE_NAME.search(c))]
         self._profile(columns, sample)
         self._profile([column for column in columns if self._needs_every_row(column)], None)
@@ -146,6 +146,25 @@ class Reader:
                 self._warn_of_strays(column)
             self.kinds[column] = "verbatim" if column.casefold() in self.text else kind
 
+    def reading(self) -> Reading:
+        """Return how the rows were read. An option overrules the earlier files, and those overrule these."""
+        marks, orders, units = set(), set(), {}
+        for column, profile in self.profiles.items():
+            kind = self.kinds[column].partition("_")[0]
+            if kind in ("number", *MARKS) and profile["mark_matters"]:
+                marks.add(MARKS.get(kind, "."))
+            if kind in ORDERS and profile["order_matters"]:
+                orders.add(kind)
+            if profile.get("units") and max(profile["fits"][mark] for mark in MARKS) == profile["cells"]:
+                units[column.casefold()] = profile["units"]
+        options, earlier = self.options, self.options.earlier
+        return Reading(
+            decimal=options.decimal or earlier.decimal or (marks.pop() if len(marks) == 1 else None),
+            date_order=options.date_order or earlier.date_order or (orders.pop() if len(orders) == 1 else None),
+            text=sorted(self.text),
+            units=units,
+        )
+
     def _is_meant_as_text(self, column: str) -> bool:
         return self.options.lists_ids or column.casefold() in self.codes or self._has_phone_form(column)
 
@@ -165,10 +184,15 @@ class Reader:
         return found
 
     def _settle(self, column: str, kinds: list[str], telling: set[str]) -> str:
-        """Choose by the file's other columns, or ask."""
+        """Choose by the file's other columns, or by the table's earlier files, or ask."""
         profile, shown = self.profiles[column], [kind for kind in kinds if kind in telling]
         if len(shown) == 1:
             return shown[0]
+        earlier = self.options.earlier
+        if remembered := [
+            kind for kind in kinds if kind == earlier.date_order or MARKS.get(kind, "") == earlier.decimal
+        ]:
+            return remembered[0]
         if kinds[0] in ORDERS:
             question = f"the order of day, month and year in {profile['order_matters']!r}"
             answers = " or ".join(f"--date-order {kind}" for kind in kinds)

@@ -10,7 +10,8 @@ Table = list[Row]
 VALUE = re.compile(r"[-+]?\d[\d.,]*|\d+[-/]\d+[-/]\d+.*")  # A number or a date, which a column's name rarely is.
 RULE = re.compile(r"[-=+|:\s]*(--|==)[-=+|:\s]*")
 ROW_COUNT = re.compile(  # "(3 rows affected)", "3 record(s) selected.", "3 rows in set (0.01 sec)"
-    r"\(?(?P<count>\d[\d,]*) (row|record)(s|\(s\))?(\)| (affected|selected|in set|produced|returned|fetched)\b.*)",
+    r"\(?(?P<count>\d[\d,]*?)[ ,](row|record)(s|\(s\))?"
+    r"(\)| (affected|selected|in set|produced|returned|fetched|downloaded|exported|found)\b.*)",
     re.IGNORECASE,
 )
 

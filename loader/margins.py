@@ -92,6 +92,12 @@ class Shape:
             return is_among_codes and not any(map(AMOUNT.fullmatch, rest))
         return is_among_codes and not any(map(VALUE.fullmatch, rest))
 
+    def is_sentence(self, row: Row) -> bool:
+        """Return whether a row is one cell of three words or more, which is more than any cell above it has."""
+        first, *rest = filled(row)
+        most_words = max((len(cell.split()) for cell in self._column(row.index(first), row)), default=0)
+        return self.width > 1 and not rest and len(first.split()) > max(2, most_words)
+
 
 def is_labelled(row: Row) -> bool:
     return _label(row) is not None
@@ -108,7 +114,7 @@ def _without_nulls(row: Row) -> Row:
 
 
 def find_footer(path: Path, separator: str, shape: Shape) -> Footer:
-    """Find where the rows end. A note counts only below a blank line, a rule, a total or a row count."""
+    """Find where the rows end. Notes start with a sentence, or below a blank line, a rule, a total or a row count."""
     below: list[Line] = []
     footer = Footer(path.stat().st_size)
     for line in _lines_from_the_end(path, separator):
@@ -116,7 +122,7 @@ def find_footer(path: Path, separator: str, shape: Shape) -> Footer:
             footer.last_row = line
             break
         below.insert(0, line)
-    while below and not _ends_a_table(below[0].cells, shape) and not below[0].cells[0].startswith("# "):
+    while below and not _starts_the_footer(below[0].cells, shape):
         footer.last_row = below.pop(0)
     for line in below:
         if (count := stated_count(line.cells)) is not None:
@@ -129,6 +135,10 @@ def find_footer(path: Path, separator: str, shape: Shape) -> Footer:
         return Footer(footer.start)
     footer.start = below[0].start if below else footer.start
     return footer
+
+
+def _starts_the_footer(row: Row, shape: Shape) -> bool:
+    return _ends_a_table(row, shape) or row[0].startswith("# ") or shape.is_sentence(row)
 
 
 def _ends_a_table(row: Row, shape: Shape) -> bool:

@@ -1,7 +1,7 @@
 """What can be read, and the answers to what a file cannot tell."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
@@ -38,6 +38,16 @@ def is_frame(value: object) -> TypeGuard[Frame]:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How some files were read, where a later file may not tell."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    text: Sequence[str] = ()
+    units: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each column's currency signs or codes.
+
+
+@dataclass(frozen=True)
 class Options:
     sheet: str | None = None
     encoding: str | None = None
@@ -47,6 +57,7 @@ class Options:
     codes: Sequence[str] = ()  # Columns that join text in a table, so they are neither numbers nor dates.
     numbers: Sequence[str] = ()  # Columns that join numbers in a table.
     lists_ids: bool = False  # Whether it is a list of ids, whose cells stay text and which may have no header.
+    earlier: Reading = Reading()  # That of the table which the rows join.
 
     def __post_init__(self) -> None:
         for option, value, known in (

@@ -4,12 +4,13 @@ import re
 import unicodedata
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import duckdb
 
 from liftdb.sql import InputError, listing
 
+FILE = "_liftdb_file"  # The column that numbers the files, from 1.
 MOST_COLUMNS = 5_000
 MOST_LINE_BYTES = 2_000_000
 EXACT_FLOATS = 2**53  # From here on, a float cannot tell one whole number from the next.
@@ -60,6 +61,10 @@ class Rows:
             fault = f"cannot be read. Is a quote left open? A row can hold up to {MOST_LINE_BYTES:,} bytes."
         shown = re.search(r"Original Line: (.{1,120})", text)
         raise InputError(f"{where} {fault}" + (f" It starts: {shown[1]}" if shown else "")) from error
+
+
+def date_columns(types: Mapping[str, str]) -> list[str]:
+    return [column for column, kind in types.items() if kind.startswith(("DATE", "TIMESTAMP")) and "[" not in kind]
 
 
 def new_key() -> str:

@@ -79,7 +79,7 @@ def _open(con: duckdb.DuckDBPyConnection, path: Path, options: Options, scratch:
     if start == PARQUET:
         return typed.parquet(con, path)
     if start in (ZIP, OLD_WORKBOOK):
-        workbook.write_csv(path, options.sheet, scratch)
+        workbook.write_csv(path, options, scratch)
         return delimited.open_rows(con, scratch, path.name, options, separator=",")
     try:
         _write_utf8(path, start.startswith(GZIP), options.encoding, scratch)

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import shlex
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,13 +10,13 @@ from pathlib import Path
 import duckdb
 
 from liftdb.loader import kinds
-from liftdb.loader.options import Data, Options, Query
-from liftdb.loader.rows import Rows
+from liftdb.loader.options import Data, Options, Query, Reading
+from liftdb.loader.repeats import drop_repeats
+from liftdb.loader.rows import FILE, Rows
 from liftdb.loader.sources import describe, open_rows
 from liftdb.sql import InputError, ident, listing, render
 
 log = logging.getLogger(__name__)
-FILE = "_liftdb_file"
 SAMPLE_CELLS = 400_000  # Types are first guessed from about this many cells,
 FEWEST_SAMPLE_ROWS = 1000  # but from no fewer rows than this.
 
@@ -30,6 +29,14 @@ class Target:
     table: str
     is_temporary: bool
     keeps_file_column: bool
+    force: bool
+
+
+@dataclass(frozen=True)
+class Loaded:
+    rows: int
+    files: Sequence[str]  # Their names, in the order of their numbers.
+    reading: Reading
 
 
 def read(
@@ -41,9 +48,13 @@ def read(
     schema: str | None = None,
     temporary: bool = False,
     number_files: bool = False,
-) -> int:
-    """Create or replace `table` and count its rows. With `number_files`, the column FILE says which file gave each."""
-    target = Target(schema, table, temporary, number_files)
+    force: bool = False,
+) -> Loaded:
+    """Create or replace `table`. Rows that a file repeats from an earlier one are left out, as `drop_repeats` does.
+
+    With `number_files` they stay, and the column FILE says which file gave each row.
+    """
+    target = Target(schema, table, temporary, number_files, force)
     spill = Path(con.execute("select current_setting('temp_directory')").fetchall()[0][0])
     with tempfile.TemporaryDirectory(dir=spill.parent) as folder:
         parts = open_rows(con, data, options, Path(folder))
@@ -55,13 +66,15 @@ def read(
             raise
         finally:
             for part in parts:
-                con.unregister(part.key)
-                if part.is_table:
-                    with contextlib.suppress(duckdb.TransactionException):  # A rollback will remove it.
+                with contextlib.suppress(duckdb.TransactionException):  # A rollback will remove it.
+                    con.unregister(part.key)
+                    if part.is_table:
                         con.execute(f"drop table {part.key}")
 
 
-def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, options: Options, target: Target) -> int:
+def _create(
+    con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, options: Options, target: Target
+) -> Loaded:
     columns = _shared_columns(parts)
     if unknown := {column.casefold() for column in options.text} - {column.casefold() for column in columns}:
         raise InputError(f"{name} has no column {listing(sorted(unknown))}. Its columns: {listing(columns, 40)}.")
@@ -83,7 +96,8 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
         con.execute(render("load/create", rows=rows, columns=reader.kinds, **layout))
         return con.fetchall()[0][0]
 
-    reader.guess(max(FEWEST_SAMPLE_ROWS, SAMPLE_CELLS // len(columns)))
+    # A wrong guess ends in an error, which would end a transaction too.
+    reader.guess(None if _is_in_transaction(con) else max(FEWEST_SAMPLE_ROWS, SAMPLE_CELLS // len(columns)))
     try:
         count = create()
     except duckdb.InvalidInputException as error:
@@ -93,27 +107,19 @@ def _create(con: duckdb.DuckDBPyConnection, parts: Sequence[Rows], name: str, op
         count = create()
     if starts_with_row_numbers():
         log.info("Left out the unnamed first column of %s, which looks like row numbers. Name it to keep it.", name)
-    if len(parts) > 1:
-        _warn_of_overlap(con, table, parts)
-        if not target.keeps_file_column:
-            con.execute(f"alter table {table} drop column {FILE}")
-    return count
+    files = [part.name for part in parts]
+    if len(parts) > 1 and not target.keeps_file_column:
+        types = {column: kind for column, kind, *_ in con.execute(f"describe {table}").fetchall() if column != FILE}
+        if not options.lists_ids and (repeats := drop_repeats(con, table, files, types, force=target.force)):
+            log.info("Skipped %s rows that an earlier file has too.", f"{repeats:,}")
+            count -= repeats
+        con.execute(f"alter table {table} drop column {FILE}")
+    return Loaded(count, files, reader.reading())
 
 
-def _warn_of_overlap(con: duckdb.DuckDBPyConnection, table: str, parts: Sequence[Rows]) -> None:
-    """Go by the first date column, as appending does. Nothing is left out: each file may be another shop's."""
-    types = {name: kind for name, kind, *_ in con.execute(f"describe {table}").fetchall() if name != FILE}
-    if not (date := next((name for name, kind in types.items() if kind.startswith(("DATE", "TIMESTAMP"))), None)):
-        return
-    found = con.execute(render("load/overlap", table=table, file=FILE, date=date, columns=types)).fetchall()
-    for earlier, later, first, last, stored, repeats in found:
-        log.warning(
-            "%s overlaps %s, which already had %s rows with %s from %s to %s. %s of the rows are in both. To take each "
-            "extract in place of the days that it repeats, give the files to `liftdb load` one at a time, oldest "
-            "first, with --replace-period %s.",
-            parts[later - 1].name, parts[earlier - 1].name, f"{stored:,}", date, first, last, f"{repeats:,}",
-            shlex.quote(date)
-        )  # fmt: skip
+def _is_in_transaction(con: duckdb.DuckDBPyConnection) -> bool:
+    first, second = (con.execute("select current_transaction_id()").fetchall() for _ in range(2))
+    return first == second
 
 
 def _shared_columns(parts: Sequence[Rows]) -> dict[str, str]:

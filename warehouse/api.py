@@ -81,13 +81,14 @@ class Warehouse:
         decimal: str | None = None,
         text: Sequence[str] = (),
         query: str | None = None,
+        force: bool = False,
     ) -> "pd.DataFrame":
         """Load files, any frame or Arrow stream, or a database's answer. Return the table's columns and types.
 
         Args:
             table (TABLE): The table to fill. One that exists needs `append`, `replace` or `replace_period`.
             data (FILE...): CSV, TSV, xlsx, Parquet or JSON files, a glob, or a database's URL.
-            append: Add to the table, matching columns by name.
+            append: Add the rows that the table does not hold yet, matching columns by name.
             replace: Discard the table's rows first.
             replace_period (DATECOL): Add to the table, in place of the days that the data covers.
             sheet (NAME): The sheet of a workbook. By default, the first with a table.
@@ -96,6 +97,7 @@ class Warehouse:
             decimal (.|,): The decimal mark, if a file cannot tell.
             text (COL): Keep a column as written. Repeatable.
             query (SQL): What to ask the database at the URL, in its own dialect.
+            force: Go on where a guard would stop, as for rows that seem corrected or a week that would lose most rows.
         """
         from liftdb.campaigns.consent import follow_load
         from liftdb.campaigns.control.group import enrol
@@ -104,7 +106,9 @@ class Warehouse:
 
         options = Options(sheet, encoding, date_order, decimal, several(text))
         session, rows = self.store.session, origin(data, query)
-        columns = load(session, table, rows, options, append=append, replace=replace, replace_period=replace_period)
+        columns = load(
+            session, table, rows, options, append=append, replace=replace, replace_period=replace_period, force=force
+        )
         follow_load(session, table)
         enrol(session)
         return columns

@@ -1,15 +1,17 @@
 """The `load` workflow: read data into a new table, in place of a table, or onto the end of one."""
 
 import dataclasses
-import datetime
 import logging
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import pandas as pd
 
 from liftdb import loader
+from liftdb.inputs import readings
 from liftdb.inputs.sources import KEPT, Data, Source, Stored, find_schema, find_stored
-from liftdb.sql import InputError, listing
+from liftdb.purchases.erasures import drop_erased, keep_erased_out
+from liftdb.purchases.setups import setup_tables
+from liftdb.sql import InputError, ident, listing
 from liftdb.sql.secrets import is_url
 from liftdb.store.names import split_name
 from liftdb.store.schema import public_objects
@@ -18,20 +20,7 @@ from liftdb.workflow import several
 
 log = logging.getLogger(__name__)
 INCOMING = "_liftdb_incoming"
-
-
-class Days(NamedTuple):
-    """The days that the incoming rows cover, by one of their columns."""
-
-    column: str
-    starts: datetime.datetime
-    ends: datetime.datetime
-    undated: int  # Incoming rows.
-    stored: int  # Rows that the table already has in these days.
-    gap: datetime.date | None  # A month of those in which no row is coming.
-
-    def __str__(self) -> str:
-        return f"from {self.starts.date()} to {self.ends.date()}"
+CURRENCY_CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "R$": "BRL", "zł": "PLN"}
 
 
 def origin(data: Data, query: str | None) -> Data | loader.Query:
@@ -53,6 +42,7 @@ def load(
     append: bool,
     replace: bool,
     replace_period: str | None,
+    force: bool,
 ) -> pd.DataFrame:
     if replace and (append or replace_period):
         raise InputError("--replace discards the table's rows, so it cannot go with --append or --replace-period.")
@@ -68,10 +58,12 @@ def load(
     if old and not (append or replace or replace_period):
         raise InputError(f"The table {name} exists. Use --append to add to it or --replace to start it anew.")
     if old and not replace:
-        _append(session, Source(name, old.sql, session.columns(old.sql), name), data, options, replace_period)
+        _append(session, old, data, options, replace_period, force=force)
     else:
-        count = loader.read(session.con, data, target.name, options, schema=target.schema)
-        log.info("Loaded %s rows into %s.", f"{count:,}", name)
+        loaded = loader.read(session.con, data, target.name, options, schema=target.schema, force=force)
+        readings.remember(session, name, loaded.reading)
+        log.info("Loaded %s rows into %s.", f"{loaded.rows:,}", name)
+    keep_erased_out(session, (target.schema, target.name), only_views=bool(old and not replace))
     if target.comment == KEPT:  # It now holds the user's own rows.
         session.con.execute(f"comment on table {target.sql} is null")
     return pd.DataFrame(session.columns(target.sql).items(), columns=["Column", "Type"])
@@ -86,62 +78,74 @@ def _new_table(session: Session, name: str) -> Stored:
 
 
 def _append(
-    session: Session, old: Source, data: Data | loader.Query, options: loader.Options, period: str | None
+    session: Session,
+    stored: Stored,
+    data: Data | loader.Query,
+    options: loader.Options,
+    period: str | None,
+    *,
+    force: bool,
 ) -> None:
-    blank = _blank_columns(session, old.sql, old.columns)
+    old = Source(stored.full_name, stored.sql, session.columns(stored.sql), stored.full_name)
+    new, files = _read_alike(session, old, data, options, force=force)
+    old = dataclasses.replace(old, columns=session.columns(old.sql))
+    drop_erased(session, (stored.schema, stored.name), INCOMING)
+
+    if period:
+        column, dates = old.column(period), loader.date_columns(old.columns)
+        if column not in dates:
+            raise InputError(f"--replace-period needs dates, and {column!r} has others. Dates: {listing(dates)}.")
+        table, moment = None, f"{ident(column)}::timestamp"
+    else:
+        table, moment = old.sql, _setups_moment(session, stored)
+    repeats = loader.drop_repeats(session.con, INCOMING, files, old.columns, table=table, moment=moment, force=force)
+    if period:
+        loader.clear_period(session.con, old.sql, INCOMING, column, new.name, force=force)
+
+    ((added, total),) = session.rows("load/append", table=old.sql, incoming=INCOMING, file=loader.FILE)
+    session.con.execute(f"drop table {INCOMING}")
+    skipped = f" Skipped {repeats:,} rows that it holds already." if repeats else ""
+    log.info("Added %s rows to %s, which has %s.%s", f"{added:,}", old.name, f"{total:,}", skipped)
+
+
+def _read_alike(
+    session: Session, old: Source, data: Data | loader.Query, options: loader.Options, *, force: bool
+) -> tuple[Source, Sequence[str]]:
+    """Read the data into INCOMING as the table's earlier files were read. Return its rows and its files' names."""
+    blank, earlier = _blank_columns(session, old.sql, old.columns), readings.recall(session, old.name)
     codes = [column for column, kind in old.columns.items() if kind == "VARCHAR" and column not in blank]
     numbers = [column for column, kind in old.columns.items() if kind != "VARCHAR"]
-    options = dataclasses.replace(options, codes=codes, numbers=numbers)
-    loader.read(session.con, data, INCOMING, options, temporary=True, number_files=True)
+    options = dataclasses.replace(options, codes=codes, numbers=numbers, earlier=earlier)
+    loaded = loader.read(session.con, data, INCOMING, options, temporary=True, number_files=True)
     columns = session.columns(INCOMING)
     del columns[loader.FILE]
     new = Source(loader.describe(data), INCOMING, columns, None)
+    if not force:
+        _require_same_units(old, new, earlier, loaded.reading)
     _align(session, old, new, blank)
-    old = dataclasses.replace(old, columns=session.columns(old.sql))
-
-    replaced = _days_to_replace(session, old, new, old.column(period)) if period else None
-    if not replaced:
-        _skip_known_files(session, old, new)
-    tables = {"table": old.sql, "incoming": INCOMING, "file": loader.FILE}
-    ((added, total),) = session.rows("load/append", **tables, replaced=replaced)
-    session.con.execute(f"drop table {INCOMING}")
-    if replaced:
-        log.info("Removed the %s rows %s.", f"{replaced.stored:,}", replaced)
-    log.info("Added %s rows to %s, which has %s.", f"{added:,}", old.name, f"{total:,}")
+    readings.remember(
+        session, old.name, dataclasses.replace(loaded.reading, units={**loaded.reading.units, **earlier.units})
+    )
+    return new, loaded.files
 
 
-def _days_to_replace(session: Session, old: Source, new: Source, column: str) -> Days:
-    if column not in _dates(old):
-        raise InputError(f"--replace-period needs dates, and {column!r} has others. Dates: {listing(_dates(old))}.")
-    days = _days(session, old, column)
-    if days.undated:
-        raise InputError(f"{days.undated:,} rows of {new.name} have no {column!r}, so they belong to no period.")
-    if days.gap:
-        raise InputError(
-            f"{new.name} runs {days} but has no row in {days.gap:%Y-%m}, whose stored rows "
-            "would be lost. Correct any mistyped date, or load each period on its own."
-        )
-    return days
+def _require_same_units(old: Source, new: Source, earlier: loader.Reading, now: loader.Reading) -> None:
+    """A column of text keeps each amount's currency, but one of numbers does not."""
+    for column, kind in old.columns.items():
+        stored, incoming = earlier.units.get(column.casefold(), ()), now.units.get(column.casefold(), ())
+        currencies = {CURRENCY_CODES.get(sign, sign) for unit in [*stored, *incoming] for sign in unit.split()}
+        if kind != "VARCHAR" and stored and set(incoming) - set(stored) and len(currencies) > 1:
+            raise InputError(
+                f"Column {column!r} is in {listing(stored)} in {old.name} but in {listing(incoming)} in {new.name}, "
+                "so nothing was added. Convert the amounts, or load them into a table of their own. If it is one "
+                "currency, add --force."
+            )
 
 
-def _skip_known_files(session: Session, old: Source, new: Source) -> None:
-    """Drop the incoming files that the table holds already, and warn if the others overlap it."""
-    tables = {"table": old.sql, "incoming": INCOMING, "file": loader.FILE}
-    if known := session.value("load/skip_known", **tables, columns=old.columns):
-        log.warning("Skipped %s rows of %s: %s already holds all of that file.", f"{known:,}", new.name, old.name)
-    if _dates(old) and (days := _days(session, old, _dates(old)[0])).stored:
-        log.warning(
-            "%s already had %s rows with %s %s. To take a corrected extract in their place, "
-            "use --replace-period.", old.name, f"{days.stored:,}", days.column, days
-        )  # fmt: skip
-
-
-def _days(session: Session, old: Source, column: str) -> Days:
-    return Days(column, *session.rows("load/period", table=old.sql, incoming=INCOMING, column=column)[0])
-
-
-def _dates(source: Source) -> list[str]:
-    return [column for column, kind in source.columns.items() if _is_date(kind)]
+def _setups_moment(session: Session, table: Stored) -> str | None:
+    """Return SQL for a row's time as a setup reads it, if one reads this table."""
+    readers = (each for each in setup_tables(session) if each.column[:2] == (table.schema, table.name))
+    return next((each.moment for each in readers if each.moment), None)
 
 
 def _align(session: Session, old: Source, new: Source, blank: set[str]) -> None:
@@ -160,9 +164,16 @@ def _align(session: Session, old: Source, new: Source, blank: set[str]) -> None:
             shared = stored
         elif column in blank:
             shared = incoming
-        elif _is_date(stored) != _is_date(incoming):
+        elif (column in loader.date_columns(old.columns)) != (new.column(column) in loader.date_columns(new.columns)):
             raise InputError(
                 f"Column {column!r} is {stored} in {old.name} but {incoming} in {new.name}: not all of it is dates."
+            )
+        elif (stored, incoming) == ("BIGINT", "VARCHAR") and (
+            id := session.value("load/lost_plus", table=old.sql, incoming=INCOMING, column=column)
+        ):
+            raise InputError(
+                f"Column {column!r} has {id!r} in {new.name}, which {old.name} holds as a number, without its +. "
+                "Adding it would make two customers of one. Load all the files again, with --replace."
             )
         else:
             shared = session.value(
@@ -181,7 +192,3 @@ def _blank_columns(session: Session, table: str, columns: dict[str, str]) -> set
     """Return the columns that hold no value yet, so that their type says nothing."""
     (blank,) = session.rows("load/blank", table=table, columns=columns)
     return {column for column, is_blank in zip(columns, blank, strict=True) if is_blank}
-
-
-def _is_date(kind: str) -> bool:
-    return kind.startswith(("DATE", "TIMESTAMP"))

@@ -7,7 +7,7 @@ select
     {% set text = cell ~ "::varchar" -%}
     {% if kind == "stored" %}{{ cell }}
     {%- elif kind == "float" %}nullif({{ cell }}, 'nan')
-    {%- elif kind == "zoned" %}make_timestamp(epoch_us({{ cell }}))
+    {%- elif kind == "zoned" %}make_timestamp(epoch_us({{ cell }}::timestamptz))
     {%- elif kind == "time" %}{{ cell }}::time
     {%- elif kind == "verbatim" %}nullif({{ text }}, '')
     {%- elif kind == "trimmed" %}nullif({{ cells.trimmed(cell) }}, '')

@@ -1,39 +1,78 @@
-{% set moment = (column | ident) ~ "::timestamp" %}
+{# What `--replace-period` would replace. `column` is the name of the dates. #}
+{% macro moments(rows, column) %}(select {{ column | ident }}::timestamp as moment from {{ rows }}){% endmacro %}
+
+{# The span that the incoming rows replace, and how many of them have no date. Rows with times of day replace those
+   from their first time to their last, since an extract may be cut within a day, as by another time zone. Stored rows
+   at midnight stand for whole days, unless others in the month before have times. #}
+{% macro span(table, incoming, column) %}
 {% set has_time = "moment::time <> time '00:00'" %}
-{% set month_days = 31 %}
--- The span that the incoming rows replace, how many of them have no date, how many stored rows fall in the span,
--- and the first month of those stored rows in which no incoming row falls.
--- The span is whole days, unless the extracts were cut in the middle of one, as by another time zone: where the first
--- or last day's stored times all lie outside the incoming ones, the span stops short of them.
-with arriving as not materialized (select {{ moment }} as moment from {{ incoming }}),
-kept as not materialized (select {{ moment }} as moment from {{ table }}),
-covered as (
+with covered as (
     select min(moment) as earliest, max(moment) as latest, count(*) - count(moment) as undated,
         bool_or({{ has_time }}) as has_times
-    from arriving
+    from {{ moments(incoming, column) }}
+)
+select
+    case when has_times and exists (
+        from {{ moments(table, column) }} where {{ has_time }} and earliest::date - moment::date between 0 and 31
+    ) then earliest else earliest::date end,
+    case when has_times then latest else latest::date + time '23:59:59.999999' end,
+    undated
+from covered
+{% endmacro %}
+
+{# One row per stored week that would be left with under half of its rows: its first and last stored day, and its rows
+   before and after. Rows on later or earlier days do not make up for the loss. The first and the last day of a longer
+   span are judged alone too, since a stray row there would replace just that day. #}
+{% macro losses(table, incoming, column, span) %}
+{% set first, last = span.starts | literal, span.ends | literal %}
+with stored as (
+    select moment::date as day, count(*) as before,
+        count(*) filter (moment not between {{ first }} and {{ last }}) as kept
+    from {{ moments(table, column) }}
+    where moment >= date_trunc('week', {{ first }}) and moment < date_trunc('week', {{ last }}) + interval 7 days
+    group by day
 ),
-edges as (
-    select  -- Stored rows at midnight may be whole days, unless the month before them has times too.
-        bool_or(has_times and {{ has_time }} and earliest::date - moment::date between 0 and {{ month_days }})
-            and not bool_or(moment::date = earliest::date and moment between earliest and latest) as is_cut_at_earliest,
-        bool_or(has_times)
-            and not bool_or(moment::date = latest::date and moment between earliest and latest) as is_cut_at_latest
-    from kept, covered
+arriving as (select moment::date as day, count(*) as added from {{ moments(incoming, column) }} group by day),
+weeks as (
+    select 'week' as unit, min(day) as first_day, max(day) as last_day, sum(before) as before, sum(kept) as kept
+    from stored
+    group by date_trunc('week', day)
 ),
-span as (
-    select undated,
-        case when is_cut_at_earliest then earliest else earliest::date end as starts,
-        case when is_cut_at_latest then latest else latest::date + time '23:59:59.999999' end as ends
-    from covered, edges
-),
-overlapped as (
-    select date_trunc('month', moment)::date as month, count(*) as stored
-    from kept, span
-    where moment between starts and ends
-    group by month
-),
-months as (select distinct date_trunc('month', moment)::date as month from arriving)
-select starts, ends, undated,
-    (select coalesce(sum(stored), 0) from overlapped),
-    (select min(month) from overlapped anti join months using (month))
-from span
+ends as (
+    select 'day', day, day, before - kept, 0 from stored
+    where day in ({{ first }}::date, {{ last }}::date) and {{ first }}::date < {{ last }}::date
+)
+select unit, first_day, last_day, before,
+    kept + (select coalesce(sum(added), 0) from arriving where day between first_day and last_day) as after
+from (from weeks union all from ends)
+where 2 * after < before
+order by unit desc, first_day
+{% endmacro %}
+
+{# The first and the last incoming row, each with its day, its cells, and the rows within a week of it and on its day. #}
+{% macro outermost(incoming, column, file) %}
+{% for order in ("asc", "desc") -%}
+(
+    select _liftdb_day, _liftdb_cells,
+        (select count(*) from {{ moments(incoming, column) }} where abs(moment::date - _liftdb_day) < 7),
+        (select count(*) from {{ moments(incoming, column) }} where moment::date = _liftdb_day)
+    from (
+        select {{ column | ident }}::date as _liftdb_day,
+            concat_ws(', ', *columns(* exclude ({{ file }}))) as _liftdb_cells
+        from {{ incoming }}
+        order by {{ column | ident }} {{ order }}, _liftdb_cells
+        limit 1
+    )
+) {{ "union all" if loop.first }}
+{% endfor %}
+{% endmacro %}
+
+{% macro remove(table, column, span) %}
+delete from {{ table }}
+where {{ column | ident }}::timestamp between {{ span.starts | literal }} and {{ span.ends | literal }}
+{% endmacro %}
+
+{% macro kept_at_the_ends(table, column, span) %}
+select count(*) from {{ moments(table, column) }}
+where moment::date in ({{ span.starts | literal }}::date, {{ span.ends | literal }}::date)
+{% endmacro %}

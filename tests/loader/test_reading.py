@@ -213,16 +213,6 @@ def test_an_id_keeps_its_digits_as_a_json_number(read):
     assert read('{"id": 1510540825.1706468854}').fetchall() == [("1510540825.1706468854",)]
 
 
-def test_files_loaded_together_are_checked_for_overlap(read, tmp_path, caplog):
-    for name, days in {"a": (1, 2), "b": (3, 4, 5)}.items():
-        (tmp_path / f"{name}.csv").write_text("id,day\n" + "".join(f"{day},2024-01-0{day}\n" for day in days))
-    assert (read(tmp_path / "*.csv").columns, caplog.text) == (["id", "day"], "")
-    (tmp_path / "c.csv").write_text("id,day\n4,2024-01-04\n9,2024-01-06\n")
-    assert len(read(tmp_path / "*.csv")) == 7
-    assert "c.csv overlaps b.csv, which already had 2 rows with day from 2024-01-04 to 2024-01-05. 1 of" in caplog.text
-    assert "--replace-period day" in caplog.text
-
-
 def test_the_encoding_can_be_given(read):
     content = "id,city\n1,Łódź\n".encode("cp1250")
     assert read(content, encoding="cp1250").fetchall() == [(1, "Łódź")]

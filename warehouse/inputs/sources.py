@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from liftdb import loader
-from liftdb.inputs import in_place
+from liftdb.inputs import in_place, readings
 from liftdb.loader import Data
 from liftdb.sql import InputError, ident, listing, literal
 from liftdb.sql.secrets import is_url
@@ -162,8 +162,9 @@ def open_source(
             tables = [stored.full_name for stored in stored_relations(session) if stored.is_table]
             raise InputError(f"There is no table, view or file {str(data)!r}. Tables: {listing(tables)}.")
     table = _free_name(session, keep_as) if keep_as else f"source_{uuid.uuid4().hex}"
-    loader.read(session.con, data, table, options or loader.Options(), temporary=not keep_as)
+    loaded = loader.read(session.con, data, table, options or loader.Options(), temporary=not keep_as)
     if keep_as:
+        readings.remember(session, table, loaded.reading)
         session.con.execute(f"comment on table {ident(table)} is {literal(KEPT)}")
         log.info("Kept %s in the table %s.", loader.describe(data), table)
     return Source(loader.describe(data), ident(table), session.columns(ident(table)), keep_as and table)

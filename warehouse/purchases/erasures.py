@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from liftdb.dialect.statements import tables_behind
+from liftdb.loader import date_columns
 from liftdb.purchases.id_columns import Column, stored_columns
 from liftdb.purchases.setups import SetupTable, setup_tables
 from liftdb.sql import ident
@@ -41,7 +42,9 @@ def erase_behind(session: Session, people: Relation, view: Column, moment: str |
     for candidate in sorted(candidates, key=lambda column: column.name != view.name):
         if not theirs or not count_rows(session, people, candidate):
             continue
-        dates = [ident(c.name) for c in candidates if c.rows == candidate.rows and _is_date(stored[c])]
+        dates = map(
+            ident, date_columns({each.name: stored[each] for each in candidates if each.rows == candidate.rows})
+        )
         others = _size(session, view) - theirs
         for date in [None, *dates] if moment else [None]:
             session.con.execute("begin")
@@ -62,10 +65,15 @@ def drop_erased(session: Session, table: tuple[str, str], incoming: str) -> None
         _report(_rows_of(session, people, incoming, each.column.name, each.moment, erase=True), each.column)
 
 
-def keep_erased_out(session: Session, changed: tuple[str, str] | None = None) -> None:
-    """Erase again from what the setups read, or from as much of it as rests on one table that has changed."""
+def keep_erased_out(session: Session, changed: tuple[str, str] | None = None, *, only_views: bool = False) -> None:
+    """Erase again from what the setups read, or from as much of it as rests on one table that has changed.
+
+    After `drop_erased`, only the views of that table are left to check.
+    """
 
     def is_affected(column: Column) -> bool:
+        if only_views and (column.schema, column.table) == changed:
+            return False
         behind = tables_behind(session, f"from {column.rows}")
         return changed in behind if changed else bool(behind)
 
@@ -107,10 +115,6 @@ def _rows_of(session: Session, people: Relation, rows: str, column: str, moment:
 
 def _size(session: Session, column: Column) -> int:
     return session.value("purchases/erasures.size", rows=column.rows)
-
-
-def _is_date(kind: str) -> bool:
-    return kind.startswith(("DATE", "TIMESTAMP"))
 
 
 def _report(rows: int, column: Column) -> None:
