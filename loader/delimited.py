@@ -111,10 +111,12 @@ def _find_separator(path: Path, name: str) -> tuple[Path, str]:
 
 def _head(path: Path, name: str) -> str:
     lines: list[str] = []
+    size = 0
     with path.open(encoding="utf-8", errors="replace") as file:
-        while sum(map(len, lines)) < MOST_LINE_BYTES and len(lines) < HEAD_LINES:
-            lines.append(file.readline(MOST_LINE_BYTES + 1))
-            if len(lines[-1]) > MOST_LINE_BYTES:
+        while size < MOST_LINE_BYTES and len(lines) < HEAD_LINES and (line := file.readline(MOST_LINE_BYTES + 1)):
+            lines.append(line)
+            size += len(line)
+            if len(line) > MOST_LINE_BYTES:
                 raise InputError(f"Line {len(lines)} of {name} is longer than the limit of {MOST_LINE_BYTES:,} bytes.")
     return "".join(lines)
 

@@ -12,13 +12,13 @@ BEFORE_A_LETTER = re.compile(r"(\\\\)|\\(?=\w)")  # \N, for a missing value, sta
 
 
 def undo_escapes(path: Path, separator: str) -> Path:
-    """Return the file itself, unless the lines from its first escape on split more evenly with escapes than without."""
+    """Return the file itself, unless the lines around its first escape split more evenly with escapes than without."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
         escape = re.compile(rb'\\["\n' + re.escape(separator.encode()) + rb"]")
         if (backslash := text.find(b"\\")) < 0 or not (first := escape.search(text, backslash)):
             return path
-        start = text.rfind(b"\n", 0, first.start()) + 1
-        lines = text[start : start + SAMPLE_BYTES].decode(errors="replace").splitlines(keepends=True)
+        sample = text[max(0, first.start() - SAMPLE_BYTES) : first.start() + SAMPLE_BYTES]
+    lines = sample.decode(errors="replace").splitlines(keepends=True)
     if _misfits(_unescaped(lines, separator)) >= _misfits(csv.reader(lines, delimiter=separator, strict=True)):
         return path
     target = path.with_suffix(".unescaped")
@@ -38,13 +38,13 @@ def _unescaped(lines: Iterable[str], separator: str) -> Iterable[list[str]]:
     return csv.reader(kept, delimiter=separator, escapechar="\\", strict=True)
 
 
-def _misfits(rows: Iterable[list[str]]) -> float:
-    """Return the share of rows that do not have the usual number of cells. A misplaced quote counts as such a row."""
+def _misfits(rows: Iterable[list[str]]) -> int:
+    """Count the rows that do not have the usual number of cells. A misplaced quote counts as such a row."""
     widths: Counter[int] = Counter()
     broken, remaining = 0, iter(rows)
     while True:
         try:
             widths.update(len(row) for row in remaining if row)
-            return 1 - max(widths.values(), default=0) / max(widths.total() + broken, 1)
+            return broken + widths.total() - max(widths.values(), default=0)
         except csv.Error:
             broken += 1

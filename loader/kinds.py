@@ -68,9 +68,11 @@ class Reader:
 
     def _profile(self, columns: list[str], limit: int | None) -> None:
         if columns:
-            found = self.con.sql(render("load/profile", rows=self.rows, columns=columns, limit=limit))
+            found = self.con.execute(render("load/profile", rows=self.rows, columns=columns, limit=limit))
+            names = [name for name, *_ in found.description]
+            profiles = [dict(zip(names, row, strict=True)) for row in found.fetchall()]
             self.profiles |= {column: {"cells": 0} for column in columns}
-            self.profiles |= {columns[row["position"]]: row for row in found.to_arrow_table().to_pylist()}
+            self.profiles |= {columns[row["position"]]: row for row in profiles}
 
     def _candidates(self, column: str) -> list[str]:
         """Return the kinds that fit every cell. More than one means that they give different values."""

@@ -69,13 +69,15 @@ def _explain(name: str, span: Span, losses: Sequence[Loss], stray: str | None) -
     worst = max(losses, key=lambda loss: loss.before - loss.after)
     when = f"the week from {worst.first_day} to {worst.last_day}" if worst.unit == "week" else str(worst.first_day)
     others = f", and {len(losses) - 1} more {worst.unit}s with under half" if len(losses) > 1 else ""
-    cause = "It may be only a part of those days' rows, such as one store's."
-    if stray:
-        cause = f"This row may be a stray that stretches it: {stray[:200]!r}. Or it may be only one store's rows."
+    cause = (
+        f"One row may be a stray that stretches the span. It starts: {stray[:120]}"
+        if stray
+        else "Is it only one store's?"
+    )
     return (
         f"{name} runs {span}. Replacing those days would leave {when} with {worst.after:,} of its {worst.before:,} "
-        f"rows{others}, so nothing was changed. {cause} Use --append to add only its new rows, or --force to replace "
-        "the days all the same."
+        f"rows{others}, so nothing was changed. Use --append to add only its new rows, or --force to replace the "
+        f"days all the same. {cause}"
     )
 
 

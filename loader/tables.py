@@ -17,7 +17,7 @@ from liftdb.loader.sources import describe, open_rows
 from liftdb.sql import InputError, ident, listing, render
 
 log = logging.getLogger(__name__)
-SAMPLE_CELLS = 400_000  # Types are first guessed from about this many cells,
+SAMPLE_CELLS = 100_000  # Types are first guessed from about this many cells,
 FEWEST_SAMPLE_ROWS = 1000  # but from no fewer rows than this.
 
 

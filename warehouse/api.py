@@ -100,7 +100,6 @@ class Warehouse:
             force: Go on where a guard would stop, as for rows that seem corrected or a week that would lose most rows.
         """
         from liftdb.campaigns.consent import follow_load
-        from liftdb.campaigns.control.group import enrol
         from liftdb.loader import Options
         from liftdb.loading import load, origin
 
@@ -110,7 +109,10 @@ class Warehouse:
             session, table, rows, options, append=append, replace=replace, replace_period=replace_period, force=force
         )
         follow_load(session, table)
-        enrol(session)
+        if session.setting("has_control_group"):  # The import takes longer than a small load.
+            from liftdb.campaigns.control.group import enrol
+
+            enrol(session)
         return columns
 
     @workflow("write_table", call="write_table", writes=False)

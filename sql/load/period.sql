@@ -58,7 +58,7 @@ order by unit desc, first_day
         (select count(*) from {{ moments(incoming, column) }} where moment::date = _liftdb_day)
     from (
         select {{ column | ident }}::date as _liftdb_day,
-            concat_ws(', ', *columns(* exclude ({{ file }}))) as _liftdb_cells
+            concat_ws(',', *columns(* exclude ({{ file }}))) as _liftdb_cells
         from {{ incoming }}
         order by {{ column | ident }} {{ order }}, _liftdb_cells
         limit 1

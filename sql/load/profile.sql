@@ -2,6 +2,7 @@
 {% set plain = ["integer", "number", "code", "boolean", "compact", "date", "timestamp"] %}
 {% set spelled = ["point", "comma", "dmy", "mdy", "ymd"] %}
 {% set double_digits = 17 %}{# No double needs more to be written exactly. #}
+{% set most_sampled_values = 1000 %}{# Of one column. Trying every kind on a value is what takes the time. #}
 {% set fewest_phone_digits = 7 %}
 -- One row per column that holds a value: how many of its cells each kind fits, and what tells kinds apart.
 with stacked as (
@@ -13,6 +14,9 @@ counted as (
     select position, {{ cells.trimmed("written") }} as cell, count(*) as cells
     from stacked
     group by position, written
+    {% if limit -%}
+    qualify row_number() over (partition by position order by hash(written)) <= {{ most_sampled_values }}
+    {%- endif %}
 ),
 readings as materialized (
     select position, cell, cells,

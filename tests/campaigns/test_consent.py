@@ -1,10 +1,13 @@
 """Who must not be contacted: the standing list, and the customer table's own consent."""
 
+import datetime
+
 import pandas as pd
 import pytest
 from shops import COLUMNS, SHOP
 
 from liftdb import InputError
+from liftdb.purchases import erasures
 
 EVERYONE = "from CustomerScores where CategoryCode = '3705'"
 
@@ -33,7 +36,8 @@ def test_a_suppressed_customer_is_in_no_lists_file_until_undone(shop, cli, tmp_p
     assert exported("old") == before
 
 
-def test_suppression_reaches_policies_and_sets_and_outlasts_forgetting(db):
+def test_suppression_reaches_policies_and_sets_and_outlasts_forgetting(db, monkeypatch):
+    monkeypatch.setattr(erasures, "today", lambda: datetime.date(2023, 12, 31))  # Ann buys again after her erasure.
     sales = SHOP.history("2024-01", 4).replace({"CustomerId": {"C0000001": "Zq.Ann@example.com"}})
     db.load("sales", sales)
     db.scores.setup("sales", set="other", **COLUMNS)

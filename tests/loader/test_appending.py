@@ -130,7 +130,7 @@ def test_a_stray_row_does_not_replace_a_period(held, late_day):
     stray = SALES[:1].assign(Date=pd.Timestamp(late_day))
     october = pd.concat([days("2024-10-01", "2024-10-31"), stray])
     held.load("sales", days("2024-07-01", "2024-09-30"))
-    with pytest.raises(InputError, match=f"stray.*{stray['CustomerId'][0]}, {late_day}.*--append"):
+    with pytest.raises(InputError, match=f"--append.*stray.*{stray['CustomerId'][0]},{late_day}"):
         held.load("sales", october, replace_period="Date")
     held.load("sales", october, append=True)
     assert holds(held, SALES, stray)
@@ -234,7 +234,7 @@ def test_values_that_would_not_mix_are_not_appended(held, tmp_path, first, secon
         held.load("t", file, append=True)
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 4))))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_run_of_extracts_leaves_the_true_rows(held, monkeypatch, seed):
     """Extracts are spans of days as the source had them on some day. Some rows reach the source up to a week late."""
     rng, first_day = np.random.default_rng(seed), pd.Timestamp("2024-07-01")

@@ -63,6 +63,8 @@ EXPORTS = {
     "aligned without a rule": CLEAN.replace(",", "   "),
     "notes": CLEAN + '\n\n"Orders by account"\nGenerated 2025-04-01 09:12\nExample, Ltd\n"Two\nlines"\n',
     "labelled notes": CLEAN + ",,,\nExported:,2025-04-01,,\n",
+    "a note directly below": CLEAN + "Amounts exclude all taxes\n",
+    "a count and a seller": CLEAN + "\n3,record(s) downloaded,\nSeller ID : a_shop\n",
     "comment": CLEAN + "# end of report\n",
     "total first": "# -----\n# Purchases\n# -----\n\n" + HEADER + ",,,60.75,Grand total\n" + BODY,
     "the same, with a separator too many": (HEADER + ",,,60.75,Grand total\n" + BODY).replace("\n", ",\n"),
@@ -82,6 +84,21 @@ EXPORTS = {
 def test_every_export_gives_the_same_table(read, way):
     table = read(EXPORTS[way])
     assert (table.columns, table.fetchall()) == (["Id", "Item", "Date", "Amount"], ROWS)
+
+
+@pytest.mark.parametrize(
+    ("row", "cell"),
+    [
+        ('1,"The \\"Big\\" one, 12\\"",5', 'The "Big" one, 12"'),
+        ("1\tAt the door\\\nC:\\\\new\t5", "At the door\nC:\\new"),
+        ('1,"C:\\new\\",5', "C:\\new\\"),
+    ],
+    ids=["quotes", "line ends", "no escape"],
+)
+def test_backslash_escapes_are_undone_however_late_they_come(read, row, cell):
+    plain = "Id,Text,Amount\n" + "2,\\N,6\n" * 1500
+    rows = read(plain.replace(",", row[1]) + row + "\n").fetchall()
+    assert (len(rows), rows[0], rows[-1]) == (1501, (2, None, 6), (1, cell, 5))
 
 
 def test_what_was_left_out_is_quoted(read, caplog):

@@ -5,6 +5,7 @@ import zipfile
 from datetime import date, datetime
 
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 import xlsxwriter
@@ -65,6 +66,10 @@ def test_every_way_of_saving_gives_the_same_table(read, way):
         (["1 234,5", "−2,25"], [1234.5, -2.25]),
         (["(12.50)", "-$3", "$-4", "5.5-", "+6"], [-12.5, -3.0, -4.0, -5.5, 6.0]),
         (["1'234.5", "12,34,567.5"], [1234.5, 1234567.5]),
+        (["+447700900513", "447700900514"], ["+447700900513", "447700900514"]),
+        (["+1001", "+1002"], ["+1001", "+1002"]),
+        (["+1000000", "-5"], [1000000, -5]),
+        (["Jan 1, 2025 1:03:14\u202fPM"], [datetime(2025, 1, 1, 13, 3, 14)]),
         (["12%", "7.5 %"], [0.12, 0.075]),
         (["TRUE", "false", ""], [True, False, None]),
         (["Yes", "No"], ["Yes", "No"]),
@@ -264,6 +269,18 @@ def test_a_frame_keeps_its_types_and_a_named_index(read):
     assert read(frame).fetchall() == read(frame.set_index("code")).fetchall() == rows
     assert read(frame.set_index(["code", "day"], drop=False)).fetchall() == rows
     assert read(pa.table({"x": [float("nan")], "date": [20240131]})).fetchall() == [(None, date(2024, 1, 31))]
+
+
+def test_nanoseconds_with_a_time_zone_become_utc(read):
+    moments = pd.to_datetime(["2024-01-31 23:30"]).tz_localize("America/New_York").as_unit("ns")
+    assert read(pd.DataFrame({"at": moments})).fetchall() == [(datetime(2024, 2, 1, 4, 30),)]
+
+
+def test_a_type_that_is_refused_is_named_with_its_column(read):
+    objects = pl.DataFrame([pl.Series("odd", [object()], dtype=pl.Object)])
+    for frame in (objects, pa.table({"odd": pa.array([1], pa.decimal256(50, 2))})):
+        with pytest.raises(InputError, match=r"'odd' has the type (Object|decimal256)"):
+            read(frame)
 
 
 def test_files_are_matched_by_name_and_typed_together(read, tmp_path):

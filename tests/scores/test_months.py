@@ -175,7 +175,7 @@ def test_ids_spelled_a_new_way_stop_the_refresh(shop):
 def test_replacing_a_period_never_empties_a_month_in_between(shop):
     july = SHOP.purchases(month(7))
     july.loc[0, "Date"] = pd.Timestamp("2014-07-06")
-    with pytest.raises(InputError, match="no row in 2024-01"):
+    with pytest.raises(InputError, match=r"stray.*2014-07-06"):
         shop.load("sales", july, replace_period="Date")
 
 

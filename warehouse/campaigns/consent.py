@@ -4,15 +4,8 @@ import logging
 
 from liftdb.dialect.statements import tables_behind
 from liftdb.inputs.sources import find_stored
-from liftdb.scores.backends.local import Local
-from liftdb.scores.parquet import note_parquet
-from liftdb.scores.publish import keep_customers
-from liftdb.scores.published import current_period, stored_setup
-from liftdb.scores.sets import sets_in_use
-from liftdb.scores.sources.customers import read_customers
-from liftdb.scores.sources.source import named_table
 from liftdb.sql import InputError
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session, users_sql
 
 log = logging.getLogger(__name__)
@@ -21,8 +14,8 @@ log = logging.getLogger(__name__)
 def follow_load(session: Session, table: str) -> None:
     """Renew the columns in each set whose customer table is the one just loaded, or a view of it."""
     loaded = find_stored(session, table)
-    for score_set in sets_in_use(session):
-        name = stored_setup(score_set).customers
+    for score_set in all_sets(session):
+        name = (score_set.setting("scores") or {}).get("customers")
         if not (loaded and name and (customers := find_stored(session, name))):
             continue
         if customers == loaded or (loaded.schema, loaded.name) in tables_behind(session, f"from {customers.sql}"):
@@ -30,6 +23,14 @@ def follow_load(session: Session, table: str) -> None:
 
 
 def _renew(score_set: ScoreSet, name: str) -> None:
+    # These imports take longer than a small load, and most loads are not of a customer table.
+    from liftdb.scores.backends.local import Local
+    from liftdb.scores.parquet import note_parquet
+    from liftdb.scores.publish import keep_customers
+    from liftdb.scores.published import current_period, stored_setup
+    from liftdb.scores.sources.customers import read_customers
+    from liftdb.scores.sources.source import named_table
+
     if not (period := current_period(score_set)):
         return
     backend, setup = Local(score_set.session), stored_setup(score_set)
