@@ -7,11 +7,6 @@
 ({{ suppression.shown(id, session) }} or ({{ control.shown_by_draw(id, session) }} and has_row_numbers is not true))
 {%- endmacro %}
 
-{# Whether such a member belongs in the list's file today. #}
-{% macro may_contact(id, session) -%}
-(not held_out and not has_dropped_out and not {{ is_barred(id, session) }})
-{%- endmacro %}
-
 {# The first day whose purchases count, for a row of _liftdb.lists. #}
 {% set first_day = "coalesce(sent, period)" %}
 

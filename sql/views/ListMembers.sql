@@ -1,10 +1,11 @@
 {% import "lib/suppression.sql" as suppression %}
-{% from "lib/lists.sql" import may_contact %}
+{% from "lib/lists.sql" import is_barred %}
 create or replace view ListMembers as
 select list as List, customer_id as CustomerId, category as CategoryCode, held_out as HeldOut,
     date_trunc('month', period)::date as Month, expected as Probability, converted as Outcome, coalesce(offer, arm) as Arm,
     period as Period, score_set as ScoreSet, {{ suppression.shown("customer_id", score_set.session) }} as Suppressed,
-    coalesce(sent, period) as Sent, {{ may_contact("customer_id", score_set.session) }} as MayContact
+    coalesce(sent, period) as Sent,
+    not held_out and not has_dropped_out and not {{ is_barred("customer_id", score_set.session) }} as MayContact
 from _liftdb.list_members join _liftdb.lists using (list);
 
 {{ lib.comments("ListMembers", "One row per list, customer and category, as frozen when the list was made.", {

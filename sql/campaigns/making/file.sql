@@ -1,6 +1,7 @@
 {# A list's file. Its rows are kept in a table of the list's own, since its columns are those of the user's query.
    They are stored as c1, c2 and so on, after the member's customer_id and category. #}
-{% from "lib/lists.sql" import is_barred, may_contact, rows_of %}
+{% import "lib/suppression.sql" as suppression %}
+{% from "lib/lists.sql" import is_barred %}
 
 {# The members, each with the first of the query's rows that gives their customer and category. #}
 {% macro matched_by_category(name, rows, columns) %}
@@ -43,36 +44,31 @@ order by m.place
 drop table if exists {{ table }}
 {% endmacro %}
 
+{# The members who were to be contacted, each with the reason why they may not be any more, if there is one. #}
+{% macro members(name, session) %}
+select m.rowid as place, customer_id, category, coalesce(offer, arm) as arm,
+    case when {{ is_barred("customer_id", session) }} then
+            case when {{ suppression.shown("customer_id", session) }} then 'suppressed' else 'in the control group' end
+        when has_dropped_out then 'no longer eligible' end as reason
+from _liftdb.list_members m join _liftdb.lists using (list)
+where list = {{ name | literal }} and not held_out
+{% endmacro %}
+
+{% macro left_out(members) %}
+select reason, count(distinct customer_id) from {{ members }} where reason is not null group by reason order by reason
+{% endmacro %}
+
 {# The rows to write. A list with no stored file has only what its members' rows hold. #}
-{% macro contacts(stored, table, session) %}
-with allowed as (
-    select m.rowid as place, customer_id, category, coalesce(offer, arm) as arm
-    from _liftdb.list_members m join _liftdb.lists l using (list)
-    where list = {{ stored.name | literal }} and {{ may_contact("customer_id", session) }}
-)
+{% macro contacts(stored, table, members) %}
 {% if stored.file_columns -%}
 select {% for column in stored.file_columns %}f.c{{ loop.index }} as {{ column | ident }}, {% endfor %}
-from {{ table }} f semi join allowed a on a.customer_id = f.customer_id and a.category is not distinct from f.category
+from {{ table }} f semi join (from {{ members }} where reason is null) m
+    on m.customer_id = f.customer_id and m.category is not distinct from f.category
 order by f.rowid
 {%- else -%}
 select customer_id as CustomerId, category as CategoryCode, arm as {{ "Offer" if stored.kind == "plan" else "Arm" }}
-from allowed
+from {{ members }}
+where reason is null
 order by place
 {%- endif %}
-{% endmacro %}
-
-{# How many of the customers who were to be contacted are left out: as suppressed, as members of the control group,
-   and as having dropped out. #}
-{% macro left_out(name, session) %}
-{% import "lib/suppression.sql" as suppression %}
-with members as (
-    select customer_id, has_dropped_out, {{ suppression.shown("customer_id", session) }} as is_suppressed,
-        {{ is_barred("customer_id", session) }} as is_barred
-    from {{ rows_of("list_members", name) }} join _liftdb.lists using (list)
-    where not held_out
-)
-select count(distinct customer_id) filter (is_suppressed),
-    count(distinct customer_id) filter (is_barred and not is_suppressed),
-    count(distinct customer_id) filter (has_dropped_out and not is_barred)
-from members
 {% endmacro %}

@@ -53,19 +53,16 @@ def drop_file(session: Session, name: str) -> None:
 
 def export_list(store: Store, name: str, output: Path) -> pd.DataFrame:
     """Write the file. Within a write, it appears only once the list is safely in the warehouse."""
-    with store.read() as session, store.sending() as outbox:
+    with store.read() as session, store.sending() as outbox, session.scope():
         stored = stored_list(session, name)
-        query = render("campaigns/making/file.contacts", stored=stored, table=_table_of(name), session=session)
-        [(suppressed, in_control, dropped)] = session.rows("campaigns/making/file.left_out", name=name, session=session)
+        members = session.keep("campaigns/making/file.members", name=name, session=session)
+        left_out = dict(session.rows("campaigns/making/file.left_out", members=members))
+        query = render("campaigns/making/file.contacts", stored=stored, table=_table_of(name), members=members)
         [(rows,)] = session.con.sql(query).count("*").fetchall()
         export(session.con.sql(query).to_arrow_reader(BATCH_ROWS), outbox.files.draft(output), store)
-    for count, who in [
-        (suppressed, "are on the do-not-contact list"),
-        (in_control, "are in the control group"),
-        (dropped, "have dropped out"),
-    ]:
-        if count:
-            log.info("The file leaves out %s of the list's customers, who %s.", f"{count:,}", who)
+    for reason, count in left_out.items():
+        log.info("The file leaves out %s of the list's customers, who are %s.", f"{count:,}", reason)
+    suppressed = left_out.get("suppressed", 0)
     return pd.DataFrame([{"List": name, "File": str(output), "Rows": rows, "Suppressed": suppressed}])
 
 
