@@ -5,7 +5,8 @@
 -- `definition` is its set's setup and `categories` are those scored, both as they were when it was made.
 -- It `is_measured` once its purchases were taken in. Until then, `hindrance` says why the data did not pass.
 -- `planned_days` is set if its window was shortened to a day that was already loaded.
--- It `has_row_numbers` if those stand for its customers' ids. `choice` is a digest of its cap, its budget and its offers.
+-- It `has_row_numbers` if those stand for its customers' ids.
+-- `choice` is a digest of its cap, its budget and its offers.
 -- `file_columns` is the header of its file, whose rows are in a table of their own: see campaigns/making/file.sql.
 create table _liftdb.lists (
     list varchar not null, period date not null, query varchar, holdout double not null, seed bigint not null,
@@ -21,7 +22,8 @@ create table _liftdb.lists (
 -- plan's, and `offer` is drawn. From `probability` to `shop_spread` is their score, from which lib/lists.sql gives `expected`.
 -- `revenue`, `net_revenue` and `sales`, which counts transactions, are the customer's, in each of their rows.
 -- One row of each customer `is_first`. It has `reached_by` if another list, stored or dropped, contacted them in its days.
--- A row `has_dropped_out` if the list's command ran again and left it out. It is in no later file, but stays in the results.
+-- A row `has_dropped_out` if the list's command ran again and left it out.
+-- It is then in no later file, but stays in the results.
 create table _liftdb.list_members (
     list varchar not null, customer_id varchar not null, category varchar, held_out boolean not null,
     expected double, converted integer, arm varchar, spend double, offer varchar, revenue double,

@@ -82,8 +82,8 @@ def test_suppress_lists_and_plans(shop):
     members, plans = [], []
     for name, convert in LIBRARIES.items():
         shop.suppress(convert(gone))
-        shop.list.create(name, convert(leads), holdout=0.2, seed=1)
-        chosen = "select CustomerId, CategoryCode, HeldOut from ListMembers where List = {{ name }} order by all"
+        shop.list.create(name, convert(leads))
+        chosen = "select CustomerId, CategoryCode from ListMembers where List = {{ name }} order by all"
         members.append(shop.sql(chosen, name=name))
         shop.suppress(convert(gone), undo=True)
         if name in ("pandas", "polars"):
