@@ -39,7 +39,7 @@ def open_rows(
     """Return the rows of a scratch file in UTF-8."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * MOST_LINE_BYTES))
     if not separator:
-        path, separator = _find_separator(path, name)
+        path, separator = _find_separator(path, name, options)
     table = _split(_head(path, name), separator)
     if not any(map(any, table)):
         raise InputError(f"{name} is empty.")
@@ -98,12 +98,13 @@ def open_rows(
     return rows
 
 
-def _find_separator(path: Path, name: str) -> tuple[Path, str]:
+def _find_separator(path: Path, name: str, options: Options) -> tuple[Path, str]:
     """Return a file that DuckDB can read, and its separator."""
     head = _head(path, name)
     if split := aligned.by_rule(head.split("\n")):
         return aligned.write_csv(path, split), ","
-    separator = max(SEPARATORS, key=lambda mark: _fit(head, mark))
+    marks = [mark for mark in SEPARATORS if not (options.lists_ids and mark == " ")]  # A phone number has spaces.
+    separator = max(marks, key=lambda mark: _fit(head, mark))
     if separator in SPACED:
         return aligned.write_csv(path, SPACED[separator]), ","
     return escapes.undo_escapes(path, separator), separator

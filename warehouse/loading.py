@@ -91,6 +91,7 @@ def _append(
     old = dataclasses.replace(old, columns=session.columns(old.sql))
     drop_erased(session, (stored.schema, stored.name), INCOMING)
 
+    moment: str | None
     if period:
         column, dates = old.column(period), loader.date_columns(old.columns)
         if column not in dates:

@@ -9,7 +9,8 @@
 
 {# Whether a text mentions one of the ids, in any letter case. A distinctive id counts wherever it is a whole word.
    Any other, such as 5 or West, counts only where SQL gives it as a customer's: compared with a column that has one
-   of the `id_names`, named as one, or in a list of values. An error message may also quote it, or a line that has it. #}
+   of the `id_names`, named as one, or in a list of values. An error message may also quote it, or show a line
+   of a file that has it. #}
 {% macro mentions_an_id(text, ids, id_names, is_message=false) -%}
 {% set patterns = [
     "\\b<COLUMN>\"?(::\\w+| as \\w+\\))?\\s*(==?|!=|<>|(not\\s+)?(in|i?like)\\b)"

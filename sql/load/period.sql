@@ -49,7 +49,7 @@ where 2 * after < before
 order by unit desc, first_day
 {% endmacro %}
 
-{# The first and the last incoming row, each with its day, its cells, and the rows within a week of it and on its day. #}
+{# The first and the last incoming row: its day, its cells, and the rows within a week of it and on its day. #}
 {% macro outermost(incoming, column, file) %}
 {% for order in ("asc", "desc") -%}
 (

@@ -115,16 +115,16 @@ from (
 ))
 {%- endmacro %}
 
-{# The day and the column of a held row that the file has with one cell changed, if there is one. Where the file may
-   well lack the row, as another source's or at its cut ends, the other cells must tell nearly all its rows apart. #}
+{# The day and the column of a held row that the file has with one cell changed, if there is one. Such a pair may be
+   chance. So the other cells must tell nearly all of the file's rows apart where it may well lack the held row, as
+   another source's or at its cut ends, and all of them where the new row is on a new day. #}
 {% macro changed_cell(sides, span, has_one_source) %}
 {% set lacking -%}
 (from {{ held(sides, span) }} where {{ digest(sides) }} in (select digest from _liftdb_rows where missing > 0))
 {%- endset %}
 with in_file as materialized (from {{ all_but_one(sides, arriving(sides, span)) }}),
 telling as (
-    select position from in_file group by position
-    having count(distinct others) >= {{ nearly_all }} * count(distinct digest)
+    select position, count(distinct others) / count(distinct digest) as told_apart from in_file group by position
 ),
 new as (
     select day, position, others from in_file join _liftdb_rows using (digest)
@@ -134,9 +134,12 @@ old as (
     select day, position, others, is_at_an_end
     from {{ all_but_one(sides, lacking) }} join _liftdb_rows using (digest) join _liftdb_days using (day)
 )
-select old.day, position from old join new using (position, others)
+select old.day, position from old join new using (position, others) join telling using (position)
 where (old.day = new.day or not old.is_at_an_end)
-    and (position in (from telling) {% if has_one_source %}or not old.is_at_an_end{% endif %})
+    and told_apart >= case
+        when new.day not in (select day from _liftdb_days) then 1
+        when old.is_at_an_end or not {{ has_one_source | literal }} then {{ nearly_all }}
+        else 0 end
 order by all
 limit 1
 {% endmacro %}

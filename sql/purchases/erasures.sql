@@ -18,7 +18,9 @@ select exists (from _liftdb.erasures)
 
 {# The erased people who have a row in a table, less those with a row after their erasure in one of the `sales`. #}
 {% macro found_in(rows, column, sales) %}
-with ids as (select {{ lib.text("id") }} as customer_id from (select distinct {{ column | ident }} as id from {{ rows }})),
+with ids as (
+    select {{ lib.text("id") }} as customer_id from (select distinct {{ column | ident }} as id from {{ rows }})
+),
 erased as (
     select {{ person("customer_id") }} as person, {{ erased_on("customer_id") }} as erased_on from ids
 )

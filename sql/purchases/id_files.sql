@@ -15,6 +15,11 @@ ids as (
 select customer_id, {{ person("customer_id") }} as person from ids
 {% endmacro %}
 
+{% macro as_numbers(rows, column) %}
+select try_cast({{ column | ident }} as hugeint) as {{ column | ident }} from {{ rows }}
+where regexp_full_match({{ column | ident }}::varchar, '[1-9]\d*')
+{% endmacro %}
+
 {% macro distinct_ids(parts) %}
 select distinct customer_id, person, {{ resemblance("customer_id") }} as resemblance
 from (
@@ -56,7 +61,8 @@ from common
 {% macro has_form(id, forms) -%}
 exists (
     from {{ forms }} f
-    where f.characters = {{ characters(id) }} and len({{ id }}) >= f.shortest and coalesce(len({{ id }}) <= f.longest, true)
+    where f.characters = {{ characters(id) }} and len({{ id }}) >= f.shortest
+        and coalesce(len({{ id }}) <= f.longest, true)
 )
 {%- endmacro %}
 
@@ -69,7 +75,7 @@ exists (
 {% macro header_as_id(header, cells, customers, form_suffices) %}
 with forms as (from ({{ forms(customers) }}) union all from ({{ forms(cells) }}))
 select customer_id, person from {{ header }} h
-where {{ is_known("h", customers) }}
+where {{ is_known("h", customers) }} or regexp_full_match(customer_id, '\S+@\S+|\+?\d+')
     {% if form_suffices %}or {{ has_form("h.customer_id", "forms") }} or not exists (from {{ cells }}){% endif %}
 {% endmacro %}
 

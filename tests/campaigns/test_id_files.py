@@ -11,6 +11,7 @@ from liftdb import InputError
 FORMS = {
     "phones": "+4477009{:05}".format,
     "emails": "pat.{}@example.org".format,
+    "spaced phones": "+44 7700 9{:05}".format,
     "numbers": lambda number: str(number + 1),
     "long codes": "0035g00000Qx{:03}AAB".format,
 }
@@ -45,9 +46,9 @@ def file(tmp_path):
     ("form", "header", "line"),
     [
         ("phones", "CustomerId\n", "{id}"),
-        ("phones", "", "{id}"),
+        ("spaced phones", "", "{id}"),
         ("numbers", "", "{id}"),
-        ("numbers", "Member\n", "{id}.0"),
+        ("numbers", "", "{id}.0"),
         ("numbers", "", "{id},0,0"),
         ("numbers", "Rating,Member\n", "{rating},{id}"),
         ("emails", "Email Address,First Name,MEMBER_RATING,LEID\n", "{id},Pat,2,900{rating}"),
@@ -86,6 +87,11 @@ def test_people_who_never_bought_stop_nothing(shop_of, file, form):
     assert db.suppress(file("", FORMS[form], [998, 999, 1000]))["Added"].tolist() == [3]
     assert db.suppress(file("", FORMS[form], [700]))["Added"].tolist() == [1]
     assert db.suppress(file("CustomerId\n", FORMS[form], []))["Added"].tolist() == [0]
+
+
+def test_ids_that_a_spreadsheet_rounded_are_refused(shop_of, file):
+    with pytest.raises(InputError, match="lost their last digits"):
+        shop_of("numbers").suppress(file("CustomerId\n", "610{}0000000".format))
 
 
 def test_ratings_and_row_numbers_are_not_taken_for_customers(shop_of):

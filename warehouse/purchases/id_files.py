@@ -39,7 +39,7 @@ def read_ids(session: Session, sources: Sequence[Data], *, header_too: bool = Tr
     """Return the distinct ids in all the sources, as customer_id, person and resemblance.
 
     A file may have no header, so that its column's name is its first id. The name counts as an id if it is a known
-    one. With `header_too`, it also counts if it has the form of the customers' ids or of those below it.
+    one, an address or a number. With `header_too`, so does one with the form of the customers' ids or of those below.
     """
     customers = functools.cache(lambda: known_customers(session))
     parts = []
@@ -49,11 +49,11 @@ def read_ids(session: Session, sources: Sequence[Data], *, header_too: bool = Tr
         column, *others = source.columns
         if others:
             column = _choose_column(session, source, named, customers)
-        source.require_exact_ids(session, column)
+        _require_exact_ids(session, source, column)
         warn_of_blanks(session, source, column)
         parts.append(cells := _cells(session, source, column))
         if column != named:
-            header = session.view("purchases/ids.of_texts", texts=[column])
+            header = session.view("purchases/ids.of_texts", texts=[column.removesuffix(".0")])
             beside = {"cells": cells, "customers": customers(), "form_suffices": header_too}
             parts.append(session.view("purchases/id_files.header_as_id", header=header, **beside))
     return session.keep("purchases/id_files.distinct_ids", parts=parts)
@@ -107,6 +107,14 @@ def _choose_column(session: Session, source: Source, named: str | None, customer
     raise InputError(
         f"Which column of {source.name} is the id? Of {listing(source.columns)}, {problem}. Name it CustomerId."
     )
+
+
+def _require_exact_ids(session: Session, source: Source, column: str) -> None:
+    """A file's ids are read as text, so those that a spreadsheet rounded to zeros are looked for as numbers."""
+    source.require_exact_ids(session, column)
+    if not source.table:
+        numbers = session.view("purchases/id_files.as_numbers", rows=source.sql, column=column)
+        Source(source.name, numbers.name, {column: "HUGEINT"}, None).require_exact_ids(session, column)
 
 
 def _cells(session: Session, source: Source, column: str) -> Relation:
