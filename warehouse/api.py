@@ -17,7 +17,16 @@ if TYPE_CHECKING:
     import duckdb
     import pandas as pd
 
+    from liftdb.store.changes import Changes
+    from liftdb.store.session import Session
+
 WAIT_SECONDS = 60
+
+
+def _settle(session: "Session", changes: "Changes") -> None:
+    from liftdb.campaigns.settle import settle
+
+    settle(session, changes)
 
 
 class Warehouse:
@@ -34,7 +43,7 @@ class Warehouse:
     ) -> None:
         from liftdb.store.store import Store
 
-        self.store = Store(path, threads, memory_limit, wait)
+        self.store = Store(path, threads, memory_limit, wait, _settle)
 
     def __enter__(self) -> "Warehouse":
         return self
@@ -45,16 +54,14 @@ class Warehouse:
     @property
     def uplift(self) -> Uplift:
         """Find whose behaviour a contact changes."""
-        from liftdb.campaigns import features
+        from liftdb.campaigns.experiment import list_campaign
 
-        return Uplift(self.store, features)
+        return Uplift(self.store, list_campaign)
 
     @property
     def scores(self) -> Scores:
         """Rank customers by how likely they are to buy, period after period."""
-        from liftdb.campaigns import listener
-
-        return Scores(self.store, listener)
+        return Scores(self.store)
 
     @property
     def list(self) -> Lists:
@@ -99,7 +106,6 @@ class Warehouse:
             query (SQL): What to ask the database at the URL, in its own dialect.
             force: Go on where a guard would stop, as for rows that seem corrected or a week that would lose most rows.
         """
-        from liftdb.campaigns.consent import follow_load
         from liftdb.loader import Options
         from liftdb.loading import load, origin
 
@@ -108,11 +114,7 @@ class Warehouse:
         columns = load(
             session, table, rows, options, append=append, replace=replace, replace_period=replace_period, force=force
         )
-        follow_load(session, table)
-        if session.setting("has_control_group"):  # The import takes longer than a small load.
-            from liftdb.campaigns.control.group import enrol
-
-            enrol(session)
+        session.changes.loaded.add(table)
         return columns
 
     @workflow("write_table", call="write_table", writes=False)
@@ -164,11 +166,10 @@ class Warehouse:
             as_of (YYYY-MM-DD): Judge staleness on this day, not today.
             set (NAME): Check this score set alone.
         """
-        from liftdb.campaigns import listener
         from liftdb.scores.health import check
 
         with self.store.read() as session:
-            return check(session, listener, set, as_of)
+            return check(session, set, as_of)
 
     @workflow("report", call="write_report", writes=False)
     def report(self, path: str | os.PathLike[str] | None = None, *, set: str | None = None) -> "pd.DataFrame":
@@ -212,7 +213,7 @@ class Warehouse:
             as_of (YYYY-MM-DD): Use only purchases before this day.
             replace: Replace the table if it exists.
         """
-        from liftdb.campaigns.features import save_features
+        from liftdb.uplift.history import save_features
 
         return save_features(self.store.session, table, as_of, replace)
 

@@ -4,7 +4,7 @@
 
 {% macro stored() %}
 select list as name, score_set, period, every, sent, (last_day - sent + 1)::integer as days, kind, target, outcome, is_foreign,
-    definition, categories, is_measured, is_late, query, holdout, seed, offers, choice, file_columns
+    definition, categories, is_measured, stamp, is_late, query, holdout, seed, offers, choice, file_columns
 from _liftdb.lists order by list
 {% endmacro %}
 
@@ -79,14 +79,4 @@ select count(Converted), count(*) filter (Arm = 'Holdout'),
     (select coalesce(list(category order by members desc, category), []) from categories),
     (select holdout from _liftdb.lists where list = {{ name | literal }})
 from {{ rows }}
-{% endmacro %}
-
-{# The lists, of any set, that contacted a category whose promise was broken in a period that they overlap. #}
-{% macro behind_broken_promises(tables, period) %}
-select distinct list from _liftdb.list_members m join _liftdb.lists l using (list)
-where {{ first_day }} <= {{ period.last_day | literal }} and last_day >= {{ period.first_day | literal }} and not held_out and exists (
-    from {{ tables }}.segment_health h
-    where h.period = {{ period.first_day | literal }} and verdict = 'broken' and h.category = coalesce(m.category, h.category)
-)
-order by list
 {% endmacro %}

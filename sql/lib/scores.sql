@@ -1,5 +1,8 @@
 {# Expressions shared by the lift-score templates. #}
 
+{% import "lib/control.sql" as control %}
+{% import "lib/suppression.sql" as suppression %}
+
 {% set z90 = "1.2815515655446004::double" %}
 
 {# The sampling variance of log(actual lift / predicted lift): that of the curve's periods plus that of the next.
@@ -12,8 +15,8 @@
 {%- endmacro %}
 
 {# A candidate's 0 or 1, from the row `o` of the outcomes that was left-joined to theirs. NULL is unknown. #}
-{% macro label(target) -%}
-(case when o.customer_id is null then {{ target.if_not_bought }} else o.outcome end)
+{% macro label(target, key="customer") -%}
+(case when o.{{ key }} is null then {{ target.if_not_bought }} else o.outcome end)
 {%- endmacro %}
 
 {# Whether a row is in one of the periods. #}
@@ -21,15 +24,40 @@
 list_contains({{ periods | map(attribute="first_day") | list | literal }}::date[], period)
 {%- endmacro %}
 
-{# A private table's rows, with those that Spark runs left as Parquet for these periods. A lost file is an error. #}
-{% macro stored(tables, table, parquet) -%}
-(select * from {{ tables }}.{{ table }}
-{%- for first_day, files in parquet.items() if table in files %}{% set pattern, count = files[table] %}
+{# The rows that a Spark run left as Parquet: a pattern, and how many files it must match. A lost file is an error. #}
+{% macro in_files(files) -%}
+{% set pattern, count = files -%}
+from read_parquet({{ pattern | literal }}, hive_partitioning = false)
+where (
+    select case when count(*) = {{ count }} then true
+        else error({{ ("Expected " ~ count ~ " files at " ~ pattern ~ ".") | literal }}) end
+    from glob({{ pattern | literal }})
+)
+{%- endmacro %}
+
+{# A private table's rows with their customer_id, and those that Spark runs left as Parquet for some periods. With a
+   `session`, the rows also say who is suppressed or in the control group. #}
+{% macro stored(tables, table, parquet, session=none) -%}
+(
+    select own.*, customer_id {%- if session %}, is_suppressed, in_control_group{% endif %}
+    from {{ tables }}.{{ table }} own join _liftdb.customer_numbers using (customer)
+    {%- for first_day, files in parquet.items() if table in files %}
     union all by name
-    select {{ first_day | literal }}::date as period, * from read_parquet({{ pattern | literal }}, hive_partitioning = false)
-    where (select case when count(*) = {{ count }} then true
-        else error({{ ("Expected " ~ count ~ " files at " ~ pattern ~ ".") | literal }}) end from glob({{ pattern | literal }}))
-{%- endfor %})
+    select {{ first_day | literal }}::date as period, *
+        {%- if session %},
+        {{ suppression.shown("customer_id", session) }} as is_suppressed,
+        {{ control.shown_by_draw("customer_id", session) }} as in_control_group
+        {%- endif %}
+    {{ in_files(files[table]) }}
+    {%- endfor %}
+)
+{%- endmacro %}
+
+{# Another private table, to join to the scores of `stored` as `alias`: by number, unless Spark wrote any of them. #}
+{% macro beside(tables, table, parquet, alias, keys=[]) -%}
+{% set has_files = parquet.values() | select | list -%}
+left join {{ stored(tables, table, parquet) if has_files else tables ~ "." ~ table }} {{ alias }}
+    using ({{ (keys + ["customer_id" if has_files else "customer"]) | join(", ") }})
 {%- endmacro %}
 
 {% macro score_columns() -%}

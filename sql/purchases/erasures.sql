@@ -57,3 +57,18 @@ where exists (
 {% macro size(rows) %}
 select count(*) from {{ rows }}
 {% endmacro %}
+
+{% macro numbers(people) %}
+select customer from _liftdb.customer_numbers where {{ person("customer_id") }} in (select person from {{ people }})
+{% endmacro %}
+
+{% macro numbered_columns() %}
+select schema_name, table_name, column_name from duckdb_columns() semi join duckdb_tables() using (table_oid)
+where database_name = current_database() and starts_with(schema_name, '_liftdb')
+    and column_name = 'customer' and table_name != 'customer_numbers'
+order by all
+{% endmacro %}
+
+{% macro by_number(rows, numbers) %}
+delete from {{ rows }} where customer in (from {{ numbers }})
+{% endmacro %}

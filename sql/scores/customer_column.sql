@@ -1,5 +1,4 @@
 {# Signs that a column is not the customers' id. #}
-{% from "scores/sources/transactions.sql" import purchases %}
 
 {# The published customers, and those of them that the column holds. #}
 {% macro matched(rows, column) %}
@@ -8,7 +7,7 @@ from (select distinct CustomerId as id from ScoreHistory where Period = (select 
 {% endmacro %}
 
 {# The ids, those with purchases on several days, and the days that the purchases span. #}
-{% macro returning(rows, setup) %}
+{% macro returning(purchases) %}
 select count(*), count(*) filter (last_day > first_day), coalesce(max(last_day) - min(first_day), 0)
-from (select min(day) as first_day, max(day) as last_day from ({{ purchases(rows, setup) }}) group by customer_id)
+from (select min(day) as first_day, max(day) as last_day from {{ purchases }} group by customer)
 {% endmacro %}

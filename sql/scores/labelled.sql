@@ -36,13 +36,14 @@ select 1 as segment, 'all' as market, 'all' as category
 
 {# Every row, or the labelled rows whose draw is in `part`. #}
 {% macro candidates(rows, part) %}
-select 1 as segment, customer_id, 'all' as category, null::integer as past_purchases, null::date as last_purchase, inputs
+select 1 as segment, customer_id as customer, customer_id as place, 'all' as category,
+    null::integer as past_purchases, null::date as last_purchase, inputs
 from {{ rows }}
 {% if part %}where draw >= {{ part[0] | literal }} and draw < {{ part[1] | literal }} and label is not null{% endif %}
 {% endmacro %}
 
 {% macro outcomes(rows) %}
-select 'all' as category, customer_id, 1 as outcome, null::double as spend from {{ rows }} where label = 1
+select 'all' as category, customer_id as customer, 1 as outcome, null::double as spend from {{ rows }} where label = 1
 {% endmacro %}
 
 {% macro show_checks(lifts) %}
@@ -82,7 +83,8 @@ from {{ tables }}.table_curves where model = {{ name | literal }}
 {% macro save_scores(tables, name, scores, promises) %}
 delete from {{ tables }}.table_scores where model = {{ name | literal }};
 insert into {{ tables }}.table_scores by name
-select {{ name | literal }} as model, customer_id, raw_score, probability, rank, reached, count(*) over () as size,
+select {{ name | literal }} as model, customer as customer_id, raw_score, probability, rank, reached,
+    count(*) over () as size,
     lift_score, lift_floor, (select base_rate from {{ promises }}) as base_rate
 from {{ scores }};
 
@@ -90,8 +92,4 @@ select floor(lift_score)::integer as MinLiftScore, max(reached) as Customers,
     min(lift_score) as PredictedLift, arg_min(lift_floor, lift_score) as LiftFloor
 from {{ scores }}
 group by all order by all;
-{% endmacro %}
-
-{% macro everything(rows) %}
-from {{ rows }}
 {% endmacro %}

@@ -1,9 +1,9 @@
 {# The stored record of the published periods. #}
-{% from "lib/scores.sql" import stored %}
+{% from "lib/scores.sql" import in_files %}
 {% set feature_tables = ["pair_features", "customer_features", "category_features"] %}
 
 {% macro periods(tables) %}
-select period, version, checked_volume from {{ tables }}.score_periods order by period
+select period, version, checked_volume, checked_stamp from {{ tables }}.score_periods order by period
 {% endmacro %}
 
 {# One row per period and category, with its number of scores. #}
@@ -16,9 +16,14 @@ select period, category, sum(size)::bigint from {{ tables }}.segments group by p
 select basis from {{ tables }}.segments where period = {{ period.first_day | literal }} group by basis order by count(*) desc, basis
 {% endmacro %}
 
-{# One period's scores or outcomes, wherever they are kept. #}
-{% macro rows(tables, table, period, files) %}
-select * exclude (period) from {{ stored(tables, table, {period.first_day: files}) }} where period = {{ period.first_day | literal }}
+{# One period's scores or outcomes in the warehouse. #}
+{% macro rows(tables, table, period) %}
+select * exclude (period) from {{ tables }}.{{ table }} where period = {{ period.first_day | literal }}
+{% endmacro %}
+
+{# The same from Spark's files, which know a customer by their id. #}
+{% macro rows_in_files(files) %}
+{{ in_files(files) }}
 {% endmacro %}
 
 {# Record a period and what its promises rest on. A curve's name escapes the market's slashes, to stay distinct. #}
@@ -47,7 +52,7 @@ order by market, category, fraction;
 {% macro clear_current(tables) %}
 {% for table in feature_tables %}create or replace table {{ tables }}.{{ table }} as from {{ tables }}.{{ table }} limit 0;
 {% endfor %}
-create or replace table {{ tables }}.customers (customer_id varchar);
+create or replace table {{ tables }}.customers (customer integer);
 {% endmacro %}
 
 {# Remove the periods that start from `first` to `last`, with everything learned from their scores. #}

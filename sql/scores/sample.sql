@@ -3,7 +3,9 @@
 
 {# A share of the customers. A smaller share is part of a larger one. #}
 {% macro customers(customers, share, seed) %}
-select customer_id from {{ customers }} {% if share < 1 %}where {{ lib.uniform("customer_id", seed ~ ":customers") }} < {{ share | literal }}{% endif %}
+{% set multiplier = "(" ~ lib.digest("'customers'", seed) ~ " >> 1 | 1)" %}{# Any odd one shuffles the digests. #}
+select customer from {{ customers }}
+{% if share < 1 %}where (digest * {{ multiplier }}) % 4294967296 < {{ (share * 2 ** 32) | literal }}{% endif %}
 {% endmacro %}
 
 {% macro buyers(outcomes, categories) %}
@@ -14,28 +16,28 @@ select count(outcome) as buyers from {{ outcomes }} where category in (select un
 {% macro draw(candidates, customers, categories, outcomes, period, seed, buyer_rate, other_rate, target) %}
 {% set stopping_share = 0.15 %}
 with customers as (
-    select customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ period.first_day) }} as digest,
+    select customer, customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ period.first_day) }} as digest,
         {{ lib.uniform("customer_id", seed) }} < {{ stopping_share }} as is_stopping
-    from (select distinct customer_id from {{ customers }})
+    from (select distinct customer, customer_id from {{ customers }})
 ),
 categories as (
     select category, {{ lib.digest("category", period.first_day ~ ":" ~ seed) }} as digest
     from (select unnest({{ categories | literal }}::varchar[]) as category)
 ),
 drawn as (
-    select category, customer_id, xor(customers.digest, categories.digest) / 4294967296 as draw,
+    select category, customer, customer_id, xor(customers.digest, categories.digest) / 4294967296 as draw,
         {{ label(target) }} as label, o.spend, is_stopping,
-        case when o.customer_id is null then {{ other_rate | literal }} else {{ buyer_rate | literal }} end as rate
+        case when o.customer is null then {{ other_rate | literal }} else {{ buyer_rate | literal }} end as rate
     from {{ candidates }}
-        join customers using (customer_id) join categories using (category)
-        left join {{ outcomes }} o using (customer_id, category)
+        join customers using (customer) join categories using (category)
+        left join {{ outcomes }} o using (customer, category)
 )
-select category, customer_id, label, spend, 1 / rate as weight, draw / rate as draw,
+select category, customer, customer_id, label, spend, 1 / rate as weight, draw / rate as draw,
     {{ period.first_day | literal }} as period, is_stopping
 from drawn
 where draw < rate and label is not null
 {% endmacro %}
 
 {% macro with_inputs(candidates, drawn) %}
-select inputs, drawn.* from {{ candidates }} join {{ drawn }} drawn using (category, customer_id)
+select inputs, drawn.* from {{ candidates }} join {{ drawn }} drawn using (category, customer)
 {% endmacro %}

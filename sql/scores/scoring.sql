@@ -8,25 +8,34 @@
 {% if has_trees -%}
 select * exclude (scored), scored.raw_score, scored.probability
 from (
-    select segment, category, customer_id, past_purchases, last_purchase, _liftdb_score({{ model }}, inputs, category) as scored
+    select segment, customer, place, past_purchases, last_purchase,
+        _liftdb_score({{ model }}, inputs, category) as scored
     from {{ candidates }}
 )
 {%- else -%}
-select segment, category, customer_id, past_purchases, last_purchase, inputs.RawScore as raw_score,
+select segment, customer, place, past_purchases, last_purchase, inputs.RawScore as raw_score,
     {{ own_chance(model, "inputs.RawScore") }} as probability
 from {{ candidates }} join {{ segments }} using (segment, category)
 {%- endif %}
 {% endmacro %}
 
-{# Every row of a segment must be among the rows. `reached` counts those scored this or more. #}
-{% macro rank(rows) %}
-select * exclude (share_reached), (share_reached * size)::integer as reached
+{% macro sizes(scored) %}
+select segment, count(*)::integer as size from {{ scored }} group by segment
+{% endmacro %}
+
+{% macro whole_sizes(parts) %}
+select segment, sum(size)::integer as size from {{ parts }} group by segment order by segment
+{% endmacro %}
+
+{# Rank in one sort. `sizes` counts each segment's rows, and `reached` those that are scored this or more. A lone
+   segment sorts in two thirds of the time if it is not treated as one of several. #}
+{% macro rank(rows, sizes, is_one_segment=false) %}
+{% set order = ("" if is_one_segment else "partition by segment ") ~ "order by raw_score desc" %}
+select * exclude (place, share_reached, size), (share_reached * size)::integer as reached
 from (
-    select *, (row_number() over (partition by segment order by raw_score desc, customer_id))::integer as rank,
-        cume_dist() over (partition by segment order by raw_score desc) as share_reached,
-        (count(*) over (partition by segment))::integer as size
+    select *, (row_number() over ({{ order }}, place))::integer as rank, cume_dist() over ({{ order }}) as share_reached
     from {{ rows }}
-)
+) join {{ sizes }} using (segment)
 {% endmacro %}
 
 {# round(value, decimals), which is slow as it raises ten to that power for every row. #}
@@ -38,13 +47,14 @@ case when probability is not null then least(greatest({{ chance }}, 1e-6), 1 - 1
 {%- endmacro %}
 
 {# Each ranked row's Probability, LiftScore and LiftFloor. A segment with no curve promises 1. #}
-{% macro standardize(ranked, segments, promises, splines, volumes, drift, target) %}
+{% macro standardize(ranked, segments, sizes, promises, splines, volumes, drift, target) %}
 {% set tie_breaker = "0.000009::double" %}{# Adds under 0.001, and makes LiftScore order as RawScore does. #}
-{% set decimals = 12 %}{# Enough to part 400 million ranks, and a rounded number is stored in half the space. #}
+{# `scale` rounds it to as few decimals as still part the segment's ranks, since each one takes space to store. #}
 with promised as (
     select segment, coalesce(curve, 0) as curve, coalesce(head, 1) as head, base_rate, event_size, curve_events,
-        {{ "season_odds" if volumes else 1 }} as odds
-    from {{ segments }} left join {{ promises }} using (market, category)
+        {{ "season_odds" if volumes else 1 }} as odds, size,
+        pow(10, ceil(log10(size / (50 * {{ tie_breaker }})))) as scale
+    from {{ segments }} join {{ sizes }} using (segment) left join {{ promises }} using (market, category)
         {% if volumes %}join {{ volumes }} using (category){% endif %}
 ),
 placed as (
@@ -59,9 +69,9 @@ spread as (
     select *, {{ noise(target) }} + {{ (drift * drift) | literal }} * (1 - share) * (1 - share) as variance
     from shared
 )
-select segment, customer_id, raw_score,
+select segment, customer, raw_score,
     {{ within_bounds(rounded("probability * odds / (1 - probability + probability * odds)", 6)) }} as probability,
-    rank, reached, {{ rounded("lift + " ~ tie_breaker ~ " * percentile", decimals) }} as lift_score,
+    rank, reached, round((lift + {{ tie_breaker }} * percentile) * scale) / scale as lift_score,
     coalesce(floor(1000 * share / fraction * exp(-{{ z90 }} * sqrt(variance))) / 1000, 1) as lift_floor,
     past_purchases, last_purchase
 from spread

@@ -10,7 +10,7 @@ delete from _liftdb.settings where list_contains({{ settings | literal }}, name)
 {% if score_set.is_default -%}
 delete from _liftdb.score_versions;
 delete from _liftdb.evidence;
-create or replace table _liftdb.customers (customer_id varchar);
+create or replace table _liftdb.customers (customer integer);
 {%- else -%}
 drop schema {{ score_set.tables }} cascade;
 {% for folder, name in objects %}drop {{ "view" if folder == "views" else "macro table" }} if exists warehouse.{{ score_set.name }}.{{ name }};

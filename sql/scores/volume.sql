@@ -12,17 +12,17 @@ qualify count(distinct period) over () >= {{ fewest }}
 
 {# Each category's rows in bands of their chance, which are finest where it is small. They add up across parts. #}
 {% macro bands(scores) %}
-select category, (100 * sqrt(probability))::integer as band, count(*) as customers,
+select segment, (100 * sqrt(probability))::integer as band, count(*) as customers,
     sum((1e6 * probability)::bigint)::bigint as millionths, sum(try_cast(1e6 * raw_score as bigint))::double as raw_millionths
 from {{ scores }}
 where probability is not null
-group by category, band
+group by segment, band
 {% endmacro %}
 
-{% macro summed(bands) %}
+{% macro summed(bands, segments) %}
 select category, sum(customers)::double as customers, sum(millionths) / 1e6 / sum(customers) as chance,
     sum(raw_millionths) / 1e6 as raw_scores
-from {{ bands }}
+from {{ bands }} join {{ segments }} using (segment)
 group by category, band
 order by category, band
 {% endmacro %}

@@ -8,9 +8,9 @@ create table _liftdb.control_groups (
 -- One row per control group and known customer in it. The seed decides who is; this lets views show them.
 create table _liftdb.control_members (number integer not null, customer_id varchar not null);
 
--- One row per control group and month. `sales` counts the transactions behind it: more means late data.
+-- One row per control group and month. `stamp` is that of the purchases behind it: see purchases/reading.sql.
 -- `largest_share` is the share of the variance that comes from a few customers. `erased` is the group's at the time.
 create table _liftdb.control_results (
-    number integer not null, through date not null, customers bigint, held_out bigint, sales bigint,
-    effect double, low double, high double, largest_share double, erased integer
+    number integer not null, through date not null, customers bigint, held_out bigint,
+    effect double, low double, high double, largest_share double, erased integer, stamp bigint
 );

@@ -4,6 +4,7 @@
 -- `outcome` names what measures it, if that came from elsewhere. Its `kind` is query, plan or record.
 -- `definition` is its set's setup and `categories` are those scored, both as they were when it was made.
 -- It `is_measured` once its purchases were taken in. Until then, `hindrance` says why the data did not pass.
+-- `stamp` is that of its days' purchases when they were last read: see purchases/reading.sql.
 -- `planned_days` is set if its window was shortened to a day that was already loaded.
 -- It `has_row_numbers` if those stand for its customers' ids.
 -- `choice` is a digest of its cap, its budget and its offers.
@@ -15,7 +16,7 @@ create table _liftdb.lists (
     target varchar, sent date, length double, offers varchar[], outcome varchar,
     kind varchar, definition varchar, categories varchar[], is_measured boolean, hindrance varchar,
     margin double, planned_days integer, erased bigint, erased_held_out bigint, budget double, budget_price double,
-    has_row_numbers boolean, choice varchar, file_columns varchar[]
+    has_row_numbers boolean, choice varchar, file_columns varchar[], stamp bigint
 );
 
 -- One row per list, customer and category. `converted` is NULL until the outcomes are in. `arm` is a policy's or a

@@ -9,8 +9,8 @@ import pytest
 
 from liftdb import InputError
 from liftdb.inputs.sources import Source
+from liftdb.purchases.engine import Parts
 from liftdb.scores.backends import local
-from liftdb.scores.backends.backend import Parts
 from liftdb.scores.checks import judge, record_outcomes
 from liftdb.scores.choice import history_has_grown
 from liftdb.scores.evidence import Steps, read_evidence
@@ -21,7 +21,6 @@ from liftdb.scores.published import published_periods
 from liftdb.scores.run import Run
 from liftdb.scores.sample import draw_sample
 from liftdb.scores.scoring import Ranker, score, standardize, with_sizes
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.own_scores import OwnScores
 from liftdb.scores.sources.source import Candidates
 from liftdb.scores.sources.transactions import Transactions
@@ -32,6 +31,7 @@ from liftdb.store.schema import create_set_tables
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import blank_session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
 
 JANUARY, FEBRUARY, MARCH = Period.parse("2024-01", "").through(Period.parse("2024-03", ""))

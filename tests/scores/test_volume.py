@@ -10,12 +10,12 @@ from shops import COLUMNS, SHOP
 
 from liftdb.inputs.sources import Source
 from liftdb.scores.backends.local import Local
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.scores.volume import Chances, History, shifts
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import blank_session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.scores.tilts import Tilts
 from liftdb.udfs.scores.volume import Calendar, forecast

@@ -2,7 +2,6 @@
 
 import logging
 
-from liftdb.campaigns.control.group import enrol
 from liftdb.campaigns.making.export import drop_file
 from liftdb.campaigns.measuring.figures import store_figures
 from liftdb.campaigns.measuring.measure import Measurer
@@ -11,23 +10,13 @@ from liftdb.campaigns.measuring.responses import take_responses
 from liftdb.campaigns.stored import StoredList, change_list, definition_now, stored_list, stored_lists
 from liftdb.campaigns.window import Window
 from liftdb.inputs.sources import Data
-from liftdb.scores.checks import check_periods
-from liftdb.scores.published import current_period, stored_setup
-from liftdb.scores.run import open_run
-from liftdb.scores.sources.kinds import source_class
+from liftdb.scores.public import check_new_outcomes
 from liftdb.sql import InputError
 from liftdb.store.session import Session
 from liftdb.terms.periods import parse_day
 
 log = logging.getLogger(__name__)
 PURCHASES = "purchases"  # As --outcome, it takes a list back from another tool's outcomes.
-
-
-def settle_list(session: Session, name: str) -> None:
-    """Measure a list whose outcomes were in when it was made, and enrol any new customers in the control group."""
-    if (stored := stored_list(session, name)).is_late and not stored.is_measured:
-        Measurer(session).measure([stored])
-    enrol(session)
 
 
 def take_in_outcomes(session: Session, name: str | None, *, recount: bool = False, force: bool = False) -> None:
@@ -40,9 +29,8 @@ def take_in_outcomes(session: Session, name: str | None, *, recount: bool = Fals
         for stored in asked():
             _redefine(session, stored, is_named=name is not None)
     for score_set in dict.fromkeys(each.score_set for each in asked() if not each.counts_purchases):
-        current = score_set and current_period(score_set)
-        if score_set and current and not source_class(stored_setup(score_set)).brings_raw_scores:
-            check_periods(open_run(score_set), before=current.next)
+        if score_set and score_set.is_set_up:
+            check_new_outcomes(score_set)
     Measurer(session, force, recount).measure(asked())
 
 
@@ -80,7 +68,7 @@ def _is_cut_short(session: Session, stored: StoredList, window: Window) -> bool:
     """Return whether a dated list now ends early, on a day whose results the user could already see."""
     if not (stored.window.is_dated and stored.counts_purchases and window.days < stored.window.days):
         return False
-    return Measurer(session).ledger(stored).covers(window)
+    return Measurer(session).guards_of(stored).calendar.covers(window)
 
 
 def choose_outcome(session: Session, name: str, source: Data | None, outcome: str | None) -> None:

@@ -4,9 +4,14 @@ import logging
 
 from liftdb.dialect.statements import tables_behind
 from liftdb.inputs.sources import find_stored
+from liftdb.purchases.engine import Engine
+from liftdb.purchases.people import read_customers
+from liftdb.purchases.reading import named_table
+from liftdb.scores.public import current_period, renew_customer_columns
 from liftdb.sql import InputError
-from liftdb.store.score_sets import ScoreSet, all_sets
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session, users_sql
+from liftdb.terms.setup import stored_setup
 
 log = logging.getLogger(__name__)
 
@@ -14,8 +19,8 @@ log = logging.getLogger(__name__)
 def follow_load(session: Session, table: str) -> None:
     """Renew the columns in each set whose customer table is the one just loaded, or a view of it."""
     loaded = find_stored(session, table)
-    for score_set in all_sets(session):
-        name = (score_set.setting("scores") or {}).get("customers")
+    for score_set in sets_in_use(session):
+        name = stored_setup(score_set).customers
         if not (loaded and name and (customers := find_stored(session, name))):
             continue
         if customers == loaded or (loaded.schema, loaded.name) in tables_behind(session, f"from {customers.sql}"):
@@ -23,27 +28,18 @@ def follow_load(session: Session, table: str) -> None:
 
 
 def _renew(score_set: ScoreSet, name: str) -> None:
-    # These imports take longer than a small load, and most loads are not of a customer table.
-    from liftdb.scores.backends.local import Local
-    from liftdb.scores.parquet import note_parquet
-    from liftdb.scores.publish import keep_customers
-    from liftdb.scores.published import current_period, stored_setup
-    from liftdb.scores.sources.customers import read_customers
-    from liftdb.scores.sources.source import named_table
-
     if not (period := current_period(score_set)):
         return
-    backend, setup = Local(score_set.session), stored_setup(score_set)
+    engine, setup = Engine(score_set.session), stored_setup(score_set)
     view = "CustomerScores" if score_set.is_default else f"{score_set.name}.CustomerScores"
     try:
         with users_sql():
-            read_customers(backend, setup, {}, like=backend.read(named_table(score_set.session, name)))
+            read_customers(engine, setup, {}, like=engine.read(named_table(score_set.session, name)))
     except InputError as error:
         log.warning("%s still shows %s as it was before, so any consent there is out of date. %s", view, name, error)
         return
     before = score_set.session.value("campaigns/consent.unmatched", tables=score_set.tables, period=period)
-    keep_customers(score_set, backend, setup, period)
-    note_parquet(score_set, period, customers=None)
+    renew_customer_columns(score_set, period)
     log.info("%s now shows these columns of %s.", view, name)
     if (
         after := score_set.session.value("campaigns/consent.unmatched", tables=score_set.tables, period=period)

@@ -7,12 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from liftdb.campaigns.control.group import note_erasure
+from liftdb.campaigns.stored import setups_in_use
 from liftdb.inputs.sources import Data
-from liftdb.purchases.erasures import count_rows, erase_behind, erase_rows, record_erasure
+from liftdb.purchases.erasures import count_rows, erase_behind, erase_numbered, erase_rows, record_erasure
 from liftdb.purchases.id_columns import Column, given_id_columns, stored_columns
 from liftdb.purchases.id_files import USUAL_NAMES, read_ids, require_customers_form
 from liftdb.purchases.ids import known_customers, lookalikes
-from liftdb.scores.parquet import every_run
+from liftdb.purchases.reading import erasing
+from liftdb.scores.public import every_run
 from liftdb.sql import listing, render
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
@@ -33,9 +35,11 @@ def forget(session: Session, customers: Data, *, force: bool) -> pd.DataFrame:
     record_erasure(session, ids)
     session.run("campaigns/forget.count_erased_members", ids=ids)
     note_erasure(session, ids)
-    erased = {column: erase_rows(session, ids, column) for column in stored if column in [*ours, *given]}
-    for view in views:
-        erased |= erase_behind(session, ids, view)
+    with erasing(session, setups_in_use(session)):
+        erased = erase_numbered(session, ids)
+        erased |= {column: erase_rows(session, ids, column) for column in stored if column in [*ours, *given]}
+        for view in views:
+            erased |= erase_behind(session, ids, view)
     session.run("campaigns/forget.erase_texts", ids=ids, id_names=id_names)
     found = [(*column.place, rows, "erased") for column, rows in erased.items()]
     found += [

@@ -57,7 +57,6 @@ class Lists:
             cost (NUMBER|ARM=NUMBER): The cost of one contact, or of one arm's. Repeatable.
             margin (SHARE): The share of revenue that you keep, such as 0.3. It gives Profit.
         """
-        from liftdb.campaigns.changes import settle_list
         from liftdb.campaigns.making.create import create_list
         from liftdb.campaigns.making.eligible import as_query
         from liftdb.campaigns.making.send import Rules
@@ -67,7 +66,7 @@ class Lists:
         rules = Rules(several(suppress), max_per_customer, holdout, seed, offers, sent, days, rest_days, cost, margin)
         with self._making(name, output, query, rules.suppress, dry_run=dry_run):
             create_list(session, name, as_query(session, query), set, rules)
-            settle_list(session, name)
+            self.store.settle()
             return show_results(session, name)
 
     @workflow("list plan", call="plan_list", subject="{name}")
@@ -109,7 +108,6 @@ class Lists:
             dry_run: Show the plan. Keep no list and write no file.
             output (FILE): Write the rows to contact here.
         """
-        from liftdb.campaigns.changes import settle_list
         from liftdb.campaigns.making.eligible import as_query
         from liftdb.campaigns.making.plan import plan_list, show_plan
         from liftdb.campaigns.making.send import Rules
@@ -118,7 +116,7 @@ class Lists:
         session = self.store.session
         with self._making(name, output, query, [offers, *rules.suppress], dry_run=dry_run):
             plan_list(session, name, offers, None if query is None else as_query(session, query), budget, set, rules)
-            settle_list(session, name)
+            self.store.settle()
             return show_plan(session, name)
 
     @contextlib.contextmanager
@@ -160,13 +158,12 @@ class Lists:
             days (N): How many days it counts for. By default, as many as the period has.
             set (NAME): The score set whose purchases measure it. By default, the first.
         """
-        from liftdb.campaigns.changes import settle_list
         from liftdb.campaigns.making.record import record_list
         from liftdb.campaigns.making.send import Rules
         from liftdb.campaigns.stored import show_results
 
         record_list(self.store.session, name, source, set, Rules(sent=sent, days=days, cost=cost))
-        settle_list(self.store.session, name)
+        self.store.settle()
         return show_results(self.store.session, name)
 
     @workflow("list export", call="export_list", writes=False)
@@ -203,7 +200,7 @@ class Lists:
             days (N): Correct how many days count.
             source (SOURCE): Outcomes from elsewhere, such as clicks. A member with no row did not convert.
             outcome (COL): Their yes/no column, or an expression. Alone, `purchases` counts purchases again.
-            recount: Measure again by today's setup and data. Otherwise only late purchases change a result.
+            recount: Measure again by today's setup, and not by the one that the list was made with.
             force: Measure although the purchases look odd.
         """
         from liftdb.campaigns.changes import choose_outcome, correct_window, take_in_outcomes

@@ -8,13 +8,11 @@ from typing import Any
 import pandas as pd
 
 from liftdb.campaigns.window import Window
-from liftdb.scores.setup import Setup
-from liftdb.scores.sources.kinds import source_class
-from liftdb.scores.sources.transactions import Transactions
 from liftdb.sql import InputError, definition, listing
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup, stored_setup
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ class StoredList:
     outcome: str | None
     is_foreign: bool
     is_measured: bool
+    stamp: int | None
     is_late: bool
     query: str | None
     holdout: float
@@ -43,7 +42,7 @@ class StoredList:
     @property
     def counts_purchases(self) -> bool:
         """Whether transactions measure it, and not the outcomes of its set's own rows."""
-        return self.setup is not None and source_class(self.setup) is Transactions
+        return self.setup is not None and self.setup.reads_purchases
 
     @property
     def is_waiting(self) -> bool:
@@ -64,6 +63,12 @@ def stored_list(session: Session, name: str) -> StoredList:
 
 def lists_of(score_set: ScoreSet) -> list[StoredList]:
     return [each for each in stored_lists(score_set.session).values() if each.score_set == score_set]
+
+
+def setups_in_use(session: Session) -> list[Setup]:
+    """Return each setup of purchases that a set or a list reads by."""
+    of_lists = [stored.setup for stored in stored_lists(session).values() if stored.setup and stored.score_set]
+    return [setup for setup in [*map(stored_setup, sets_in_use(session)), *of_lists] if setup.reads_purchases]
 
 
 def members_of(name: str) -> str:

@@ -4,40 +4,28 @@ import datetime
 import logging
 from dataclasses import dataclass
 
-from liftdb.scores.published import stored_setup
-from liftdb.scores.setup import Setup
-from liftdb.scores.sources.kinds import source_class
-from liftdb.scores.sources.transactions import Transactions
+from liftdb.purchases.calendar import Span
 from liftdb.sql import InputError
 from liftdb.store.score_sets import ScoreSet
-from liftdb.terms.periods import DAY, Period, parse_day
+from liftdb.terms.periods import Period, parse_day
+from liftdb.terms.setup import has_purchases
 
 log = logging.getLogger(__name__)
 MOST_DAYS = 366
 
 
 @dataclass(frozen=True)
-class Window:
+class Window(Span):
     """From the day of the send or, for a list that was made outside its period with no such day, that period."""
 
-    first_day: datetime.date
-    days: int
     is_dated: bool
 
     @classmethod
     def of(cls, period: Period) -> "Window":
         return cls(period.first_day, period.days, is_dated=False)
 
-    @property
-    def last_day(self) -> datetime.date:
-        return self.first_day + (self.days - 1) * DAY
-
     def overlaps(self, first_day: datetime.date, last_day: datetime.date) -> bool:
         return self.first_day <= last_day and first_day <= self.last_day
-
-    def periods(self, setup: Setup) -> list[Period]:
-        first = Period.holding(self.first_day, setup.every, setup.week_start)
-        return first.through(first.on(self.last_day))
 
     def moved(
         self, score_set: ScoreSet | None, period: Period, sent: object, days: int | None, *, is_recorded: bool
@@ -63,7 +51,3 @@ class Window:
         if day > period.last_day:
             log.warning("The send on %s is after %s, so the scores and their forecast are older than it.", day, period)
         return Window(day, days or self.days, is_dated=True)
-
-
-def has_purchases(score_set: ScoreSet) -> bool:
-    return score_set.is_set_up and source_class(stored_setup(score_set)) is Transactions

@@ -29,6 +29,13 @@ def erase_rows(session: Session, people: Relation, column: Column, moment: str |
     return _rows_of(session, people, column.rows, column.name, moment, erase=True)
 
 
+def erase_numbered(session: Session, people: Relation) -> dict[Column, int]:
+    """Erase from liftdb's tables that know a customer by number. The numbers themselves must go after this."""
+    numbers = session.keep("purchases/erasures.numbers", people=people)
+    columns = [Column(*column) for column in session.rows("purchases/erasures.numbered_columns")]
+    return {each: session.value("purchases/erasures.by_number", rows=each.rows, numbers=numbers) for each in columns}
+
+
 def erase_behind(session: Session, people: Relation, view: Column, moment: str | None = None) -> dict[Column, int]:
     """Erase from the columns behind a view's id. A view may rename it, so its name proves nothing.
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import duckdb
 
 from liftdb.purchases.id_columns import Column, find_column
-from liftdb.sql import InputError, ident, render
-from liftdb.store.score_sets import all_sets
+from liftdb.sql import InputError, render
+from liftdb.store.score_sets import sets_in_use
 from liftdb.store.session import Session
+from liftdb.terms.setup import stored_setup
 
 
 class SetupTable(NamedTuple):
@@ -18,9 +19,9 @@ class SetupTable(NamedTuple):
 
 def setup_tables(session: Session) -> list[SetupTable]:
     """Return the tables of purchases first, and then those of customers."""
-    setups = [setup for score_set in all_sets(session) if (setup := score_set.setting("scores"))]
-    named = [(setup["source"], setup["customer"], setup.get("date_sql") or ident(setup["date"])) for setup in setups]
-    named += [(setup["customers"], setup["customers_id"], None) for setup in setups]
+    setups = list(map(stored_setup, sets_in_use(session)))
+    named: list[tuple] = [(setup.source, setup.customer, setup.date_value) for setup in setups]
+    named += [(setup.customers, setup.customers_id, None) for setup in setups]
     tables = []
     for table, id, date in dict.fromkeys(named):
         with contextlib.suppress(InputError):  # The next refresh says what is wrong with that table.

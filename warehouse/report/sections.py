@@ -6,8 +6,9 @@ from liftdb.report import lists, programme, scores, sizing, uplift
 from liftdb.report.figure import Row
 from liftdb.report.shown import ShownSet, whole_set
 from liftdb.scores.published import current_period
-from liftdb.scores.sets import find_set, sets_in_use
+from liftdb.scores.sets import find_set
 from liftdb.sql import InputError
+from liftdb.store.score_sets import sets_in_use
 from liftdb.store.session import Session
 
 SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, programme.SECTION, scores.SECTION]

@@ -3,10 +3,11 @@
 import datetime
 from dataclasses import dataclass, replace
 
-from liftdb.scores.published import excluded_periods, stored_setup
+from liftdb.scores.published import excluded_periods
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import stored_setup
 
 # What keeps the page under 10 MB. The sets on a page share each allowance evenly.
 RUNGS = 200_000

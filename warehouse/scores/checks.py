@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from liftdb.scores.evidence import save_evidence, stored_evidence
 from liftdb.scores.published import periods_before, published_periods
 from liftdb.scores.run import Run
-from liftdb.scores.setup import Setup
 from liftdb.scores.tallies import Tallies, tally_scores
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.periods import IN_A_YEAR, Period
+from liftdb.terms.setup import Setup
 
 log = logging.getLogger(__name__)
 YEARS_COMPARED = 10  # A model's AUC is compared with its first in so many years.
@@ -25,18 +25,15 @@ class Findings:
     segment_health: Relation
 
 
-def check_periods(run: Run, before: Period) -> list[Period]:
-    """Check the last period, and any earlier one that has new data, if they are whole. Return those checked."""
-    checked = []
+def check_periods(run: Run, before: Period) -> None:
+    """Check the last period, and any earlier one that has new data, if they are whole."""
     for period, published in published_periods(run.score_set).items():
         feed = run.source.feeds.get(period)
         if period >= before or not feed or not feed.is_whole:
             continue
-        if period == before.previous or run.source.has_news_of(period, published.checked_volume or 0):
+        if period == before.previous or run.source.has_news_of(period, published):
             with run.session.scope():
                 check_period(run, period, published.version)
-            checked.append(period)
-    return checked
 
 
 def check_period(run: Run, period: Period, version: int) -> None:
@@ -57,9 +54,9 @@ def record_outcomes(run: Run, period: Period) -> Relation:
     A category whose outcomes the source leaves out stays as it was.
     """
     outcomes, tables = run.source.outcomes(period), run.score_set.tables
-    volume = run.source.feeds[period].volume
+    feed = run.source.feeds[period]
     marked = run.session.rows(
-        "scores/checks/record.mark", tables=tables, period=period, volume=volume, categories=outcomes.categories
+        "scores/checks/record.mark", tables=tables, period=period, feed=feed, categories=outcomes.categories
     )
     categories = [category for (category,) in marked]
     rows = run.backend.view("scores/checks/record.of_categories", outcomes=outcomes.rows, categories=categories)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from liftdb.purchases.guards import odd_volume
 from liftdb.scores.evidence import read_evidence, stored_evidence
-from liftdb.scores.guards import odd_volume
 from liftdb.scores.promises import calibrate
 from liftdb.scores.published import excluded_periods, periods_before, published_periods
 from liftdb.scores.run import Run

@@ -6,20 +6,21 @@ from dataclasses import asdict, replace
 
 import pandas as pd
 
+from liftdb.dialect.expressions import shell_word
 from liftdb.inputs.sources import Data, Source, open_source, parquet_source
+from liftdb.purchases.values import Value, condition
 from liftdb.scores.customer_column import require_same_customers, warn_if_none_return
-from liftdb.scores.ignored import show_ignored_columns, warn_of_order_totals
+from liftdb.scores.ignored import refuse_order_totals, show_ignored_columns
 from liftdb.scores.only import chosen_categories
 from liftdb.scores.publish import describe_size
-from liftdb.scores.published import current_period, stored_setup
+from liftdb.scores.published import current_period
 from liftdb.scores.run import Run, open_run
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.sources.transactions import Transactions
-from liftdb.scores.sources.values import Value, condition
 from liftdb.sql import InputError, listing
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup, stored_setup
 
 log = logging.getLogger(__name__)
 
@@ -37,18 +38,31 @@ def set_up(
     session, keep = score_set.session, parquet_source if in_place else open_source
     table = keep(session, data, keep_as=kept_name(score_set, asked.kind))
     people = None if customers is None else keep(session, customers, keep_as=kept_name(score_set, "customers"))
-    setup = resolve(session, asked, table, people, features)
+    counts_every_row = str(asked.where).strip().casefold() == "true"
+    setup = resolve(session, replace(asked, where=None) if counts_every_row else asked, table, people, features)
     require_same_customers(score_set, setup, table)
-    save_setup(score_set, setup := replace(setup, only=chosen_categories(session, table, setup.category, only)))
+    if not counts_every_row:
+        _require_where_again(score_set, setup, table)
+    save_setup(score_set, setup := replace(setup, only=chosen_categories(session, table, setup, only)))
     if in_place:
         source_class(setup).require_columns(session, setup, table)
         return pd.DataFrame(table.columns.items(), columns=["Column", "Type"])
     run = open_run(score_set)
     if isinstance(run.source, Transactions):
-        warn_if_none_return(session, setup, table)
+        warn_if_none_return(run.source.purchases)
         show_ignored_columns(session, setup, table)
-        warn_of_order_totals(session, setup, table)
+        refuse_order_totals(session, setup, table)
     return _describe(run)
+
+
+def _require_where_again(score_set: ScoreSet, setup: Setup, table: Source) -> None:
+    """A setup that forgot its --where would count the rows that the last one left out, such as cancelled orders."""
+    before = stored_setup(score_set) if score_set.is_set_up else None
+    if before and before.where and setup.where is None and before.kind == setup.kind:
+        raise InputError(
+            f"This set reads only the rows that meet --where {shell_word(before.where)}, and this setup would count "
+            f"every row of {table.name}. Give that --where again or, to count every row, give --where true."
+        )
 
 
 def kept_name(score_set: ScoreSet, role: str) -> str:
@@ -62,13 +76,15 @@ def resolve(session: Session, asked: Setup, table: Source, customers: Source | N
         session, table, asked.date or table.find(asked.every) or table.find("Period") or "Month", "--date"
     )
     amount = Value.read(session, table, asked.amount, "--amount") if asked.amount else None
+    category = Value.read(session, table, asked.category, "--category") if asked.category else None
     setup = replace(
         asked,
         source=table.table,
         customer=table.column(asked.customer),
         date=date.name,
         date_sql=date.expression,
-        category=asked.category and table.column(asked.category),
+        category=category.name if category else None,
+        category_sql=category.expression if category else None,
         amount=amount.name if amount else None,
         amount_sql=amount.expression if amount else None,
         where=None if asked.where is None else condition(session, table, asked.where),
@@ -98,6 +114,7 @@ def save_setup(score_set: ScoreSet, setup: Setup) -> None:
     if setup.calendar != (score_set.every, score_set.week_start):
         score_set.save_setting("excluded_periods", [])
     score_set.save_setting("scores", asdict(setup))
+    score_set.session.changes.set_up.add(score_set.name)
 
 
 def _basis(setup: Setup) -> str:
@@ -109,7 +126,9 @@ def _describe(run: Run) -> pd.DataFrame:
     source, setup = run.source, run.setup
     candidates = source.candidates(period := source.next_period())
     if setup.only and not candidates.sizes:
-        found = run.session.rows("scores/sources/candidates.categories", rows=source.table.sql, column=setup.category)
+        found = run.session.rows(
+            "scores/sources/candidates.categories", rows=source.table.sql, value=setup.category_value
+        )
         raise InputError(f"--only names no category of the data. Found: {listing(name for (name,) in found if name)}.")
     source.describe(candidates)
     source.advise(candidates)

@@ -3,11 +3,11 @@
 import logging
 
 from liftdb.inputs.sources import Source
-from liftdb.scores.published import current_period, stored_setup
-from liftdb.scores.setup import Setup
+from liftdb.purchases.purchases import Purchases
+from liftdb.scores.published import current_period
 from liftdb.sql import InputError
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.session import Session
+from liftdb.terms.setup import Setup, stored_setup
 
 log = logging.getLogger(__name__)
 LEAST_MATCHED = 0.5
@@ -30,10 +30,10 @@ def require_same_customers(score_set: ScoreSet, setup: Setup, table: Source) -> 
         )
 
 
-def warn_if_none_return(session: Session, setup: Setup, table: Source) -> None:
-    [(ids, returning, days)] = session.rows("scores/customer_column.returning", rows=table.sql, setup=setup)
+def warn_if_none_return(purchases: Purchases) -> None:
+    [(ids, returning, days)] = purchases.session.rows("scores/customer_column.returning", purchases=purchases.rows)
     if ids >= FEWEST_IDS and days >= FEWEST_DAYS and returning < LEAST_RETURNING * ids:
         log.warning(
             "Only %s of the %s values of %r ever come back on another day. If it is the id of a basket or an order, "
-            "give the customer's with --customer.", f"{returning:,}", f"{ids:,}", setup.customer
+            "give the customer's with --customer.", f"{returning:,}", f"{ids:,}", purchases.setup.customer
         )  # fmt: skip

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from liftdb.scores.published import stored_setup
-from liftdb.scores.sets import sets_in_use
 from liftdb.scores.sources.kinds import source_class
 from liftdb.sql import InputError
 from liftdb.store.clock import now
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session, own_sql
+from liftdb.terms.setup import stored_setup
 
 log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from liftdb.scores.setup import Setup
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 
 # Earlier periods are pooled until a segment has this many times --min-conversions, so that the smallest
 # trusted group can be a small part of it.

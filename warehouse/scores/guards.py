@@ -1,18 +1,17 @@
 """Notice data that would give wrong scores without any error."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
-from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.windows import WINDOWS
-from liftdb.sql import InputError, listing
+from liftdb.purchases.engine import Parts
+from liftdb.purchases.guards import COLLAPSE, FEWEST_EXPECTED
+from liftdb.scores.backends.backend import Backend
+from liftdb.sql import InputError
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
-LOWEST_VOLUME, HIGHEST_VOLUME = 2 / 3, 1.5  # Times the lowest and the highest of the periods compared with.
-COLLAPSE, FEWEST_EXPECTED = 0.2, 50  # Under this share of the expected purchases, where at least so many were.
 TOO_GOOD_AUC = 0.99
 
 
@@ -21,26 +20,6 @@ def stop_unless(force: bool, reason: str | None) -> None:
         raise InputError(f"{reason} Load the right data, or go on anyway with --force.")
     if reason:
         log.warning(reason)
-
-
-def warn_of_gaps(name: str, periods: Collection[Period]) -> None:
-    if missing := [period for period in min(periods).through(max(periods)) if period not in periods]:
-        log.warning(
-            "%s has no rows for %s, between its first and its last. If those were not loaded, load them: until then "
-            "customers look less active than they were.", name, listing(missing)
-        )  # fmt: skip
-
-
-def odd_volume(volumes: Mapping[Period, int], period: Period, excluded: Collection[Period]) -> str | None:
-    """Compare a period with those just before it, and with the same period last year."""
-    recent = [period.shift(-back) for back in range(1, WINDOWS[period.every].volume + 1)]
-    usual = [volumes[other] for other in [*recent, period.year_before] if other in volumes and other not in excluded]
-    if not usual or period not in volumes or period in excluded:
-        return None
-    if LOWEST_VOLUME * min(usual) <= volumes[period] <= HIGHEST_VOLUME * max(usual):
-        return None
-    span = f"{min(usual):,} to {max(usual):,}"
-    return f"{period.title} has {volumes[period]:,} rows, where recent {period.every}s had {span}."
 
 
 def collapse(score_set: ScoreSet, period: Period) -> str | None:

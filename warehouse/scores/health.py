@@ -7,19 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from liftdb.scores.listener import Campaigns
 from liftdb.scores.published import current_period, excluded_periods
-from liftdb.scores.sets import find_set, sets_in_use
+from liftdb.scores.sets import find_set
 from liftdb.sql import InputError, listing
 from liftdb.store.clock import today
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period, parse_day
 
 log = logging.getLogger(__name__)
 
 
-def check(session: Session, campaigns: Campaigns, name: str | None, as_of: str | None) -> pd.DataFrame:
+def check(session: Session, name: str | None, as_of: str | None) -> pd.DataFrame:
     """Check the set of that name, or every set."""
     day = parse_day(as_of, "--as-of") if as_of else today()
     sets = []
@@ -31,7 +30,7 @@ def check(session: Session, campaigns: Campaigns, name: str | None, as_of: str |
     for score_set in sets:
         alerts = {"stale": "It has no scores yet. Refresh it, or drop it."}
         if current_period(score_set):
-            health, alerts = _check_set(score_set, campaigns, day)
+            health, alerts = _check_set(score_set, day)
             frames.append(health)
         which = "" if score_set.is_default and len(sets) == 1 else f"In the set {score_set.name}: "
         for kind, message in alerts.items():
@@ -41,7 +40,7 @@ def check(session: Session, campaigns: Campaigns, name: str | None, as_of: str |
     return health
 
 
-def _check_set(score_set: ScoreSet, campaigns: Campaigns, day: datetime.date) -> tuple[pd.DataFrame, dict[str, str]]:
+def _check_set(score_set: ScoreSet, day: datetime.date) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return the health of the last period checked, or else of the current one, and the alerts."""
     session, every = score_set.session, score_set.every
     with session.public_views(score_set.name):
@@ -54,8 +53,6 @@ def _check_set(score_set: ScoreSet, campaigns: Campaigns, day: datetime.date) ->
         alerts["broken"] = (
             f"The promise of {period} was broken for {listing(map(_name, broken.itertuples()))}. See LiftChecks."
         )
-        if lists := campaigns.lists_behind_broken_promises(score_set, period):
-            alerts["broken"] += f" A campaign that works moves the lift too, and {listing(lists)} ran that {every}."
     if len(far := counted[counted["Volume"].isin(["far below", "far above"])]):
         counts = [
             f"{_name(row)}: {row.Conversions:,} where {row.ExpectedConversions:,.0f} were expected"

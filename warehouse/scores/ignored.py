@@ -2,11 +2,12 @@
 
 import logging
 
+from liftdb.dialect.expressions import as_typed, shell_word
 from liftdb.inputs.sources import Source
-from liftdb.scores.setup import Setup
-from liftdb.scores.sources.values import Value
-from liftdb.sql import listing
+from liftdb.purchases.values import Value
+from liftdb.sql import InputError, listing
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup
 
 log = logging.getLogger(__name__)
 FEW_VALUES, SHOWN_VALUES, SHOWN_NAMES = 30, 6, 20
@@ -16,8 +17,8 @@ FEW_PRICES = 0.25  # If two lines taken at random have one amount this often, th
 
 
 def show_ignored_columns(session: Session, setup: Setup, table: Source) -> None:
-    used = {setup.customer, setup.category, setup.market}
-    for option, text in {"--date": setup.date, "--amount": setup.amount}.items():
+    used = {setup.customer, setup.market}
+    for option, text in {"--date": setup.date, "--category": setup.category, "--amount": setup.amount}.items():
         used.update(Value.read(session, table, text, option).columns if text else ())
     if not (unused := [column for column in table.columns if column not in used]):
         return
@@ -39,13 +40,15 @@ def show_ignored_columns(session: Session, setup: Setup, table: Source) -> None:
         log.info("Every row counts. If some are no purchases, or are in another currency, give --where or --amount.")
 
 
-def warn_of_order_totals(session: Session, setup: Setup, table: Source) -> None:
-    if not setup.amount:
+def refuse_order_totals(session: Session, setup: Setup, table: Source) -> None:
+    """An amount that the user has worked out with an expression is taken as meant."""
+    if not setup.amount or setup.amount_sql:
         return
     [(orders, repeating, by_chance)] = session.rows("scores/ignored.repeated_amounts", rows=table.sql, setup=setup)
     if orders >= FEWEST_ORDERS and repeating > REPEATING_SHARE * orders and by_chance < FEW_PRICES:
-        log.warning(
-            "%r is the same on all the lines of %.0f%% of the orders that have several. If it is the order's total, "
-            "each line counts it again and spend is too high: give --amount the line's own amount. If the lines are "
-            "copies, load each once.", setup.amount, 100 * repeating / orders
-        )  # fmt: skip
+        raise InputError(
+            f"{setup.amount!r} is the same on all the lines of {repeating / orders:.0%} of the orders that have "
+            "several, so it looks like the order's total, which each line would count again. Give --amount each "
+            "line's own amount, or leave --amount out. If the lines are copies, load each once. If each line really "
+            f"cost that much, say so with --amount {shell_word(f'1 * {as_typed(session, setup.amount)}')}."
+        )

@@ -8,14 +8,14 @@ import pandas as pd
 
 from liftdb.inputs.features import Profile, readable_columns
 from liftdb.inputs.sources import Source
-from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.purchases.engine import Parts
+from liftdb.scores.backends.backend import Backend
 from liftdb.scores.backends.local import Local
 from liftdb.scores.checks import check_lifts
 from liftdb.scores.evidence import read_evidence
 from liftdb.scores.guards import warn_if_implausible, warn_if_too_good
 from liftdb.scores.promises import Promises, calibrate, fit_curves
 from liftdb.scores.scoring import Ranker, score, standardize, with_sizes
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.scores.tallies import mean_auc, rehearse, tally_scores
 from liftdb.sql import InputError, listing
@@ -23,6 +23,7 @@ from liftdb.store.models import load_curves, load_models, save_model
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.ranker import POOLED, describe, train_ranker
 from liftdb.udfs.scores.score_model import ANY
 from liftdb.udfs.scores.spline import Spline, Splines
@@ -143,5 +144,5 @@ def _lift_scores(
 ) -> tuple[Parts, Relation]:
     """Return the candidates' scores, and their one segment with its size."""
     standardized = standardize(backend, score(backend, candidates, ranker), candidates, promises, setup)
-    scores = backend.keep("scores/labelled.everything", rows=standardized)
+    scores = backend.keep("purchases/features.everything", rows=standardized)
     return scores, with_sizes(backend, candidates.segments, scores)

@@ -1,7 +1,7 @@
 """Refuse at once a job so big, or so finely cut, that a wrong column must have been named."""
 
-from liftdb.scores.setup import Setup
 from liftdb.sql import InputError
+from liftdb.terms.setup import Setup
 
 MOST_CATEGORIES, MOST_MARKETS, MOST_SEGMENTS = 2_000, 2_000, 250_000
 MANY_MARKETS, FEWEST_IN_A_MARKET = 100, 3  # So many markets must average so many customers.

@@ -7,18 +7,20 @@ from collections.abc import Sequence
 from functools import cache
 
 from liftdb.inputs.sources import Data, Source, find_stored, open_source
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError, ident, listing
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup
 
 log = logging.getLogger(__name__)
 
 
-def chosen_categories(session: Session, table: Source, column: str | None, given: Sequence[Data]) -> list[str]:
+def chosen_categories(session: Session, table: Source, setup: Setup, given: Sequence[Data]) -> list[str]:
     """Return the categories, as they are now. A value that is both a category and a table's name is the category."""
+    column = None if setup.category_sql else setup.category
 
     @cache
     def in_data() -> set[str]:
-        return _distinct(session, table, column)
+        return _distinct(session, table, setup.category_value)
 
     chosen = set()
     for value in given:
@@ -34,7 +36,7 @@ def chosen_categories(session: Session, table: Source, column: str | None, given
                 f"Which column of {rows.name} has the categories? Name it {column or 'CategoryCode'!r}. "
                 f"Found: {listing(rows.columns)}."
             )
-        listed = _distinct(session, rows, named or next(iter(rows.columns)))
+        listed = _distinct(session, rows, ident(named or next(iter(rows.columns))))
         if not named:  # A bare list has no header, so what was read as one may be its first category.
             listed |= in_data().intersection(rows.columns)
         if not listed:
@@ -44,6 +46,6 @@ def chosen_categories(session: Session, table: Source, column: str | None, given
     return sorted(chosen)
 
 
-def _distinct(session: Session, rows: Source, column: str | None) -> set[str]:
-    found = session.rows("scores/sources/candidates.categories", rows=rows.sql, column=column)
+def _distinct(session: Session, rows: Source, value: str | None) -> set[str]:
+    found = session.rows("scores/sources/candidates.categories", rows=rows.sql, value=value)
     return {category for (category,) in found if category is not None}

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from liftdb.scores.evidence import Evidence, Steps, pooled
-from liftdb.scores.setup import Setup
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.calibration import Calibration
 from liftdb.udfs.scores.score_model import ANY, ScoreModel
 from liftdb.udfs.scores.spline import Spline, Splines, envelope, trusted_curve

@@ -2,17 +2,19 @@
 
 import logging
 
-from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.purchases.engine import Parts
+from liftdb.purchases.reading import named_table
+from liftdb.scores.backends.backend import Backend
 from liftdb.scores.promises import Promises
 from liftdb.scores.published import note_current_period
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, with_sizes
-from liftdb.scores.setup import Setup
-from liftdb.scores.sources.source import Candidates, Scored, named_table
+from liftdb.scores.sources.source import Candidates, Saved
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 
 log = logging.getLogger(__name__)
 SCORE_COLUMNS = (
@@ -60,7 +62,7 @@ def publish(
         amount_spread=ranker.model.amount and ranker.model.amount.spread,
     )
     note_current_period(score_set)
-    run.source.review(period, candidates, Scored(saved, segments, promises.segments, ranker.model.features))
+    run.source.review(period, candidates, Saved(saved, segments, promises.segments, ranker.model.features))
 
 
 def keep_current(run: Run, period: Period, candidates: Candidates) -> None:
@@ -78,9 +80,7 @@ def keep_customers(score_set: ScoreSet, backend: Backend, setup: Setup, period: 
         table = named_table(score_set.session, setup.customers)
         shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
         columns = [column for column in table.columns if column not in shown_already]
-        shown = backend.view(
-            "scores/sources/customers.shown", rows=backend.read(table), id=setup.customers_id, columns=columns
-        )
+        shown = backend.view("purchases/people.shown", rows=backend.read(table), id=setup.customers_id, columns=columns)
         backend.save_customers(score_set, period, shown)
         # A changed setting has the view made again, which new types need.
         score_set.save_setting("customer_types", [table.columns[column] for column in columns])

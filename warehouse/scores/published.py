@@ -5,9 +5,7 @@ import logging
 from dataclasses import dataclass
 
 from liftdb.scores.parquet import note_parquet, parquet_of
-from liftdb.scores.setup import Setup
-from liftdb.sql import InputError, listing
-from liftdb.store.score_sets import ScoreSet, all_sets
+from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
 
 log = logging.getLogger(__name__)
@@ -17,20 +15,13 @@ log = logging.getLogger(__name__)
 class Published:
     version: int
     checked_volume: int | None
-
-
-def stored_setup(score_set: ScoreSet) -> Setup:
-    if not (stored := score_set.setting("scores")):
-        if others := [other.name for other in all_sets(score_set.session) if other.is_set_up]:
-            raise InputError(f"This warehouse has no default score set. Name one with --set: {listing(others)}.")
-        raise InputError("Lift scores are not set up in this warehouse. Run `liftdb scores setup` first.")
-    return Setup(**stored)
+    checked_stamp: int | None
 
 
 def published_periods(score_set: ScoreSet) -> dict[Period, Published]:
     """Return them oldest first. The last is the current one."""
     every, rows = score_set.every, score_set.session.rows("scores/published.periods", tables=score_set.tables)
-    return {Period(first_day, every): Published(version, volume) for first_day, version, volume in rows}
+    return {Period(first_day, every): Published(*about) for first_day, *about in rows}
 
 
 def current_period(score_set: ScoreSet) -> Period | None:

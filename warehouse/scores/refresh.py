@@ -22,13 +22,13 @@ STAGES = 4  # Those that `refresh` announces.
 
 def refresh(
     run: Run, period: Period, begin: Callable[[str], None], *, force: bool, retrain: bool | None, is_final: bool
-) -> list[Period]:
-    """Publish a period from the data before it, and return the periods that were checked on the way."""
+) -> None:
+    """Publish a period from the data before it."""
     stop_unless(force, run.source.doubt_about(period))
     withdraw(run.score_set, period.first_day, period.first_day)
 
     begin(f"{period.title}: checking the last promises")
-    checked = check_periods(run, before=period)  # 1. Record the outcomes, and 2. check the promises.
+    check_periods(run, before=period)  # 1. Record the outcomes, and 2. check the promises.
     if period.previous not in excluded_periods(run.score_set):
         stop_unless(force, collapse(run.score_set, period.previous))
     begin(f"{period.title}: choosing the model")
@@ -39,7 +39,7 @@ def refresh(
     log.info("Scoring %s: %s.", period, describe_size(candidates, run.setup))
     scored = score(run.backend, candidates, ranker)  # 4. Score.
     promises = make_promises(run, period, ranker)  # 5. Fit each spline, and 6. foresee how many will convert.
-    volumes = foresee(run, period, candidates, ranker, scored)
+    volumes = foresee(run, period, candidates, ranker, scored.rows)
     begin(f"{period.title}: ranking and storing")
     scores = standardize(run.backend, scored, candidates, promises, run.setup, volumes)  # 7. Rank and standardize.
     publish(run, period, candidates, scores, promises, volumes, ranker)  # 8. Publish.
@@ -48,7 +48,6 @@ def refresh(
         keep_current(run, period, candidates)
         run.source.advise(candidates)
         warn_if_nothing_promised(run.score_set, period)
-    return checked
 
 
 def make_promises(run: Run, period: Period, ranker: Ranker) -> Promises:
@@ -58,15 +57,14 @@ def make_promises(run: Run, period: Period, ranker: Ranker) -> Promises:
     return fit_curves(run.session, read_evidence(run.session, steps), run.setup, drift)
 
 
-def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: bool | None = None) -> list[Period]:
+def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: bool | None = None) -> None:
     """Refresh periods in turn. The current one is replaced, and an earlier one that is published stays as it is."""
-    checked = []
     with progress(STAGES * len(periods)) as begin:
         for period in periods:
             if _may_publish(run, period):
                 with run.session.scope():
-                    checked += refresh(run, period, begin, force=force, retrain=retrain, is_final=period == periods[-1])
-    return checked
+                    refresh(run, period, begin, force=force, retrain=retrain, is_final=period == periods[-1])
+    run.session.changes.refreshed[run.score_set.name] = force
 
 
 def _may_publish(run: Run, period: Period) -> bool:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from liftdb.inputs.sources import Source
+from liftdb.purchases.reading import named_table
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.backends.local import Local
 from liftdb.scores.parquet import follow_store
-from liftdb.scores.published import stored_setup
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.kinds import source_class
-from liftdb.scores.sources.source import ScoreSource, named_table
+from liftdb.scores.sources.source import ScoreSource
 from liftdb.scores.windows import WINDOWS, Windows
 from liftdb.sql import InputError
 from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup, stored_setup
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import pyarrow as pa
 
-from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.setup import Setup
+from liftdb.purchases.engine import Parts
+from liftdb.scores.backends.backend import Backend
 from liftdb.scores.sources.source import Candidates
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 
 MOST_BUYERS, MOST_OTHERS = 150_000, 350_000  # In all the periods trained on together.
 FEWEST_CUSTOMERS = 20_000  # The categories' own rates are features, and fewer customers would make them noisy.
@@ -27,7 +28,7 @@ def draw_sample(
     drawn = backend.keep(
         "scores/sample.draw",
         candidates=candidates.rows,
-        customers=candidates.customers,
+        customers=backend.named(candidates.customers),
         categories=list(candidates.sizes),
         outcomes=outcomes,
         period=period,

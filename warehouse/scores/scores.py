@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from liftdb.scores.setup import Setup
 from liftdb.sql import InputError
+from liftdb.terms.setup import Setup
 from liftdb.workflow import Data, several, workflow
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from liftdb.scores.backends.backend import Backend
-    from liftdb.scores.listener import Campaigns
     from liftdb.store.score_sets import ScoreSet
     from liftdb.store.store import Store
 
@@ -22,8 +21,8 @@ if TYPE_CHECKING:
 class Scores:
     """The methods of `db.scores`. Each is the command of the same name, and `source` is its `--from`."""
 
-    def __init__(self, store: "Store", campaigns: "Campaigns") -> None:
-        self.store, self.campaigns = store, campaigns
+    def __init__(self, store: "Store") -> None:
+        self.store = store
 
     @workflow("scores setup", call="setup_scores", subject="{set}")
     def setup(
@@ -116,9 +115,7 @@ class Scores:
         )
         data = features if transactions is None else transactions
         score_set = self._set(set, may_add=True)
-        periods = set_up(score_set, asked, data, customers, several(feature), several(only), in_place=in_place)
-        self.campaigns.follow_setup(score_set)
-        return periods
+        return set_up(score_set, asked, data, customers, several(feature), several(only), in_place=in_place)
 
     @workflow("scores refresh", call="refresh_scores", subject="{set} {month}{period}")
     def refresh(
@@ -153,9 +150,7 @@ class Scores:
         day = (period, "--period") if period else (month, "--month") if month else None
         sets = sets_to_refresh(self.store.session) if set is None else [self._set(set)]
         with self._backend(spark, store) as backend:
-            return refresh_every(
-                sets, lambda each: refresh_set(each, backend, self.campaigns, day, force=force, retrain=retrain)
-            )
+            return refresh_every(sets, lambda each: refresh_set(each, backend, day, force=force, retrain=retrain))
 
     @workflow("scores backtest", call="backtest_scores", subject="{set} {start} to {end}")
     def backtest(
@@ -181,7 +176,7 @@ class Scores:
         from liftdb.scores import workflows
 
         with self._backend(spark, store) as backend:
-            return workflows.backtest(self._set(set), backend, self.campaigns, start, end, force=force)
+            return workflows.backtest(self._set(set), backend, start, end, force=force)
 
     @workflow("scores standardize", call="standardize_scores", subject="{set}")
     def standardize(
@@ -219,9 +214,7 @@ class Scores:
             "every": every,
             "week_start": week_start and week_start.lower(),
         }
-        return workflows.standardize(
-            self._set(set, may_add=True), self.campaigns, source, customers, options, force=force
-        )
+        return workflows.standardize(self._set(set, may_add=True), source, customers, options, force=force)
 
     @workflow("scores rollback", call="rollback_scores", subject="{set}")
     def rollback(
@@ -237,7 +230,7 @@ class Scores:
         from liftdb.scores import workflows
 
         with self._backend(spark, store) as backend:
-            return workflows.roll_back(self._set(set), backend, self.campaigns)
+            return workflows.roll_back(self._set(set), backend)
 
     @workflow("scores exclude", call="exclude_month", subject="{set} {month}")
     def exclude(self, month: str, *, undo: bool = False, set: str | None = None) -> "pd.DataFrame":
@@ -262,7 +255,7 @@ class Scores:
         """
         from liftdb.scores import workflows
 
-        return workflows.withdraw_period(self._set(set), self.campaigns, month)
+        return workflows.withdraw_period(self._set(set), month)
 
     @workflow("scores drop", call="drop_months", subject="{set} before {before}", compact=True)
     def drop(self, before: str | None = None, *, set: str | None = None) -> "pd.DataFrame":
@@ -275,10 +268,10 @@ class Scores:
         from liftdb.scores import workflows
 
         if before is not None:
-            return workflows.drop_before(self._set(set), self.campaigns, before)
+            return workflows.drop_before(self._set(set), before)
         if set is None:
             raise InputError("Give --before, the first period to keep, or --set alone to drop that whole set.")
-        return workflows.drop_whole(self._set(set), self.campaigns)
+        return workflows.drop_whole(self._set(set))
 
     @workflow("scores fit", call="fit_scores", subject="{name}")
     def fit(

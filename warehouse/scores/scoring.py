@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.purchases.engine import Parts
+from liftdb.scores.backends.backend import Backend, Scored
 from liftdb.scores.promises import Promises
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
+from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
 
 
@@ -19,20 +20,22 @@ class Ranker:
     version: int = 0  # 0 is the user's own raw scores, or a labelled table's model.
 
 
-def score(backend: Backend, candidates: Candidates, ranker: Ranker) -> Parts:
+def score(backend: Backend, candidates: Candidates, ranker: Ranker) -> Scored:
     """Return the candidates with their raw score and calibrated chance."""
-    return backend.keep(
+    rows = backend.keep(
         "scores/scoring.raw",
         candidates=backend.by_category(candidates.rows, candidates.sizes),
         segments=candidates.segments,
         model=ranker.model,
         has_trees=bool(ranker.model.forests),
     )
+    sizes = backend.collect("scores/scoring.sizes", scored=rows)
+    return Scored(rows, backend.session.keep("scores/scoring.whole_sizes", parts=sizes))
 
 
 def standardize(
     backend: Backend,
-    scored: Parts,
+    scored: Scored,
     candidates: Candidates,
     promises: Promises,
     setup: Setup,
@@ -41,8 +44,9 @@ def standardize(
     """Return the rows with their rank, Probability, LiftScore and LiftFloor. Without `volumes`, no chance shifts."""
     return backend.view(
         "scores/scoring.standardize",
-        ranked=backend.rank(scored, candidates.sizes),
+        ranked=backend.rank(scored),
         segments=candidates.segments,
+        sizes=scored.sizes,
         promises=promises.segments,
         splines=promises.splines,
         volumes=volumes,

@@ -11,17 +11,13 @@ from liftdb.scores.published import withdraw
 from liftdb.sql import InputError, listing
 from liftdb.store.models import drop_models, model_kinds
 from liftdb.store.schema import create_set_tables, per_set_templates
-from liftdb.store.score_sets import DEFAULT_SET, ScoreSet, all_sets
+from liftdb.store.score_sets import DEFAULT_SET, ScoreSet, all_sets, sets_in_use
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 SETTINGS = ("scores", "excluded_periods", "current_period", "customer_columns", "parquet")
 TAKEN = re.compile(r"memory|system|temp|warehouse|information_schema|pg_catalog|scores|uplift|.*_v\d+", re.IGNORECASE)
-
-
-def sets_in_use(session: Session) -> list[ScoreSet]:
-    return [score_set for score_set in all_sets(session) if score_set.is_set_up]
 
 
 def find_set(session: Session, name: str | None) -> ScoreSet:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.purchases.engine import Parts
+from liftdb.scores.backends.backend import Backend
 from liftdb.scores.scoring import Ranker, score
-from liftdb.scores.setup import Setup
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -19,21 +20,24 @@ class Tallies:
 
 def tally_scores(backend: Backend, scores: Parts, segments: Relation, outcomes: Parts, setup: Setup) -> Tallies:
     """Tally standardized scores. Only those of the `segments`, which have their sizes, count."""
-    outcomes = backend.beside(cap_amounts(backend, outcomes, setup), scores, segments)
-    given = {"rows": scores, "segments": segments, "outcomes": outcomes, "target": setup.definition}
-    by_rank = backend.collect("scores/tally.by_rank", **given, standardized=True)
-    return _tallies(backend.session, by_rank, backend.collect("scores/tally.by_counting", **given))
+    return _tally(backend, scores, segments, outcomes, setup, standardized=True)
 
 
 def rehearse(backend: Backend, candidates: Candidates, outcomes: Parts, ranker: Ranker, setup: Setup) -> Tallies:
     """Score candidates whose outcomes are known, without keeping the scores, and tally the ranking."""
-    scored, outcomes = score(backend, candidates, ranker), cap_amounts(backend, outcomes, setup)
-    ranked = backend.rank(scored, candidates.sizes)
-    given = {"segments": candidates.segments, "target": setup.definition}
-    beside_ranks = backend.beside(outcomes, ranked, candidates.segments)
-    by_rank = backend.collect("scores/tally.by_rank", **given, rows=ranked, outcomes=beside_ranks, standardized=False)
-    by_counting = backend.collect("scores/tally.by_counting", **given, rows=scored, outcomes=outcomes)
-    return _tallies(backend.session, by_rank, by_counting)
+    ranked = backend.rank(score(backend, candidates, ranker))
+    return _tally(backend, ranked, candidates.segments, outcomes, setup, standardized=False)
+
+
+def _tally(
+    backend: Backend, rows: Parts, segments: Relation, outcomes: Parts, setup: Setup, *, standardized: bool
+) -> Tallies:
+    session, given = backend.session, {"segments": segments, "target": setup.definition}
+    outcomes = backend.beside(cap_amounts(backend, outcomes, setup), rows, segments)
+    cells = backend.collect("scores/tally.cells", **given, rows=rows, outcomes=outcomes, standardized=standardized)
+    by_rank = session.keep("scores/tally.by_rank", **given, cells=cells, standardized=standardized)
+    by_counting = session.keep("scores/tally.by_counting", **given, cells=cells)
+    return Tallies(by_rank, by_counting, session.keep("scores/evidence.steps", tallies=by_rank))
 
 
 def cap_amounts(backend: Backend, outcomes: Parts, setup: Setup) -> Parts:
@@ -46,7 +50,3 @@ def cap_amounts(backend: Backend, outcomes: Parts, setup: Setup) -> Parts:
 
 def mean_auc(session: Session, steps: Relation) -> float | None:
     return session.value("scores/checks/ranking.mean_auc", steps=steps)
-
-
-def _tallies(session: Session, by_rank: Relation, by_counting: Relation) -> Tallies:
-    return Tallies(by_rank, by_counting, session.keep("scores/evidence.steps", tallies=by_rank))

@@ -8,7 +8,7 @@ from dataclasses import asdict
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from liftdb.scores.backends.backend import Parts
+from liftdb.purchases.engine import Parts
 from liftdb.scores.evidence import read_evidence, save_evidence, stored_evidence
 from liftdb.scores.guards import warn_if_too_good
 from liftdb.scores.promises import calibrate, tilt

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from liftdb.scores.published import excluded_periods
 from liftdb.scores.scoring import Ranker
-from liftdb.scores.setup import Setup
 from liftdb.store.models import load_models
 from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
 
 

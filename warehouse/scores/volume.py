@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from liftdb.scores.backends.backend import Parts
+from liftdb.purchases.engine import Parts
 from liftdb.scores.published import periods_before
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker
@@ -91,7 +91,7 @@ def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, sc
     periods = periods_before(run.score_set, period, run.windows.counts)
     counts = run.source.counts(period, periods, candidates, ranker.model)
     past = run.session.frame("scores/volume.past", counts=counts, fewest=FEWEST_PERIODS)
-    chances = _chances(run, scores) if len(past) else {}
+    chances = _chances(run, scores, candidates.segments) if len(past) else {}
     if len(past := past[past["category"].isin(chances)]):
         history = History.of(past, period, began=min(run.source.feeds))
         in_order = [chances[category] for category in history.categories]
@@ -118,8 +118,9 @@ def _warn_of_a_jump(history: History, chances: Sequence[Chances], period: Period
         )  # fmt: skip
 
 
-def _chances(run: Run, scores: Parts) -> dict[str, Chances]:
-    bands = run.session.frame("scores/volume.summed", bands=run.backend.collect("scores/volume.bands", scores=scores))
+def _chances(run: Run, scores: Parts, segments: Relation) -> dict[str, Chances]:
+    by_segment = run.backend.collect("scores/volume.bands", scores=scores)
+    bands = run.session.frame("scores/volume.summed", bands=by_segment, segments=segments)
     return {
         str(category): Chances(*(own[name].to_numpy() for name in ("customers", "chance", "raw_scores")))
         for category, own in bands.groupby("category")

@@ -11,18 +11,17 @@ from liftdb.scores.backends.backend import Backend
 from liftdb.scores.checks import check_periods
 from liftdb.scores.configure import kept_name, resolve, save_setup
 from liftdb.scores.guards import stop_unless
-from liftdb.scores.listener import Campaigns
-from liftdb.scores.published import current_period, excluded_periods, published_periods, stored_setup, withdraw
+from liftdb.scores.published import current_period, excluded_periods, published_periods, withdraw
 from liftdb.scores.refresh import refresh_each
 from liftdb.scores.run import Run, open_run
-from liftdb.scores.sets import drop_set, sets_in_use
-from liftdb.scores.setup import Setup
+from liftdb.scores.sets import drop_set
 from liftdb.scores.sources.kinds import source_class
 from liftdb.scores.versions import usable_versions
 from liftdb.sql import InputError, listing
 from liftdb.store.schema import install_views
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.terms.periods import DAY, Period
+from liftdb.terms.setup import Setup, stored_setup
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +38,6 @@ def summary(score_set: ScoreSet, first: Period | None = None, last: Period | Non
 def refresh_set(
     score_set: ScoreSet,
     backend: Backend,
-    campaigns: Campaigns,
     day: tuple[str, str] | None,
     *,
     force: bool,
@@ -48,21 +46,19 @@ def refresh_set(
     """`day` is what the user wrote, and the option that they wrote it in."""
     run = open_run(score_set, backend)
     period = Period.parse(*day, *run.setup.calendar) if day else run.source.next_period()
-    campaigns.renew_results(score_set, refresh_each(run, [period], force=force, retrain=retrain or None), force=force)
+    refresh_each(run, [period], force=force, retrain=retrain or None)
     return summary(score_set, period.previous, period)
 
 
-def backtest(
-    score_set: ScoreSet, backend: Backend, campaigns: Campaigns, start: str, end: str, *, force: bool
-) -> pd.DataFrame:
+def backtest(score_set: ScoreSet, backend: Backend, start: str, end: str, *, force: bool) -> pd.DataFrame:
     calendar = stored_setup(score_set).calendar
     first, last = Period.parse_all(start, "--start", *calendar)[0], Period.parse_all(end, "--end", *calendar)[-1]
     if first > last:
         raise InputError(f"--start {start} is after --end {end}.")
     run = open_run(score_set, backend)
     _require_data_through(run, last)
-    checked = refresh_each(run, first.through(last), force=force)
-    campaigns.renew_results(score_set, checked + check_periods(run, before=last.next), force=force)
+    refresh_each(run, first.through(last), force=force)
+    check_periods(run, before=last.next)
     return summary(score_set, first, last)
 
 
@@ -77,7 +73,6 @@ def _require_data_through(run: Run, last: Period) -> None:
 
 def standardize(
     score_set: ScoreSet,
-    campaigns: Campaigns,
     data: Data,
     customers: Data | None,
     options: Mapping[str, object],
@@ -100,8 +95,8 @@ def standardize(
     if newest == current and not run.source.feeds[newest].is_whole:  # A correction, not outcomes.
         stop_unless(force, _lost_categories(run, newest))
         periods = [newest]
-    checked = refresh_each(run, periods, force=force)
-    campaigns.renew_results(score_set, checked + check_periods(run, before=newest.next), force=force)
+    refresh_each(run, periods, force=force)
+    check_periods(run, before=newest.next)
     return summary(score_set, min(run.source.feeds), newest)
 
 
@@ -113,7 +108,7 @@ def _lost_categories(run: Run, period: Period) -> str | None:
     return None
 
 
-def roll_back(score_set: ScoreSet, backend: Backend, campaigns: Campaigns) -> pd.DataFrame:
+def roll_back(score_set: ScoreSet, backend: Backend) -> pd.DataFrame:
     run, period = open_run(score_set, backend), current_period(score_set)
     versions = usable_versions(score_set, run.setup, period) if period else []
     adopted = [version.number for version in versions if version.status == "adopted"]
@@ -121,7 +116,8 @@ def roll_back(score_set: ScoreSet, backend: Backend, campaigns: Campaigns) -> pd
         raise InputError("There is no earlier model to go back to. ScoreModels lists the versions.")
     log.info("Going back from version %d to version %d.", adopted[-1], adopted[-2])
     run.session.run("scores/versions.roll_back", tables=score_set.tables, version=adopted[-1])
-    campaigns.renew_results(score_set, refresh_each(run, [period], force=True, retrain=False), force=False)
+    refresh_each(run, [period], force=True, retrain=False)
+    run.session.changes.refreshed[score_set.name] = False  # The user did not ask for lists to be forced.
     return summary(score_set, period, period)
 
 
@@ -135,28 +131,28 @@ def exclude(score_set: ScoreSet, text: str, *, undo: bool) -> pd.DataFrame:
     return pd.DataFrame({"Excluded": labels})
 
 
-def withdraw_period(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.DataFrame:
+def withdraw_period(score_set: ScoreSet, text: str) -> pd.DataFrame:
     named = Period.parse_all(text, "The period", *_calendar(score_set))
     if published_periods(score_set).keys().isdisjoint(named):
         raise InputError(f"{text} is not published. ScoreHealth lists the {named[0].every}s that are.")
     withdraw(score_set, named[0].first_day, named[-1].first_day)
-    campaigns.follow_withdrawal(score_set)
+    score_set.session.changes.withdrawn.add(score_set.name)
     return summary(score_set)
 
 
-def drop_before(score_set: ScoreSet, campaigns: Campaigns, text: str) -> pd.DataFrame:
+def drop_before(score_set: ScoreSet, text: str) -> pd.DataFrame:
     first_kept = Period.parse_all(text, "--before", *_calendar(score_set))[0]
     withdraw(score_set, datetime.date.min, first_kept.first_day - DAY)
-    campaigns.follow_withdrawal(score_set)
+    score_set.session.changes.withdrawn.add(score_set.name)
     if not current_period(score_set):
         log.warning("No %s is left, so CustomerScores is empty until the next refresh.", first_kept.every)
     return summary(score_set)
 
 
-def drop_whole(score_set: ScoreSet, campaigns: Campaigns) -> pd.DataFrame:
+def drop_whole(score_set: ScoreSet) -> pd.DataFrame:
     """Drop the set, and return those that remain."""
     session = score_set.session
-    campaigns.release_lists(score_set)
+    session.changes.dropped.add(score_set.name)
     drop_set(score_set)
     install_views(session)
     with session.public_views():

@@ -51,8 +51,8 @@ def upgrade(session: Session) -> None:
     if version:
         for number in range(version + 1, current_format() + 1):
             for template in templates(f"migrations/{number}"):
-                session.run(template)
-        session.reread_settings()
+                session.run(template, sets=[score_set.tables for score_set in all_sets(session)])
+                session.reread_settings()
     else:
         create_set_tables(ScoreSet(session))
         for template in templates("tables"):
@@ -72,6 +72,7 @@ def install_views(session: Session) -> None:
 
     They depend on the templates and the settings alone, so this is skipped while neither has changed.
     """
+    _mark_withheld(session)
     record: dict[str, Any] = {"names": [], "fingerprint": None, "digests": {}} | (
         session.setting("public_objects") or {}
     )
@@ -105,6 +106,13 @@ def install_views(session: Session) -> None:
     names = [name for name in objects if name not in hidden]
     session.save_setting("public_objects", {"names": names, "fingerprint": fingerprint, "digests": digests})
     session.con.execute("commit")
+
+
+def _mark_withheld(session: Session) -> None:
+    """Flag the customers whom the score views leave out. To work that out in a view would take seconds a query."""
+    if (withholding := session.value("purchases/numbers.withholding")) != session.setting("withholding"):
+        session.run("purchases/numbers.mark_withheld", session=session)
+        session.save_setting("withholding", withholding)
 
 
 def _run_in(session: Session, schema: str, sql: str) -> None:

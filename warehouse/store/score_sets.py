@@ -75,3 +75,7 @@ class ScoreSet:
 def all_sets(session: Session) -> list[ScoreSet]:
     """Return the default set, whose tables are there even if it is not set up, and then the named ones."""
     return [ScoreSet(session, name) for name in [DEFAULT_SET, *(session.setting("score_sets") or [])]]
+
+
+def sets_in_use(session: Session) -> list[ScoreSet]:
+    return [score_set for score_set in all_sets(session) if score_set.is_set_up]

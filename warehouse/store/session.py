@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from liftdb.sql import InputError, InternalError, ident, literal, render
+from liftdb.store.changes import Changes
 from liftdb.store.relations import Relation
 from liftdb.store.signals import interrupting
 
@@ -34,6 +35,7 @@ class Session:
     def __init__(self, con: duckdb.DuckDBPyConnection, threads: int | None = None) -> None:
         self.con, self.threads = con, threads
         self.compact = False
+        self.changes = Changes()
         self._is_in_transaction = False
         self._settings: dict[str, str] | None = None
         self._numbers = itertools.count(1)
@@ -104,6 +106,15 @@ class Session:
                 del self.arguments[number]
 
     @contextlib.contextmanager
+    def outside_scopes(self) -> Iterator[None]:
+        """Keep a block's relations when the scopes around it end, for later turns of a loop to use again."""
+        outer, self._made = self._made, []
+        try:
+            yield
+        finally:
+            self._made = outer
+
+    @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         """Undo a block's changes if the user's input stops it, so that the write can go on without them."""
         self.con.execute("begin")
@@ -161,6 +172,10 @@ class Session:
             with contextlib.suppress(duckdb.Error):  # A failure may have left the connection unusable.
                 for name, value in before.items():
                     self.con.execute(f"set {name} = {literal(value)}")
+
+    def disabling(self, **names: str) -> contextlib.AbstractContextManager[None]:
+        """Add to DuckDB's lists of what is disabled, for a block."""
+        return self.options(**{setting: f"{self.option(setting)},{value}" for setting, value in names.items()})
 
     @contextlib.contextmanager
     def public_views(self, schema: str = "main") -> Iterator[None]:

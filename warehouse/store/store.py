@@ -12,6 +12,7 @@ from pathlib import Path
 from liftdb.sql import InputError
 from liftdb.sql.secrets import hide_passwords
 from liftdb.store import files, schema, signals
+from liftdb.store.changes import Changes
 from liftdb.store.clock import now
 from liftdb.store.outbox import Outbox
 from liftdb.store.scratch import scratch
@@ -23,7 +24,16 @@ log = logging.getLogger(__name__)
 class Store:
     """The file, and the limits under which it is used."""
 
-    def __init__(self, path: str | os.PathLike[str], threads: int | None, memory_limit: str | None, wait: float):
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        threads: int | None,
+        memory_limit: str | None,
+        wait: float,
+        settle: Callable[[Session, Changes], None],
+    ):
+        """`settle` is called after each command that notes any changes, while its write is still open."""
+        self._settle = settle
         _stand_in_for_no_home()
         self.path = Path(path).expanduser().absolute()
         self.threads, self.memory_limit, self.wait = threads, memory_limit, wait
@@ -79,8 +89,15 @@ class Store:
             )
             yield session
             session.compact |= compact
+            self.settle()
             schema.install_views(session)
             session.run("store/log_run", command=command, subject=subject, started=started, ended=now(), error=None)
+
+    def settle(self) -> None:
+        """Bring what depends on the changes so far up to date. A command that shows any of that calls this first."""
+        if changes := self.session.changes:
+            self.session.changes = Changes()
+            self._settle(self.session, changes)
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[Outbox]:

@@ -1,8 +1,8 @@
 """Uplift: `db.uplift`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from liftdb.sql import InputError
 from liftdb.workflow import Data, several, workflow
@@ -16,32 +16,15 @@ if TYPE_CHECKING:
     from liftdb.terms.assignment import Assignment
 
 
-class History(Protocol):
-    """What the warehouse knows of its customers from the other job. `liftdb.campaigns.features` supplies it."""
-
-    def list_campaign(
-        self, session: "Session", experiment: str, name: str
-    ) -> tuple["Source", str, "Assignment", str]: ...
-
-    def with_features(
-        self,
-        session: "Session",
-        experiment: str,
-        rows: "Source | None",
-        id: str | None,
-        as_of: object,
-        *,
-        fitting: bool,
-    ) -> tuple["Source", str]: ...
-
-    def forget_features(self, session: "Session", experiment: str) -> None: ...
+# It takes a session, the experiment's name and a list's, and returns the rows, the id, the assignment and the outcome.
+ReadList = Callable[["Session", str, str], tuple["Source", str, "Assignment", str]]
 
 
 class Uplift:
     """The methods of `db.uplift`. Each is the command of the same name, and `source` is its `--from`."""
 
-    def __init__(self, store: "Store", history: History) -> None:
-        self.store, self.history = store, history
+    def __init__(self, store: "Store", read_list: ReadList) -> None:
+        self.store, self.read_list = store, read_list
 
     @workflow("uplift fit", call="fit_uplift", subject="{name}")
     def fit(
@@ -101,6 +84,7 @@ class Uplift:
         """
         from liftdb.inputs.sources import open_source
         from liftdb.terms.assignment import Assignment
+        from liftdb.uplift import history
         from liftdb.uplift.arms import unplanned_arms
         from liftdb.uplift.campaign import read_campaign
         from liftdb.uplift.fit import fit
@@ -115,13 +99,13 @@ class Uplift:
         if list and observational:
             raise InputError("A list's holdout was drawn at random, so leave out --observational.")
         session = self.store.session
-        self.history.forget_features(session, name)
+        history.forget_features(session, name)
         if list:
-            rows, id, assignment, outcome = self.history.list_campaign(session, name, list)
+            rows, id, assignment, outcome = self.read_list(session, name, list)
         else:
             rows, assignment = open_source(session, source), Assignment(str(treatment), str(control))
             if as_of:
-                rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=True)
+                rows, id = history.with_features(session, name, rows, id, as_of, fitting=True)
         assignment = replace(assignment, strata=strata, cluster=cluster, observational=observational)
         assignment = assignment.with_chance(rows, propensity)
         campaign = read_campaign(session, rows, id, assignment, str(outcome), also=several(also), arms=several(arm))
@@ -143,7 +127,7 @@ class Uplift:
             as_of (YYYY-MM-DD): Join features from the purchases before this day. With no source, score every customer.
         """
         from liftdb.inputs.sources import open_source
-        from liftdb.uplift import experiment, policy
+        from liftdb.uplift import experiment, history, policy
         from liftdb.uplift.score import score
 
         session = self.store.session
@@ -151,7 +135,7 @@ class Uplift:
         rows = None if source is None else open_source(session, source)
         if as_of:
             id = id or (rows.find(fitted.id) if rows else None)
-            rows, id = self.history.with_features(session, name, rows, id, as_of, fitting=False)
+            rows, id = history.with_features(session, name, rows, id, as_of, fitting=False)
         if rows is None:
             raise InputError("Give the customers with --from, or score all that the warehouse knows with --as-of.")
         score(session, fitted, rows, id)
@@ -254,10 +238,10 @@ class Uplift:
         """
         import pandas as pd
 
-        from liftdb.uplift import experiment
+        from liftdb.uplift import experiment, history
 
         session = self.store.session
         arms = experiment.load(session, name).arms
         experiment.drop(session, name)
-        self.history.forget_features(session, name)
+        history.forget_features(session, name)
         return pd.DataFrame({"Experiment": name, "Arm": arms})

@@ -1,59 +1,75 @@
 {# A control group against everyone else, in revenue net of refunds. #}
 {% from "lib/control.sql" import is_drawn %}
+{% from "purchases/reading.sql" import is_purchase %}
+{% set millionths = "(1e6 * amount)::bigint" %}{# Whole numbers add up alike in any order. #}
 
 {% macro stored(group) %}
-select through, sales from _liftdb.control_results where number = {{ group.number }}
+select through, stamp from _liftdb.control_results where number = {{ group.number }}
 {% endmacro %}
 
-{% macro sales(sales, group, month) %}
-select count(*) from {{ sales }} where day between {{ group.since | literal }} and {{ month.last_day | literal }}
-{% endmacro %}
-
-{# One row per customer: their spend while they counted, and in the year before. A new customer counts from the day
-   after their first purchase, which no mailing to customers can have caused. #}
-{% macro spends(sales, since, through) %}
+{# One row per customer: the day from which they count, their spend in the year before it, and their draw. A new
+   customer counts from the day after their first purchase, which no mailing to customers can have caused. #}
+{% macro customers(sales, since, group) %}
 {% set days_before = 365 %}
 with entries as (
-    select customer_id, greatest(min(day) + 1, {{ since | literal }}) as entry from {{ sales }} where is_purchase
-    group by customer_id having entry <= {{ through | literal }}
+    select customer, greatest(min(day) + 1, {{ since | literal }}) as entry
+    from {{ sales }} where {{ is_purchase }} group by customer
+),
+summed as (
+    select customer, entry,
+        coalesce(sum({{ millionths }}) filter (entry - day between 1 and {{ days_before }}), 0) / 1e6 as earlier
+    from {{ sales }} join entries using (customer)
+    group by customer, entry
 )
-select customer_id, entry > {{ since | literal }} as is_new,
-    coalesce(sum(amount::decimal(38, 6)) filter (day between entry and {{ through | literal }}), 0)::double as spend,
-    coalesce(sum(amount::decimal(38, 6)) filter (entry - day between 1 and {{ days_before }}), 0)::double as earlier
-from {{ sales }} join entries using (customer_id)
-group by customer_id, entry
+select summed.*, entry > {{ since | literal }} as is_new, {{ is_drawn("customer_id", group) }} as held_out
+from summed join _liftdb.customer_numbers using (customer)
 {% endmacro %}
 
-{# Each spend less what the earlier one foretold (CUPED). New customers have a line of their own. The lines are fitted
-   to everyone, blind to the draw. #}
-{% macro foretold(spends) %}
-select *, avg(spend) over kind + coalesce(nullif(regr_slope(spend, earlier) over kind, 'nan'), 0) * (earlier - avg(earlier) over kind) as foretold
-from {{ spends }} window kind as (partition by is_new)
+{# The sales that count. #}
+{% macro counted(sales, customers, since) %}
+select customer, day, {{ millionths }} as millionths
+from {{ sales }} join {{ customers }} using (customer)
+where day >= {{ since | literal }} and day >= entry
 {% endmacro %}
 
-{% macro adjusted(spends, group) %}
-select {{ is_drawn("customer_id", group) }} as held_out, round(spend - foretold, 6) as adjusted from ({{ foretold(spends) }})
+{# Each spend up to a day, and the same less what the earlier one foretold (CUPED). New customers have a line of their
+   own. The lines are fitted to everyone, blind to the draw. #}
+{% macro adjusted(customers, counted, through) %}
+with spends as materialized (
+    select is_new, held_out, earlier, coalesce(millionths, 0) / 1e6 as spend
+    from {{ customers }} left join (
+        select customer, sum(millionths) as millionths
+        from {{ counted }} where day <= {{ through | literal }} group by customer
+    ) using (customer)
+    where entry <= {{ through | literal }}
+),
+lines as (
+    select is_new, avg(spend) as usual, avg(earlier) as usual_earlier,
+        coalesce(nullif(regr_slope(spend, earlier), 'nan'), 0) as slope
+    from spends group by is_new
+)
+select held_out, spend, round(spend - usual - slope * (earlier - usual_earlier), 6) as adjusted
+from spends join lines using (is_new)
 {% endmacro %}
 
-{% macro spread(spends) %}
-select count(*), coalesce(avg(spend), 0), coalesce(var_samp(spend - foretold), 0) from ({{ foretold(spends) }})
+{% macro spread(adjusted) %}
+select count(*), coalesce(avg(spend), 0), coalesce(var_samp(adjusted), 0) from {{ adjusted }}
 {% endmacro %}
 
 {# `largest_share` is the part of the effect's variance that a few customers make. #}
 {% macro effect(adjusted) %}
 {% set few = 5 %}
-with parts as (
-    select pow((adjusted - avg(adjusted) over arm) / count(*) over arm, 2) as part from {{ adjusted }} window arm as (partition by held_out)
-)
+with arms as (select held_out, avg(adjusted) as mean, count(*) as size from {{ adjusted }} group by held_out),
+parts as (select pow((adjusted - mean) / size, 2) as part from {{ adjusted }} join arms using (held_out))
 select Treated as customers, Control as held_out, Effect as effect, Low as low, High as high,
     {{ lib.ratio("(select sum(part) from (from parts order by part desc limit %d))" % few, "(select sum(part) from parts)") }} as largest_share
 from experiment_effect('{{ adjusted }}', not held_out, adjusted)
 {% endmacro %}
 
-{% macro save(group, month, sales, found) %}
+{% macro save(group, month, stamp, found) %}
 delete from _liftdb.control_results where number = {{ group.number }} and through = {{ month.last_day | literal }};
 insert into _liftdb.control_results by name
-select {{ group.number }} as number, {{ month.last_day | literal }} as through, {{ sales }} as sales,
+select {{ group.number }} as number, {{ month.last_day | literal }} as through, {{ stamp }} as stamp,
     (select erased from _liftdb.control_groups where number = {{ group.number }}) as erased, *
 from {{ found }};
 {% endmacro %}

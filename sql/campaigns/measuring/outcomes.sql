@@ -1,30 +1,38 @@
 {# What each member of a list did. An outcome is a row of (customer_id, category, converted, spend, revenue, net_revenue,
    sales) for each of the list's rows. A row with no category stands for all of the list's `categories`. #}
 {% from "lib/lists.sql" import rows_of %}
+{% from "purchases/calendar.sql" import within %}
+{% from "purchases/reading.sql" import is_purchase %}
 
 {% macro total(amount, condition="true") %}coalesce(sum({{ amount }}::decimal(38, 6)) filter ({{ condition }}), 0)::double{% endmacro %}
 
 {# From the transactions in its window. Revenue is on any category, since an offer may only move spending. #}
 {% macro of_sales(list, categories, sales, has_amounts) %}
-with members as materialized (select customer_id, category from {{ rows_of("list_members", list.name) }}),
+with members as materialized (
+    select customer_id, category, customer
+    from {{ rows_of("list_members", list.name) }} left join _liftdb.customer_numbers using (customer_id)
+),
 own as materialized (
-    from {{ sales }} semi join members using (customer_id)
-    where day between {{ list.window.first_day | literal }} and {{ list.window.last_day | literal }}
+    select customer, category, amount, {{ is_purchase }} as is_purchase
+    from {{ sales.rows }} semi join members using (customer) left join {{ sales.categories }} using (category_number)
+    where {{ within(list.window) }}
 ),
 customers as (
-    select customer_id, {{ total("amount", "is_purchase") }} as revenue, {{ total("amount") }} as net_revenue, count(*) as sales
-    from own group by customer_id
+    select customer, {{ total("amount", "is_purchase") }} as revenue, {{ total("amount") }} as net_revenue,
+        count(*) as sales
+    from own group by customer
 ),
 bought as (
-    select customer_id, category, {{ total("amount") }} as spend from own where is_purchase and category is not null
-    group by customer_id, category
+    select customer, category, {{ total("amount") }} as spend from own where is_purchase and category is not null
+    group by customer, category
     union all
-    select customer_id, null, {{ total("amount") }} from own
-    where is_purchase and category in (select unnest({{ categories | literal }}::varchar[]) union select category from members)
-    group by customer_id
+    select customer, null, {{ total("amount") }} from own
+    where is_purchase
+        and category in (select unnest({{ categories | literal }}::varchar[]) union select category from members)
+    group by customer
 )
 select m.customer_id, m.category,
-    case when b.customer_id is null then {{ list.target.if_not_bought }} else {{ list.target.if_bought }} end as converted,
+    case when b.customer is null then {{ list.target.if_not_bought }} else {{ list.target.if_bought }} end as converted,
     {% if has_amounts -%}
     coalesce(b.spend, 0) as spend, coalesce(c.revenue, 0) as revenue, coalesce(c.net_revenue, 0) as net_revenue,
     {%- else -%}
@@ -32,8 +40,8 @@ select m.customer_id, m.category,
     {%- endif %}
     coalesce(c.sales, 0) as sales
 from members m
-    left join bought b on b.customer_id = m.customer_id and b.category is not distinct from m.category
-    left join customers c on c.customer_id = m.customer_id
+    left join bought b on b.customer = m.customer and b.category is not distinct from m.category
+    left join customers c on c.customer = m.customer
 {% endmacro %}
 
 {# From the outcomes that a check of its period saved, for the categories that have them. #}
@@ -51,34 +59,32 @@ where exists (
 )
 {% endmacro %}
 
-{# How the outcomes differ from the stored ones: the rows that late data explains, and those that it does not.
-   A list whose transactions were never counted takes any growth for late data, unless most of its buyers have it. #}
-{% macro news(list, outcomes) %}
-{% set cent = 0.005 %}
-with compared as (
-    select m.sales as old_sales, o.sales as new_sales, m.converted is null as is_first_news,
-        {{ "false" if list.outcome else "coalesce(o.converted != m.converted, false)" }} as has_turned,
-        o.converted = {{ list.target.if_bought }} as has_bought, coalesce(o.revenue - m.revenue, 0) as added, o.revenue > 0 as has_spent
-    from {{ rows_of("list_members", list.name) }} m
-        join {{ outcomes }} o on o.customer_id = m.customer_id and o.category is not distinct from m.category
-),
-judged as (
-    select *, is_first_news or has_turned or abs(added) > {{ cent }} or coalesce(new_sales != old_sales, false) as is_changed,
-        added < -{{ cent }} or has_turned and not has_bought or coalesce(new_sales <= old_sales, false) as is_no_growth
-    from compared
-)
-select count(*) filter (is_changed and not is_no_growth), count(*) filter (is_changed and is_no_growth)
-    + case when 2 * count(*) filter (old_sales is null and added > {{ cent }}) > count(*) filter (has_spent) then 1 else 0 end
-from judged
+{# The categories that count for any of a list's rows. #}
+{% macro categories(name, categories) %}
+select distinct unnest(case when category is null then {{ categories | literal }}::varchar[] else [category] end)
+from (select distinct category from {{ rows_of("list_members", name) }})
 {% endmacro %}
 
-{% macro save(list, outcomes) %}
+{# Whether any member's outcome is not the stored one. A figure that was never stored is no difference. #}
+{% macro differ(list, outcomes) %}
+{% set cent = 0.005 %}
+select coalesce(bool_or(
+    {% if not list.outcome %}o.converted is distinct from m.converted or {% endif -%}
+    abs(o.revenue - m.revenue) > {{ cent }} or abs(o.net_revenue - m.net_revenue) > {{ cent }} or o.sales != m.sales
+        {%- if not list.outcome %} or abs(o.spend - m.spend) > {{ cent }}{% endif %}
+), false)
+from {{ rows_of("list_members", list.name) }} m
+    join {{ outcomes }} o on o.customer_id = m.customer_id and o.category is not distinct from m.category
+{% endmacro %}
+
+{% macro save(list, outcomes, stamp) %}
 update _liftdb.list_members m
 set {% if not list.outcome %}converted = o.converted, {% endif -%}
     {% if list.target.is_amount and not list.outcome or list.kind == "plan" %}spend = o.spend, {% endif -%}
     revenue = o.revenue, net_revenue = o.net_revenue, sales = o.sales
 from {{ outcomes }} o
 where m.list = {{ list.name | literal }} and o.customer_id = m.customer_id and o.category is not distinct from m.category;
-update _liftdb.lists set is_measured = true, hindrance = null where list = {{ list.name | literal }};
+update _liftdb.lists set is_measured = true, hindrance = null, stamp = {{ stamp | literal }}
+where list = {{ list.name | literal }};
 delete from _liftdb.list_progress where list = {{ list.name | literal }};
 {% endmacro %}

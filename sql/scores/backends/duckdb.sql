@@ -2,11 +2,13 @@
 {% import "scores/scoring.sql" as scoring %}
 
 {% macro batch(rows, categories) %}
-from {{ rows }} {% if categories %}where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}{% endif %}
+from {{ rows }} where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}
 {% endmacro %}
 
-{% macro rank(rows) %}
-{{ scoring.rank("(select * exclude (category) from " ~ rows ~ ")") }}
+{% macro rank(rows, sizes, segments) %}
+{% set own %}(from {{ rows }}
+    where segment between {{ segments | min | default(0) }} and {{ segments | max | default(0) }}){% endset %}
+{{ scoring.rank(own, sizes, is_one_segment=segments | length == 1) }}
 {% endmacro %}
 
 {% macro append(table, rows, period=none, order=none) %}

@@ -30,24 +30,35 @@ group by segment
 
 {# What a part must know of the others to rank its own rows: how many come before, and how many later ones tie with its last. #}
 {% macro offsets(edges) %}
-select e.part, e.segment, e.bottom, sum(other.customers)::integer as size,
+select e.part, e.segment, e.bottom, e.customers as size,
     coalesce(sum(other.customers) filter (other.part < e.part), 0)::integer as before,
     coalesce(sum(other.at_top) filter (other.part > e.part and other.top = e.bottom), 0)::integer as tied_after
 from {{ edges }} e join {{ edges }} other using (segment)
-group by e.part, e.segment, e.bottom
+group by e.part, e.segment, e.bottom, e.customers
 {% endmacro %}
 
 {# One part's own ranking, moved to its place in the whole segment. #}
 {% macro rank_part(rows, part, offsets) %}
 select own.* replace (
-    rank + before as rank, reached + before + case when raw_score = bottom then tied_after else 0 end as reached,
-    offsets.size as size
+    rank + before as rank, reached + before + case when raw_score = bottom then tied_after else 0 end as reached
 )
-from ({{ scoring.rank(rows) }}) own join (from {{ offsets }} where part = {{ part }}) offsets using (segment)
+from ({{ scoring.rank(rows, "(select segment, size from %s where part = %d)" % (offsets, part)) }}) own
+    join (from {{ offsets }} where part = {{ part }}) offsets using (segment)
 {% endmacro %}
 
 {% macro with_names(scores, segments) %}
-select scores.*, market, category from {{ scores }} scores join {{ segments }} using (segment)
+select scores.* rename (customer as customer_id), market, category
+from {{ scores }} scores join {{ segments }} using (segment)
+{% endmacro %}
+
+{# The files that the views read call the key customer_id. #}
+{% macro with_ids(rows) %}
+select * rename (customer as customer_id) from {{ rows }}
+{% endmacro %}
+
+{# Rows of the warehouse, with the id for their key. #}
+{% macro by_id(rows) %}
+select own.* replace (customer_id as customer) from {{ rows }} own join _liftdb.customer_numbers using (customer)
 {% endmacro %}
 
 {# The outcomes of just the categories in one part of the scores. #}

@@ -1,9 +1,10 @@
 {# The stored record of a published period's check. #}
 
 {# Mark as checked the segments whose outcomes are in, and return all that are so marked. With no `categories`, all are in. #}
-{% macro mark(tables, period, volume, categories) %}
+{% macro mark(tables, period, feed, categories) %}
 {% set these = "period = " ~ period.first_day | literal %}
-update {{ tables }}.score_periods set checked_volume = {{ volume }} where {{ these }};
+update {{ tables }}.score_periods set checked_volume = {{ feed.volume }}, checked_stamp = {{ feed.stamp | literal }}
+where {{ these }};
 {% if categories is not none %}{% set these = these ~ " and list_contains(" ~ categories | literal ~ "::varchar[], category)" %}{% endif %}
 update {{ tables }}.segments set is_checked = true where {{ these }};
 delete from {{ tables }}.outcomes where {{ these }};

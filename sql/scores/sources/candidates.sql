@@ -19,7 +19,7 @@ select count(distinct customer_id), count(distinct market), count(distinct categ
 select inputs.* from {{ candidates }}
 {% endmacro %}
 
-{# Every category in the user's table. #}
-{% macro categories(rows, column) %}
-select distinct {{ lib.text(column | ident) if column else "'all'" }} as found from {{ rows }} order by found
+{# Every category in the user's table. `value` is the SQL of a row's. #}
+{% macro categories(rows, value) %}
+select distinct {{ lib.text(value) if value else "'all'" }} as found from {{ rows }} order by found
 {% endmacro %}

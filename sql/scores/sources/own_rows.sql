@@ -11,7 +11,7 @@
 {# The rows, renamed and cast once. `inputs` holds the features or, without any, the raw score. #}
 {% macro read(rows, people, setup) %}
 {% set customer = lib.text("r." ~ setup.customer | ident) %}
-{% set category = lib.text("r." ~ setup.category | ident) if setup.category else "'all'" %}
+{% set category = lib.text("r._liftdb_category") if setup.category else "'all'" %}
 {% set market = "m.market" if setup.market_in_customers else lib.text("r." ~ setup.market | ident) if setup.market else "'all'" %}
 select {{ period_of(day_of("r._liftdb_date", setup), setup) }} as period, {{ lib.text("r._liftdb_date") }} as given_period,
     {{ customer }} as customer_id, {{ category }} as category, coalesce({{ market }}, 'unknown') as market,
@@ -23,7 +23,10 @@ select {{ period_of(day_of("r._liftdb_date", setup), setup) }} as period, {{ lib
         {% if not setup.feature_columns %}RawScore := r.RawScore::double
         {%- else %}{% if setup.market %}Market := {{ market }}, {% endif %}CategoryCode := {{ category }}{% endif %}
     ) as inputs
-from (select *, {{ setup.date_value }} as _liftdb_date from {{ kept(rows, setup) }}) r
+from (
+    select *, {{ setup.date_value }} as _liftdb_date, {{ setup.category_value or "null" }} as _liftdb_category
+    from {{ kept(rows, setup) }}
+) r
     {% if setup.market_in_customers %}left join {{ people }} m on m.customer_id = {{ customer }}{% endif %}
 {% endmacro %}
 
@@ -75,7 +78,7 @@ where period = {{ period.first_day | literal }} {% if only %}and list_contains({
 {% endmacro %}
 
 {% macro candidates(rows, segments) %}
-select segment, customer_id, category, null::integer as past_purchases, null::date as last_purchase, inputs
+select segment, customer, place, category, null::integer as past_purchases, null::date as last_purchase, inputs
 from {{ rows }} join {{ segments }} using (market, category)
 {% endmacro %}
 

@@ -1,8 +1,8 @@
 -- One row per published period, known by its first day. Version 0 stands for the user's own raw scores.
--- `checked_volume` is how much data the period had when it was checked: more means late data.
+-- `checked_volume` and `checked_stamp` say how many rows, and which, the period had when it was checked.
 create table {{ tables }}.score_periods (
     period date not null, version integer not null, audience varchar not null,
-    published_at timestamp not null, data_through date, checked_volume bigint
+    published_at timestamp not null, data_through date, checked_volume bigint, checked_stamp bigint
 );
 
 -- One row per published period, market and category: what its promise rests on.
@@ -20,14 +20,14 @@ create table {{ tables }}.segments (
 -- One row per period, segment and customer. `reached` counts the segment's customers scored this or more.
 -- Rows are written in rank order, so they compress well and a segment's rows lie together.
 create table {{ tables }}.scores (
-    period date, segment integer, customer_id varchar,
+    period date, segment integer, customer integer,
     raw_score double, probability double, rank integer, reached integer,
     lift_score double, lift_floor double, past_purchases integer, last_purchase date
 );
 
 -- One row per checked period, customer and category that was bought, or whose outcome is unknown. No row means no
 -- purchase, so that recording a period's outcomes never rewrites its scores.
-create table {{ tables }}.outcomes (period date, category varchar, customer_id varchar, outcome integer, spend double);
+create table {{ tables }}.outcomes (period date, category varchar, customer integer, outcome integer, spend double);
 
 -- The user's customer table as it was when the current period was published. It gains that table's columns.
-create table {{ tables }}.customers (customer_id varchar);
+create table {{ tables }}.customers (customer integer);

@@ -1,7 +1,5 @@
-{% from "lib/scores.sql" import about, about_scores, month_of, score_columns, stored %}
+{% from "lib/scores.sql" import about, about_scores, beside, month_of, score_columns, stored %}
 {% from "lib/forecast.sql" import row_columns %}
-{% import "lib/suppression.sql" as suppression %}
-{% import "lib/control.sql" as control %}
 {% set current = score_set.setting("current_period") %}
 {% set parquet = {current: (score_set.setting("parquet") or {}).get(current, {})} %}
 {% set own_columns, later = score_set.setting("customer_columns") or [], {} %}
@@ -20,11 +18,13 @@ select {{ month_of("s.period", score_set) }}, s.customer_id as CustomerId, s.mar
     {% set name = "Score" ~ name if name | lower in own_columns | map("lower") else name -%}
     {{ expression }} as {{ name }}{{ meanings.update({name: meaning}) or "" }}
     {%- endfor %}
-from (from {{ stored(score_set.tables, "scores", parquet) }} join {{ score_set.tables }}.segments using (period, segment)) s
-    {% if own_columns %}left join {{ stored(score_set.tables, "customers", parquet) }} c using (customer_id){% endif %}
+from (
+    from {{ stored(score_set.tables, "scores", parquet, score_set.session) }}
+        join {{ score_set.tables }}.segments using (period, segment)
+) s
+    {% if own_columns %}{{ beside(score_set.tables, "customers", parquet, "c") }}{% endif %}
 where s.period = (select max(period) from {{ score_set.tables }}.score_periods)
-    and not {{ suppression.shown("s.customer_id", score_set.session) }}
-    and not {{ control.shown("s.customer_id", score_set.session) }};
+    and not s.is_suppressed and not s.in_control_group;
 
 {{ lib.comments("CustomerScores",
     "One row per customer and category, for the current period, less the suppressed and the control group.", dict(

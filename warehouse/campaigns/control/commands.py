@@ -1,5 +1,6 @@
 """The standing control group: `db.control`."""
 
+import logging
 from typing import TYPE_CHECKING
 
 from liftdb.workflow import workflow
@@ -8,6 +9,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from liftdb.store.store import Store
+
+log = logging.getLogger(__name__)
 
 
 class Control:
@@ -23,15 +26,17 @@ class Control:
             on (YYYY-MM-DD): Its first day. By default, today.
         """
         from liftdb.campaigns.control.group import start_group
-        from liftdb.campaigns.control.results import renew_control_results, vet_first_day
+        from liftdb.campaigns.control.results import renew_control_results, revenue, vet_first_day
         from liftdb.campaigns.control.sizing import smallest_effects
+        from liftdb.campaigns.measuring.measure import Measurer
         from liftdb.uplift.policy import renew_policies
 
-        group = start_group(self.store.session, share, on)
-        vet_first_day(self.store.session, group)
-        renew_control_results(self.store.session)
+        group, measurer = start_group(self.store.session, share, on), Measurer(self.store.session)
+        if guards := revenue(measurer):
+            vet_first_day(guards.calendar, group)
+        renew_control_results(measurer)
         renew_policies(self.store.session)
-        return smallest_effects(self.store.session, group)
+        return smallest_effects(guards.purchases if guards else None, group)
 
     @workflow("control end", call="end_control")
     def end(self, *, on: str | None = None) -> "pd.DataFrame":
@@ -42,11 +47,12 @@ class Control:
         """
         from liftdb.campaigns.control.group import end_group
         from liftdb.campaigns.control.results import renew_control_results, show_control_results
+        from liftdb.campaigns.measuring.measure import Measurer
         from liftdb.uplift.policy import renew_policies
 
         end_group(self.store.session, on)
         renew_policies(self.store.session)
-        renew_control_results(self.store.session)
+        renew_control_results(Measurer(self.store.session))
         return show_control_results(self.store.session)
 
     @workflow("control results", call="control_results")
@@ -58,10 +64,18 @@ class Control:
             force: Measure although the purchases look odd.
         """
         from liftdb.campaigns.control.group import stored_groups
-        from liftdb.campaigns.control.results import renew_control_results, show_control_results
+        from liftdb.campaigns.control.results import (
+            NO_AMOUNTS,
+            renew_control_results,
+            set_with_amounts,
+            show_control_results,
+        )
+        from liftdb.campaigns.measuring.measure import Measurer
         from liftdb.sql import InputError
 
         if not stored_groups(self.store.session):
             raise InputError("There is no control group. `liftdb control start` sets one aside.")
-        renew_control_results(self.store.session, recount=recount, force=force, explain=True)
+        if not set_with_amounts(self.store.session):
+            log.warning(NO_AMOUNTS)
+        renew_control_results(Measurer(self.store.session, force, recount))
         return show_control_results(self.store.session)

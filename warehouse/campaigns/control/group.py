@@ -7,16 +7,16 @@ import secrets
 from dataclasses import dataclass
 
 from liftdb.campaigns.window import Window
+from liftdb.purchases.guards import COLLAPSE, FEWEST_EXPECTED
 from liftdb.purchases.ids import scored_or_listed
-from liftdb.scores.guards import COLLAPSE, FEWEST_EXPECTED
-from liftdb.scores.published import stored_setup
-from liftdb.scores.sets import sets_in_use
-from liftdb.scores.sources.source import named_table
+from liftdb.purchases.reading import named_table
 from liftdb.sql import InputError, listing
 from liftdb.store.clock import today
 from liftdb.store.relations import Relation
+from liftdb.store.score_sets import sets_in_use
 from liftdb.store.session import Session
 from liftdb.terms.periods import parse_day
+from liftdb.terms.setup import stored_setup
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""What everything that was sent has added, month by month. A month's result is a record, as a list's is."""
+"""What everything that was sent has added, month by month. A month is measured again when its purchases change."""
 
 import datetime
 import logging
@@ -6,15 +6,17 @@ import logging
 import pandas as pd
 
 from liftdb.campaigns.control.group import Group, stored_groups
-from liftdb.campaigns.measuring.ledger import Ledger
-from liftdb.campaigns.window import Window, has_purchases
-from liftdb.scores.published import stored_setup
-from liftdb.scores.sets import sets_in_use
+from liftdb.campaigns.measuring.measure import Measurer, warn_of_gap
+from liftdb.purchases.calendar import Calendar, Span
+from liftdb.purchases.guards import Guards
+from liftdb.purchases.purchases import Purchases
+from liftdb.purchases.shared_ids import without_shared_ids
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import has_purchases, stored_setup
 
 log = logging.getLogger(__name__)
 NO_AMOUNTS = "The control group is measured by revenue, so it needs a score set of --transactions with --amount."
@@ -24,38 +26,31 @@ def set_with_amounts(session: Session) -> ScoreSet | None:
     return next((each for each in sets_in_use(session) if has_purchases(each) and stored_setup(each).amount), None)
 
 
-def vet_first_day(session: Session, group: Group) -> None:
+def vet_first_day(calendar: Calendar, group: Group) -> None:
     """A group that is drawn today was kept from nothing in the days that are already loaded."""
-    if not (score_set := set_with_amounts(session)):
-        return
-    ledger = Ledger(score_set, stored_setup(score_set))
-    if group.since < ledger.first_day:
-        raise InputError(f"--on {group.since} is before the first purchase, on {ledger.first_day}.")
-    if group.since < ledger.last_day:
+    if group.since < calendar.first_day:
+        raise InputError(f"--on {group.since} is before the first purchase, on {calendar.first_day}.")
+    if group.since < calendar.last_day:
         log.warning(
             "The purchases through %s are already in, and the group is drawn only now. Whatever was sent since %s "
-            "reached it too, so its results will miss what that added.", ledger.last_day, group.since
+            "reached it too, so its results will miss what that added.", calendar.last_day, group.since
         )  # fmt: skip
 
 
-def renew_control_results(
-    session: Session,
-    *,
-    recount: bool = False,
-    force: bool = False,
-    explain: bool = False,
-    after_refresh_of: ScoreSet | None = None,
-) -> None:
-    """With `explain`, say why there is nothing to measure. A refresh of any other set leaves the results alone."""
-    groups, score_set = stored_groups(session), set_with_amounts(session)
-    if not score_set and explain:
-        log.warning(NO_AMOUNTS)
-    if not groups or not score_set or after_refresh_of not in (None, score_set):
+def revenue(measurer: Measurer) -> Guards | None:
+    """Return the purchases that measure the control group, if any set has amounts."""
+    score_set = set_with_amounts(measurer.session)
+    return measurer.guards(score_set, stored_setup(score_set)) if score_set else None
+
+
+def renew_control_results(measurer: Measurer) -> None:
+    session = measurer.session
+    if not (groups := stored_groups(session)) or not (guards := revenue(measurer)):
         return
-    ledger = Ledger(score_set, stored_setup(score_set))
     for group in groups:
-        hindrance = _measure(ledger, group, recount=recount, force=force)
-        if hindrance and recount:
+        with session.scope():
+            hindrance = _measure(guards, group, recount=measurer.recount, force=measurer.force)
+        if hindrance and measurer.recount:
             raise InputError(f"The control group cannot be counted again, so nothing was changed. {hindrance}")
         if hindrance:
             log.warning("The results of the control group of %s stay as they were. %s", group.since, hindrance)
@@ -67,41 +62,60 @@ def show_control_results(session: Session) -> pd.DataFrame:
         return session.frame("campaigns/control/results.show")
 
 
-def _measure(ledger: Ledger, group: Group, *, recount: bool, force: bool) -> str | None:
-    """Store each month that is new or has late purchases. Return why the data could not be used, if it could not."""
-    session, months = ledger.session, _months(group, ledger)
-    stored = dict(session.rows("campaigns/control/results.stored", group=group))
-    if months and ledger.first_day > group.since:
+def _measure(guards: Guards, group: Group, *, recount: bool, force: bool) -> str | None:
+    """Store each month that is new or has changed. Return why the data could not be used, if it could not."""
+    session, calendar = guards.purchases.session, guards.calendar
+    months, stored = _months(group, calendar), dict(session.rows("campaigns/control/results.stored", group=group))
+    if months and calendar.first_day > group.since:
         is_done = group.until in stored and not recount
-        return None if is_done else f"The purchases start on {ledger.first_day}, after the group did."
+        return None if is_done else f"The purchases start on {calendar.first_day}, after the group did."
+    spends = None
     for month in months:
-        if not ledger.covers(month):
+        if not calendar.covers(month):
             is_last = month is months[-1] or (month.last_day in stored and not recount)
             return None if is_last else f"The purchases from {month.first_day} to {month.last_day} are not all in."
-        sales = session.value("campaigns/control/results.sales", sales=ledger.sales, group=group, month=month)
-        if sales <= stored.get(month.last_day, -1) and not recount:
+        stamp = calendar.stamp(Span(group.since, (month.last_day - group.since).days + 1))
+        if stamp == stored.get(month.last_day) and not recount:
             continue
-        if doubt := ledger.doubt_about(month):
+        if doubt := guards.doubt_about(month):
             if not force:
                 return f"{doubt} Load the right data, or give `liftdb control results` --force."
             log.warning("The control group is measured all the same. %s", doubt)
-        ledger.warn_of_gap(month, "the control group", "control results")
+        warn_of_gap(calendar, month, "the control group", "control results")
+        spends = spends or Spends(guards.purchases, group.since, group)
         with session.scope():
-            found = group_effect(session, ledger.sales, group, month.last_day)
-            session.run("campaigns/control/results.save", group=group, month=month, sales=sales, found=found)
+            found = spends.effect(month.last_day)
+            session.run("campaigns/control/results.save", group=group, month=month, stamp=stamp, found=found)
     return None
 
 
-def _months(group: Group, ledger: Ledger) -> list[Window]:
+def _months(group: Group, calendar: Calendar) -> list[Span]:
     """Return the group's days in each calendar month that the purchases reach."""
     end = group.until or datetime.date.max
-    months = Period.holding(group.since).through(Period.holding(min(end, ledger.last_day)))
+    months = Period.holding(group.since).through(Period.holding(min(end, calendar.last_day)))
     spans = [(max(month.first_day, group.since), min(month.last_day, end)) for month in months]
-    return [Window(first, (last - first).days + 1, is_dated=True) for first, last in spans]
+    return [Span(first, (last - first).days + 1) for first, last in spans]
 
 
-def group_effect(session: Session, sales: Relation | str, group: Group, through: datetime.date) -> Relation:
-    spends = session.keep("campaigns/control/results.spends", sales=sales, since=group.since, through=through)
-    adjusted = session.keep("campaigns/control/results.adjusted", spends=spends, group=group)
-    with session.public_views():
-        return session.keep("campaigns/control/results.effect", adjusted=adjusted)
+class Spends:
+    """What each customer spent from a day on. An id that stands for many people is no customer."""
+
+    def __init__(self, purchases: Purchases, since: datetime.date, group: Group) -> None:
+        self.session, self.sales = purchases.session, without_shared_ids(purchases)
+        self.customers = self.session.keep(
+            "campaigns/control/results.customers", sales=self.sales, since=since, group=group
+        )
+        self.counted = self.session.keep(
+            "campaigns/control/results.counted", sales=self.sales, customers=self.customers, since=since
+        )
+
+    def adjusted(self, through: datetime.date) -> Relation:
+        """Return each customer's spend up to a day, and the same less what their earlier spend foretold."""
+        return self.session.keep(
+            "campaigns/control/results.adjusted", customers=self.customers, counted=self.counted, through=through
+        )
+
+    def effect(self, through: datetime.date) -> Relation:
+        adjusted = self.adjusted(through)
+        with self.session.public_views():
+            return self.session.keep("campaigns/control/results.effect", adjusted=adjusted)

@@ -7,10 +7,8 @@ from statistics import NormalDist
 import pandas as pd
 
 from liftdb.campaigns.control.group import Group
-from liftdb.campaigns.control.results import NO_AMOUNTS, set_with_amounts
-from liftdb.campaigns.measuring.ledger import Ledger
-from liftdb.scores.published import stored_setup
-from liftdb.store.session import Session
+from liftdb.campaigns.control.results import NO_AMOUNTS, Spends
+from liftdb.purchases.purchases import Purchases
 from liftdb.terms.periods import DAY
 
 log = logging.getLogger(__name__)
@@ -20,27 +18,25 @@ STANDARD_ERRORS = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)  # Fou
 COLUMNS = ["Since", "Months", "Customers", "HeldOut", "DetectableEffect", "DetectableShare"]
 
 
-def smallest_effects(session: Session, group: Group) -> pd.DataFrame:
+def smallest_effects(purchases: Purchases | None, group: Group) -> pd.DataFrame:
     """Try the group on the latest days before it, and on a third of them.
 
     The variance of d days' spend is taken to be a * d + b * d * d: luck, and lasting differences between customers.
     """
     unknown = pd.DataFrame({"Since": group.since, "Months": MONTHS}).reindex(columns=COLUMNS)
-    if not (score_set := set_with_amounts(session)):
+    if not purchases:
         log.warning(NO_AMOUNTS)
         return unknown
-    ledger = Ledger(score_set, stored_setup(score_set))
-    end = min(ledger.last_whole_day, group.since - DAY)
-    long = min((end - ledger.first_day).days // 2, LONGEST_TRIAL)
+    end = min(purchases.calendar.last_whole_day, group.since - DAY)
+    long = min((end - purchases.calendar.first_day).days // 2, LONGEST_TRIAL)
     if long < SHORTEST_TRIAL:
         log.warning("There are too few days of purchases before %s to say what the group could show.", group.since)
         return unknown
     since, short = end - (long - 1) * DAY, long // 3
-    trials = []
+    spends, trials = Spends(purchases, since, group), []
     for length in (short, long):
-        through = since + (length - 1) * DAY
-        spends = session.keep("campaigns/control/results.spends", sales=ledger.sales, since=since, through=through)
-        trials += session.rows("campaigns/control/results.spread", spends=spends)
+        adjusted = spends.adjusted(through=since + (length - 1) * DAY)
+        trials += purchases.session.rows("campaigns/control/results.spread", adjusted=adjusted)
     (_, _, short_variance), (customers, mean, long_variance) = trials
     lasting = min(max((long_variance / long - short_variance / short) / (long - short), 0), long_variance / long**2)
     luck = long_variance / long - lasting * long

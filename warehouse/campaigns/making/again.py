@@ -10,7 +10,7 @@ from liftdb.campaigns.stored import StoredList
 from liftdb.dialect.statements import prepare_query
 from liftdb.inputs.sources import Source
 from liftdb.purchases.id_files import read_ids
-from liftdb.scores.published import current_period
+from liftdb.scores.public import current_period
 from liftdb.store.relations import Relation
 
 log = logging.getLogger(__name__)

@@ -7,17 +7,16 @@ from collections.abc import Iterator
 from liftdb.campaigns.making.eligible import Eligible
 from liftdb.campaigns.making.send import Send
 from liftdb.campaigns.measuring.figures import store_figures
-from liftdb.campaigns.measuring.ledger import Ledger
 from liftdb.campaigns.measuring.overlaps import arrive, naming_new_doubts
 from liftdb.campaigns.stored import StoredList, change_list, definition_now, stored_list
-from liftdb.campaigns.window import has_purchases
-from liftdb.scores.published import published_periods, stored_setup
-from liftdb.scores.run import open_run
-from liftdb.scores.sources.kinds import source_class
+from liftdb.purchases.engine import Engine
+from liftdb.purchases.purchases import Purchases
+from liftdb.scores.public import has_own_outcomes, published_periods
 from liftdb.store.clock import now
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.costs import cost_of_each, read_costs
+from liftdb.terms.setup import has_purchases, stored_setup
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +64,7 @@ def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: 
     with naming_new_doubts(session, name):
         arrive(session, name)
     store_figures(session, stored_list(session, name))
+    session.changes.listed.add(name)
 
 
 def reprice(send: Send, stored: StoredList) -> None:
@@ -95,11 +95,8 @@ def _is_over(send: Send) -> bool:
     if not score_set.is_set_up or score_set.session.setting("in_place"):
         return False
     if has_purchases(score_set):
-        return Ledger(score_set, stored_setup(score_set)).covers(send.window)
-    if not published or source_class(stored_setup(score_set)).brings_raw_scores:
-        return False
-    feed = open_run(score_set).source.feeds.get(send.period)
-    return bool(feed and feed.is_whole)
+        return Purchases(Engine(score_set.session), stored_setup(score_set)).calendar.covers(send.window)
+    return bool(published) and has_own_outcomes(score_set, send.period)
 
 
 @contextlib.contextmanager

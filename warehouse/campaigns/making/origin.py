@@ -9,9 +9,8 @@ import duckdb
 
 from liftdb.dialect.statements import Scan, scans_behind, tables_behind
 from liftdb.inputs.sources import Source
-from liftdb.scores.sets import sets_in_use
 from liftdb.sql import InputError, listing, render
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)

@@ -18,8 +18,7 @@ from liftdb.campaigns.making.send import Rules, Send, choice_digest, open_send, 
 from liftdb.campaigns.stored import scored_categories, stored_lists
 from liftdb.dialect.statements import prepare_query
 from liftdb.inputs.sources import Data, Source
-from liftdb.scores.published import current_period
-from liftdb.scores.sets import find_set
+from liftdb.scores.public import current_period, find_set
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session

@@ -5,16 +5,16 @@ import logging
 from liftdb.campaigns.making.freeze import freeze, reprice
 from liftdb.campaigns.making.send import Rules, open_send, reopen_send
 from liftdb.campaigns.stored import stored_lists
-from liftdb.campaigns.window import has_purchases
 from liftdb.inputs.sources import Data
 from liftdb.purchases.id_files import read_ids
 from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled
-from liftdb.scores.sets import find_set, sets_in_use
+from liftdb.scores.public import find_set
 from liftdb.sql import InputError
 from liftdb.store.clock import today
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period, parse_day
+from liftdb.terms.setup import has_purchases
 
 log = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from liftdb.campaigns.stored import StoredList
-from liftdb.campaigns.window import Window, has_purchases
+from liftdb.campaigns.window import Window
 from liftdb.inputs.sources import Data
-from liftdb.scores.published import current_period, stored_setup
-from liftdb.scores.sets import find_set
+from liftdb.scores.public import current_period, find_set
 from liftdb.sql import InputError, listing
 from liftdb.store.clock import today
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import has_purchases, stored_setup
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,32 @@
-"""Measure lists. Only data that passes the guards does, and after that only late purchases change the record."""
+"""Measure lists. A result follows the purchases, late or corrected, as long as they pass the guards."""
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from liftdb.campaigns.measuring.figures import store_figures
-from liftdb.campaigns.measuring.ledger import Ledger
 from liftdb.campaigns.measuring.progress import days_so_far, store_progress
-from liftdb.campaigns.stored import StoredList, change_list, scored_categories
-from liftdb.scores.backends.local import Local
-from liftdb.scores.guards import collapse
-from liftdb.scores.published import excluded_periods, published_periods
+from liftdb.campaigns.stored import StoredList, change_list, members_of, scored_categories
+from liftdb.purchases.calendar import Calendar, Span
+from liftdb.purchases.guards import Guards
+from liftdb.scores.public import doubt_about_outcomes, guarded_purchases, published_periods, recorded_outcomes
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup, stored_setup
 
 log = logging.getLogger(__name__)
+LONGEST_CLOSURE = 2  # Days. A shop may shut for the weekend.
 
 
 @dataclass(frozen=True)
 class Found:
-    """A list's outcomes as the data has them now, if it does, and any reason not to believe them."""
+    """A list's outcomes as the data has them now, if those are news, and any reason not to believe them."""
 
     outcomes: Relation | None
     doubt: str | None = None
+    stamp: int | None = None
 
 
 @dataclass
@@ -34,90 +36,108 @@ class Measurer:
     session: Session
     force: bool = False
     recount: bool = False
-    _ledgers: dict[str, Ledger] = field(default_factory=dict)
+    _guards: dict[tuple, Guards] = field(default_factory=dict)
 
     def measure(self, lists: Iterable[StoredList]) -> None:
         for stored in lists:
             if not stored.score_set or not stored.setup or stored.is_foreign:
                 continue
             try:
-                ledger = self.ledger(stored) if stored.counts_purchases else None
+                guards = self.guards_of(stored) if stored.counts_purchases else None
             except InputError as error:
                 self._hold_back(stored, f"Its purchases cannot be read as they were when it was made. {error}")
                 continue
             with self.session.scope():
-                found = self._in_purchases(stored, ledger) if ledger else self._in_checks(stored, stored.score_set)
-                self._take(stored, found, ledger)
+                found = self._in_purchases(stored, guards) if guards else self._in_checks(stored, stored.score_set)
+                self._take(stored, found)
 
-    def ledger(self, stored: StoredList) -> Ledger:
+    def guards(self, score_set: ScoreSet, setup: Setup) -> Guards:
+        """Return a setup's purchases inside their guards. Each table is read once in a command."""
+        if (key := (score_set.name, setup.reading, setup.calendar)) not in self._guards:
+            today = stored_setup(score_set) if score_set.is_set_up else setup
+            is_the_same = (today.reading, today.calendar) == key[1:]
+            # A market decides no outcome, so an old setup is read even if that column is gone.
+            self._guards[key] = guarded_purchases(score_set, today if is_the_same else replace(setup, market=None))
+        return self._guards[key]
+
+    def guards_of(self, stored: StoredList) -> Guards:
         assert stored.score_set and stored.setup
-        if (key := f"{stored.score_set.name} {stored.setup}") not in self._ledgers:
-            self._ledgers[key] = Ledger(stored.score_set, stored.setup)
-        return self._ledgers[key]
+        return self.guards(stored.score_set, stored.setup)
 
-    def _in_purchases(self, stored: StoredList, ledger: Ledger) -> Found:
-        categories = stored.categories or scored_categories(ledger.score_set, stored.period)
-        if not ledger.covers(stored.window):
-            return Found(None, None if stored.is_measured else self._look_early(stored, categories, ledger))
-        if stored.window.is_dated:
-            ledger.warn_of_gap(stored.window, f"the list {stored.name!r}", "list results")
+    def _in_purchases(self, stored: StoredList, guards: Guards) -> Found:
+        assert stored.score_set
+        purchases, window = guards.purchases, stored.window
+        categories = stored.categories or scored_categories(stored.score_set, stored.period)
+        if not guards.calendar.covers(window):
+            return Found(None, None if stored.is_measured else self._look_early(stored, categories, guards))
+        stamp = guards.calendar.stamp(window)
+        if stored.is_measured and stamp == stored.stamp and not self.recount:
+            return Found(None)
+        if window.is_dated:
+            warn_of_gap(guards.calendar, window, f"the list {stored.name!r}", "list results")
         outcomes = self.session.keep(
             "campaigns/measuring/outcomes.of_sales",
             list=stored,
             categories=categories,
-            sales=ledger.sales,
-            has_amounts=bool(ledger.setup.amount),
+            sales=purchases.sales,
+            has_amounts=bool(purchases.setup.amount),
         )
-        if not self._is_wanted(stored, outcomes):
+        if not self._is_news(stored, outcomes):
+            change_list(self.session, stored.name, stamp=stamp)
             return Found(None)
-        return Found(outcomes, ledger.doubt_about_list(stored, categories, stored.window))
+        return Found(outcomes, self._doubt_about(stored, categories, guards, window), stamp)
 
-    def _look_early(self, stored: StoredList, categories: Sequence[str], ledger: Ledger) -> str | None:
+    def _doubt_about(self, stored: StoredList, categories: Sequence[str], guards: Guards, span: Span) -> str | None:
+        listed = self.session.rows("campaigns/measuring/outcomes.categories", name=stored.name, categories=categories)
+        return (
+            guards.doubt_about(span)
+            or guards.lost_customers(members_of(stored.name))
+            or guards.lost_categories([category for (category,) in listed], span)
+        )
+
+    def _look_early(self, stored: StoredList, categories: Sequence[str], guards: Guards) -> str | None:
         """Store a running list's days so far, or return why they cannot be believed."""
         self.session.run("campaigns/measuring/progress.clear", name=stored.name)
-        if not (so_far := days_so_far(stored, ledger)):
+        if not (so_far := days_so_far(stored, guards.calendar)):
             return None
-        if (doubt := ledger.doubt_about_list(stored, categories, so_far)) and not self.force:
+        if (doubt := self._doubt_about(stored, categories, guards, so_far)) and not self.force:
             return doubt
-        store_progress(stored, categories, ledger, so_far)
+        store_progress(stored, categories, guards.purchases, so_far)
         return None
 
     def _in_checks(self, stored: StoredList, score_set: ScoreSet) -> Found:
         published = published_periods(score_set).get(stored.period)
         if stored.outcome or stored.window.is_dated or not published or published.checked_volume is None:
             return Found(None)
-        [saved] = Local(self.session).saved(score_set, stored.period, "outcomes").each
         outcomes = self.session.keep(
-            "campaigns/measuring/outcomes.of_period", list=stored, tables=score_set.tables, outcomes=saved
+            "campaigns/measuring/outcomes.of_period",
+            list=stored,
+            tables=score_set.tables,
+            outcomes=recorded_outcomes(score_set, stored.period),
         )
-        if not self._is_wanted(stored, outcomes):
+        if not self._is_news(stored, outcomes):
             return Found(None)
-        is_excluded = stored.period in excluded_periods(score_set)
-        return Found(outcomes, None if is_excluded else collapse(score_set, stored.period))
+        return Found(outcomes, doubt_about_outcomes(score_set, stored.period))
 
-    def _is_wanted(self, stored: StoredList, outcomes: Relation) -> bool:
-        """Return whether these outcomes are the list's first, or differ from its record by late data alone."""
+    def _is_news(self, stored: StoredList, outcomes: Relation) -> bool:
         if self.recount or not stored.is_measured:
             return True
-        [(late, unexplained)] = self.session.rows("campaigns/measuring/outcomes.news", list=stored, outcomes=outcomes)
-        if unexplained:
-            log.warning(
-                "The data behind the list %r has changed since it was measured, and not only by late purchases. Its "
-                "results stay as they were. If the change is a correction, give `liftdb list results` --recount.",
-                stored.name,
-            )
-        return late > 0 and not unexplained
+        return self.session.value("campaigns/measuring/outcomes.differ", list=stored, outcomes=outcomes)
 
-    def _take(self, stored: StoredList, found: Found, ledger: Ledger | None) -> None:
+    def _take(self, stored: StoredList, found: Found) -> None:
         if found.doubt and not self.force:
             self._hold_back(stored, f"{found.doubt} Load the right data, or give `liftdb list results` --force.")
         elif found.outcomes:
             if found.doubt:
                 log.warning("The list %r is measured all the same. %s", stored.name, found.doubt)
-            self.session.run("campaigns/measuring/outcomes.save", list=stored, outcomes=found.outcomes)
+            if stored.is_measured and not self.recount:
+                log.info("The outcomes of the list %r have changed, so it is measured again.", stored.name)
+            self.session.run(
+                "campaigns/measuring/outcomes.save", list=stored, outcomes=found.outcomes, stamp=found.stamp
+            )
             store_figures(self.session, stored)
         elif not stored.is_measured:
-            if ledger:
+            if stored.counts_purchases:
                 change_list(self.session, stored.name, hindrance=None)
         elif self.recount:
             self._hold_back(stored, f"The data no longer holds its days, to {stored.window.last_day}.")
@@ -130,3 +150,11 @@ class Measurer:
         else:
             log.warning("The list %r is not measured. %s", stored.name, reason)
             change_list(self.session, stored.name, hindrance=reason)
+
+
+def warn_of_gap(calendar: Calendar, span: Span, whose: str, command: str) -> None:
+    if (gap := calendar.longest_gap(span)).days > LONGEST_CLOSURE:
+        log.warning(
+            "Nobody bought anything from %s to %s, in the days of %s. If those purchases are missing, "
+            "load them, and run `liftdb %s` again.", gap.first_day, gap.last_day, whose, command
+        )  # fmt: skip

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from statistics import NormalDist
 
-from liftdb.campaigns.measuring.ledger import Ledger
 from liftdb.campaigns.stored import StoredList, members_of
 from liftdb.campaigns.window import Window
+from liftdb.purchases.calendar import Calendar
+from liftdb.purchases.purchases import Purchases
 from liftdb.terms.periods import DAY
 
 EVER_WRONG = 0.01  # The chance that any of an arm's early intervals misses. Its days share it equally (Bonferroni).
@@ -16,22 +17,23 @@ def critical_value(days: int) -> float:
     return NormalDist().inv_cdf(1 - EVER_WRONG / (days - 1) / 2)
 
 
-def days_so_far(stored: StoredList, ledger: Ledger) -> Window | None:
+def days_so_far(stored: StoredList, calendar: Calendar) -> Window | None:
     """Return the window's wholly loaded days, short of its last."""
     window = stored.window
-    if not window.is_dated or stored.outcome or ledger.first_day > window.first_day:
+    if not window.is_dated or stored.outcome or calendar.first_day > window.first_day:
         return None
-    days = (min(ledger.last_whole_day, window.last_day - DAY) - window.first_day).days + 1
+    days = (min(calendar.last_whole_day, window.last_day - DAY) - window.first_day).days + 1
     return Window(window.first_day, days, is_dated=True) if days > 0 else None
 
 
-def store_progress(stored: StoredList, categories: Sequence[str], ledger: Ledger, so_far: Window) -> None:
-    session, through = ledger.session, so_far.last_day
+def store_progress(stored: StoredList, categories: Sequence[str], purchases: Purchases, so_far: Window) -> None:
+    session, through = purchases.session, so_far.last_day
     events = session.keep(
         "campaigns/measuring/progress.events",
         list=stored,
         categories=categories,
-        purchases=ledger.purchases,
+        purchases=purchases.rows,
+        codes=purchases.sales.categories,
         through=through,
     )
     looks = session.keep(
@@ -42,6 +44,6 @@ def store_progress(stored: StoredList, categories: Sequence[str], ledger: Ledger
         through=through,
         critical=critical_value(stored.window.days),
         is_lapse=not stored.target.if_bought,
-        has_amounts=bool(ledger.setup.amount),
+        has_amounts=bool(purchases.setup.amount),
     )
     session.run("campaigns/measuring/progress.save", name=stored.name, looks=looks)

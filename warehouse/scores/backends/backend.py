@@ -4,86 +4,35 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import pyarrow as pa
-
-from liftdb.inputs.sources import Source
-from liftdb.sql import render
+from liftdb.purchases.engine import Engine, Parts
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.udfs.scores.score_model import ScoreModel
 from liftdb.udfs.scores.spline import Splines
 
 
 @dataclass(frozen=True)
-class Parts:
-    """Rows as many as the customers or more, in parts that are computed apart. Each is what goes after `from`."""
-
-    each: tuple[str, ...]
-
-    @classmethod
-    def whole(cls, rows: object) -> "Parts":
-        return cls((str(rows),))
+class Scored:
+    rows: Parts  # segment, customer, place, past_purchases, last_purchase, raw_score and probability.
+    sizes: Relation  # segment and size, in order.
 
 
-class Backend(ABC):
-    """A template runs once for each part of the Parts that it is given. A Relation, or a lone part, goes to all.
-
-    So do a model and splines, which the template gets as the number to hand to their UDF.
-    """
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-
-    def view(self, template: str, /, **parameters: object) -> Parts:
-        """Return a query's rows without computing them yet."""
-        count = max((len(value.each) for value in parameters.values() if isinstance(value, Parts)), default=1)
-        queries = []
-        for part in range(count):
-            own = {name: self._in_part(value, part) for name, value in parameters.items()}
-            queries.append(f"({render(template, **own)}\n)")
-        return Parts(tuple(queries))
+class Backend(Engine, ABC):
+    """An engine that can also rank and save. A template gets a model or splines as the number to hand to their UDF."""
 
     def _in_part(self, value: object, part: int) -> object:
-        if isinstance(value, Parts):
-            return value.each[part if len(value.each) > 1 else 0]
         if isinstance(value, ScoreModel | Splines):
             return self.session.argument(value)
-        return self.reach(value) if isinstance(value, Relation) else value
-
-    @abstractmethod
-    def reach(self, relation: Relation) -> str:
-        """Return how a part reads one of the session's small relations."""
-
-    @abstractmethod
-    def keep(self, template: str, /, **parameters: object) -> Parts:
-        """Compute a query's rows, for several later steps to read."""
-
-    @abstractmethod
-    def collect(self, template: str, /, **parameters: object) -> Relation:
-        """Return the rows from all parts, which must be few, to the session."""
-
-    def fetch(self, template: str, /, **parameters: object) -> pa.Table:
-        """Return the rows from all parts, which must be few, to Python."""
-        with self.session.scope():
-            return self.session.con.table(self.collect(template, **parameters).name).to_arrow_table()
-
-    @abstractmethod
-    def read(self, table: Source) -> Parts:
-        """Return a table of the user's, in any parts."""
-
-    @abstractmethod
-    def by_customer(self, rows: Parts, like: Parts | None = None) -> Parts:
-        """Put each customer's rows in one part: the same part that they have in `like`."""
+        return super()._in_part(value, part)
 
     def by_category(self, rows: Parts, sizes: Mapping[str, int]) -> Parts:
         """Cut rows with a category into smaller parts, if they need it. `sizes` has the most rows of each category."""
         return rows
 
     @abstractmethod
-    def rank(self, raw_scores: Parts, sizes: Mapping[str, int]) -> Parts:
-        """Add rank, reached and size within each segment. `sizes` has the most rows of each category."""
+    def rank(self, scored: Scored) -> Parts:
+        """Return the rows with their rank, and how many are `reached` at their score, within each segment."""
 
     @abstractmethod
     def beside(self, outcomes: Parts, scores: Parts, segments: Relation) -> Parts:
@@ -100,7 +49,8 @@ class Backend(ABC):
         """Keep the rows for each of the tables behind ScoreFeatures, if there is room for them."""
 
     @abstractmethod
-    def save_customers(self, score_set: ScoreSet, period: Period, customers: Parts) -> None: ...
+    def save_customers(self, score_set: ScoreSet, period: Period, customers: Parts) -> None:
+        """Keep the customer table's columns. These rows have a customer_id."""
 
     @abstractmethod
     def saved(self, score_set: ScoreSet, period: Period, table: str) -> Parts:

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from liftdb.scores.backends.backend import Parts
+from liftdb.purchases.engine import Parts
 from liftdb.sql import InputError, render
 from liftdb.store.session import Session, blank_session, explain
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from pyspark.sql.functions import desc, pmod, spark_partition_id, xxhash64
 
 from liftdb.inputs.sources import Source, parquet_pattern
-from liftdb.scores.backends.backend import Backend, Parts
+from liftdb.purchases.engine import Parts
+from liftdb.scores.backends.backend import Backend, Scored
 from liftdb.scores.backends.cluster import Cluster
 from liftdb.scores.backends.local import Local
 from liftdb.scores.parquet import note_parquet, parquet_of, run_folders
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class Spark(Backend):
+    numbers_customers = False
+
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster.session)
         self.cluster = cluster
@@ -52,14 +55,15 @@ class Spark(Backend):
     def by_customer(self, rows: Parts, like: Parts | None = None) -> Parts:
         log.info("Dealing the customers into buckets on Spark.")
         count = len((like or rows).each)
-        dealt = self.cluster.frame(rows).withColumn("bucket", pmod(xxhash64("customer_id"), count))
+        dealt = self.cluster.frame(rows).withColumn("bucket", pmod(xxhash64("customer"), count))
         buckets = _partitions(self.cluster.write(dealt.repartition(count, "bucket"), "bucket"))
         return Parts(tuple(buckets.get(number) or _empty(rows) for number in range(count)))
 
-    def rank(self, raw_scores: Parts, sizes: Mapping[str, int]) -> Parts:
-        written = self.cluster.write(self.cluster.frame(raw_scores).drop("category"))  # Sorting reads it twice.
+    def rank(self, scored: Scored) -> Parts:
+        written = self.cluster.write(self.cluster.frame(scored.rows))  # Sorting reads it twice.
+        count = sum(size for _, size in self.session.con.table(scored.sizes.name).fetchall())
         in_order = self.cluster.read(written).repartitionByRange(
-            self.cluster.tasks_for(sum(sizes.values())), "segment", desc("raw_score"), "customer_id"
+            self.cluster.tasks_for(count), "segment", desc("raw_score"), "place"
         )
         folder = self.cluster.write(in_order.withColumn("part", spark_partition_id()), "part")
         parts = _partitions(folder) or {0: _read(written / "*.parquet")}
@@ -83,7 +87,8 @@ class Spark(Backend):
         self._publish(score_set, period, "scores", folder, "*/*/*.parquet")
 
     def save_outcomes(self, score_set: ScoreSet, period: Period, outcomes: Parts) -> None:
-        self._publish(score_set, period, "outcomes", self._write_by_category(outcomes), "*.parquet")
+        folder = self._write_by_category(self.view("scores/backends/spark.with_ids", rows=outcomes))
+        self._publish(score_set, period, "outcomes", folder, "*.parquet")
 
     def save_features(self, score_set: ScoreSet, features: Mapping[str, Parts | Relation]) -> None:
         """They are too many to keep."""
@@ -95,12 +100,12 @@ class Spark(Backend):
         self._publish(score_set, period, "customers", first.parent, "[0-9]*.parquet")
 
     def saved(self, score_set: ScoreSet, period: Period, table: str) -> Parts:
-        [rows] = Local(self.session).saved(score_set, period, table).each
-        if table not in (files := parquet_of(score_set, period)):
-            return self.cluster.slices(self._export(rows))
-        self.session.con.execute(f"from {rows} limit 1").fetchall()  # This fails if a file is lost.
-        pattern, _ = files[table]
-        return Parts.whole(_read(pattern)) if table == "outcomes" else self.cluster.slices(pattern)
+        if not (files := parquet_of(score_set, period).get(table)):
+            rows = render("scores/backends/spark.by_id", rows=Local(self.session).saved(score_set, period, table))
+            return self.cluster.slices(self._export(f"({rows})"))
+        self.session.con.execute(f"{render('scores/published.rows_in_files', files=files)} limit 1").fetchall()
+        pattern, _ = files  # That query failed if one of them is lost.
+        return self.keyed(Parts.whole(_read(pattern)) if table == "outcomes" else self.cluster.slices(pattern))
 
     def _export(self, rows: object) -> Path:
         """Write rows that only the session can read to a file that every task can."""

@@ -6,11 +6,11 @@ import re
 
 from liftdb.dialect.expressions import shell_word
 from liftdb.inputs.sources import Source
-from liftdb.scores.setup import OTHER_CALENDARS, Setup
-from liftdb.scores.sources.values import Value
+from liftdb.purchases.values import Value
 from liftdb.sql import InputError
 from liftdb.store.session import Session, users_sql
 from liftdb.terms.periods import WEEKDAYS
+from liftdb.terms.setup import OTHER_CALENDARS, Setup
 
 log = logging.getLogger(__name__)
 YEAR_AND_NUMBER = re.compile(r"(\d{4})[-/]?(\d\d)")

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from liftdb.inputs.features import readable_columns
 from liftdb.inputs.sources import Source
-from liftdb.scores.setup import Setup
+from liftdb.purchases.values import Value
 from liftdb.scores.sources.own_rows import OwnRows
-from liftdb.scores.sources.source import Candidates, Scored
-from liftdb.scores.sources.values import Value
+from liftdb.scores.sources.source import Candidates, Saved
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
 
 
@@ -25,7 +25,8 @@ class OwnFeatures(OwnRows):
         if setup.outcome in map(table.column, features):
             raise InputError(f"{setup.outcome!r} is the outcome, so it cannot be a feature.")
         date = Value.read(session, table, setup.date, "--date")
-        keys = {setup.customer, *date.columns, setup.category, setup.outcome, setup.market}
+        category = Value.read(session, table, setup.category, "--category").columns if setup.category else []
+        keys = {setup.customer, *date.columns, *category, setup.outcome, setup.market}
         keys_as_features = {table.find("CategoryCode"), table.find("Market") if setup.market else None}
         names = [name for name in map(table.column, features or table.columns) if name not in keys | keys_as_features]
         return replace(setup, feature_columns=readable_columns(session, table, names))
@@ -40,7 +41,7 @@ class OwnFeatures(OwnRows):
     def counts(self, coming: Period, periods: Sequence[Period], candidates: Candidates, model: ScoreModel) -> Relation:
         return self.backend.collect("scores/sources/own_rows.counts", rows=self.rows, periods=periods, model=model)
 
-    def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:
+    def review(self, period: Period, candidates: Candidates, scored: Saved) -> None:
         [inputs] = self.backend.view("scores/sources/candidates.inputs", candidates=candidates.rows).each
         own = [feature for feature in scored.features if feature.name in self.setup.feature_columns]
         replace(self.table, sql=inputs).report_unseen(self.session, own)

@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from liftdb.inputs.sources import Source
-from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.guards import odd_volume, warn_if_implausible, warn_of_gaps
+from liftdb.purchases.calendar import Feed, warn_of_gaps
+from liftdb.purchases.engine import Parts
+from liftdb.purchases.guards import odd_volume
+from liftdb.purchases.people import read_customers
+from liftdb.purchases.values import Value, condition
+from liftdb.scores.backends.backend import Backend
+from liftdb.scores.guards import warn_if_implausible
 from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.published import excluded_periods
-from liftdb.scores.setup import OTHER_CALENDARS, Setup
-from liftdb.scores.sources.customers import read_customers
 from liftdb.scores.sources.labels import require_periods, warn_of_other_calendar
-from liftdb.scores.sources.source import Candidates, Feed, Outcomes, Scored, ScoreSource
-from liftdb.scores.sources.values import Value, condition
+from liftdb.scores.sources.source import Candidates, Outcomes, Saved, ScoreSource
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import OTHER_CALENDARS, Setup
 
 log = logging.getLogger(__name__)
 PLAUSIBLE_FACTOR = 2  # The mean Probability may be this many times the base rate, or as many times less.
@@ -31,6 +34,7 @@ class OwnRows(ScoreSource):
         super().__init__(backend, score_set, setup, table)
         given = backend.read(table)
         people = read_customers(backend, setup, {}, like=given)
+        people = people and backend.named(people)
         [self.rows] = backend.view("scores/sources/own_rows.read", rows=given, people=people, setup=setup).each
         require_periods(self.session, setup, table, self.rows, has_date_option=not self.brings_raw_scores)
         vetted = {"rows": self.rows, "setup": setup, "other_calendars": OTHER_CALENDARS}
@@ -67,9 +71,10 @@ class OwnRows(ScoreSource):
 
     @classmethod
     def require_columns(cls, session: Session, setup: Setup, table: Source) -> None:
-        own_market = None if setup.market_in_customers else setup.market
-        for column in filter(None, [setup.customer, setup.category, setup.outcome, own_market]):
+        for column in filter(None, [setup.customer, setup.outcome, setup.own_market]):
             table.column(column)
+        if setup.category:
+            Value.read(session, table, setup.category, "--category")
         Value.read(session, table, setup.date, "--date")
         if setup.where:
             condition(session, table, setup.where)
@@ -79,14 +84,16 @@ class OwnRows(ScoreSource):
         [extent] = self.session.rows("scores/sources/candidates.extent", rows=given)
         require_sane_extent(self.setup, *extent)
         segments = self.session.keep("scores/sources/candidates.segments", rows=given)
-        rows = self.backend.view("scores/sources/own_rows.candidates", rows=given, segments=segments)
+        placed = self.backend.placed(self.backend.keyed(Parts.whole(given)))
+        rows = self.backend.view("scores/sources/own_rows.candidates", rows=placed, segments=segments)
         sizes = self.session.rows("scores/sources/candidates.sizes", candidates=given)
-        return Candidates(rows, segments, dict(sorted(sizes)), Parts.whole(given))
+        return Candidates(rows, segments, dict(sorted(sizes)), placed)
 
     def outcomes(self, period: Period) -> Outcomes:
         given = self._rows_of(period, only=())
         known = [category for (category,) in self.session.rows("scores/sources/own_rows.known_categories", rows=given)]
-        return Outcomes(self.backend.keep("scores/sources/own_rows.outcomes", rows=given, known=known), known)
+        rows = self.backend.keep("scores/sources/own_rows.outcomes", rows=given, known=known)
+        return Outcomes(self.backend.keyed(rows), known)
 
     def next_period(self) -> Period:
         return max(self.feeds)
@@ -98,7 +105,7 @@ class OwnRows(ScoreSource):
             )
         return odd_volume(self.volumes(), period, excluded_periods(self.score_set))
 
-    def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:
+    def review(self, period: Period, candidates: Candidates, scored: Saved) -> None:
         warn_if_implausible(self.backend, scored.rows, scored.segments, scored.promises, period, PLAUSIBLE_FACTOR)
 
     def _rows_of(self, period: Period, only: Sequence[str]) -> Relation:

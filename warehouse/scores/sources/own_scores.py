@@ -7,13 +7,14 @@ from liftdb.inputs.features import require_number_column
 from liftdb.inputs.sources import Source
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.evidence import stored_evidence
-from liftdb.scores.setup import Setup
+from liftdb.scores.published import Published
 from liftdb.scores.sources.own_rows import OwnRows
 from liftdb.scores.sources.source import Candidates, Outcomes
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
 
 
@@ -46,6 +47,6 @@ class OwnScores(OwnRows):
         steps = stored_evidence(self.score_set, 0, periods)
         return self.backend.collect("scores/sources/own_rows.counts_of_evidence", steps=steps, model=model)
 
-    def has_news_of(self, period: Period, checked_volume: int) -> bool:
+    def has_news_of(self, period: Period, published: Published) -> bool:
         """Whatever outcomes the user gives are news, once."""
         return period not in self._read

@@ -1,42 +1,33 @@
 """What the refresh asks of a source: which periods are whole, who is a candidate, and what happened."""
 
-import datetime
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from liftdb.inputs.sources import Source, stored_source
-from liftdb.scores.backends.backend import Backend, Parts
-from liftdb.scores.setup import Setup
-from liftdb.scores.sources.features import Features
-from liftdb.sql import InputError
+from liftdb.inputs.sources import Source
+from liftdb.purchases.calendar import Feed
+from liftdb.purchases.engine import Parts
+from liftdb.purchases.features import Features
+from liftdb.scores.backends.backend import Backend
+from liftdb.scores.published import Published
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
+from liftdb.terms.setup import Setup
 from liftdb.udfs.inputs.features import Feature
 from liftdb.udfs.scores.score_model import ScoreModel
-
-
-@dataclass(frozen=True)
-class Feed:
-    """One period of the user's data."""
-
-    volume: int
-    first_day: datetime.date
-    last_day: datetime.date
-    is_whole: bool
 
 
 @dataclass(frozen=True)
 class Candidates:
     """Who is to be scored in a period, with what is known of them before it."""
 
-    rows: Parts  # segment, customer_id, category, past_purchases, last_purchase, and the struct `inputs`.
+    rows: Parts  # segment, customer, place, category, past_purchases, last_purchase, and the struct `inputs`.
     segments: Relation  # segment, market, category.
     sizes: Mapping[str, int]  # The most rows that each category has, in order.
-    customers: Parts  # Every customer_id in the rows of this period or an earlier one. It is cheap to read.
+    customers: Parts  # Every customer in the rows of this or an earlier period, with their digest.
     features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
     sums: Features | None = None  # Of the purchases, where the source has those.
     among: Callable[[Parts], Parts] | None = None  # Gives just some pairs' rows, where the others are dear to compute.
@@ -46,12 +37,12 @@ class Candidates:
 class Outcomes:
     """What happened in a period."""
 
-    rows: Parts  # category, customer_id, outcome and spend. No row means no purchase, and a NULL outcome unknown.
+    rows: Parts  # category, customer, outcome and spend. No row means no purchase, and a NULL outcome unknown.
     categories: Sequence[str] | None = None  # Those whose outcomes are in, unless all are.
 
 
 @dataclass(frozen=True)
-class Scored:
+class Saved:
     """A period's saved scores, and what made them."""
 
     rows: Parts
@@ -121,9 +112,9 @@ class ScoreSource(ABC):
     def periods_to_learn_from(self) -> list[Period]:
         return [period for period, feed in self.feeds.items() if feed.is_whole]
 
-    def has_news_of(self, period: Period, checked_volume: int) -> bool:
+    def has_news_of(self, period: Period, published: Published) -> bool:
         """Return whether to check a period again. With fewer rows, it may only have been trimmed from the table."""
-        return self.feeds[period].volume > checked_volume
+        return self.feeds[period].volume > (published.checked_volume or 0)
 
     def advise(self, candidates: Candidates) -> None:  # noqa: B027  (A source need not add anything.)
         """At setup and at each refresh, say if other settings would suit these candidates better."""
@@ -131,11 +122,5 @@ class ScoreSource(ABC):
     def describe(self, candidates: Candidates) -> None:  # noqa: B027
         """At setup, say what the user should know about their data, or refuse it."""
 
-    def review(self, period: Period, candidates: Candidates, scored: Scored) -> None:  # noqa: B027
+    def review(self, period: Period, candidates: Candidates, scored: Saved) -> None:  # noqa: B027
         """After scoring, warn if the rows are unlike those that the model and the curves know."""
-
-
-def named_table(session: Session, name: str | None) -> Source:
-    if table := stored_source(session, str(name)):
-        return table
-    raise InputError(f"The table {name!r} is gone. Load it again, or rerun `liftdb scores setup`.")

@@ -7,48 +7,25 @@ from typing import Any
 
 import pandas as pd
 
-from liftdb.campaigns.changes import take_in_outcomes
-from liftdb.campaigns.stored import stored_list
 from liftdb.inputs.sources import Source, stored_source
+from liftdb.purchases.engine import Engine
+from liftdb.purchases.features import of_categories, sum_up
 from liftdb.purchases.id_files import id_column
-from liftdb.scores.backends.local import Local
-from liftdb.scores.published import stored_setup
-from liftdb.scores.sets import sets_in_use
-from liftdb.scores.sources.kinds import source_class
-from liftdb.scores.sources.source import named_table
-from liftdb.scores.sources.transactions import Transactions
+from liftdb.purchases.people import read_customers
+from liftdb.purchases.purchases import Purchases
+from liftdb.purchases.reading import named_table
 from liftdb.sql import InputError, ident, listing
 from liftdb.store.relations import Relation
 from liftdb.store.schema import public_objects
-from liftdb.store.score_sets import ScoreSet
+from liftdb.store.score_sets import ScoreSet, sets_in_use
 from liftdb.store.session import Session
-from liftdb.terms.assignment import Assignment
 from liftdb.terms.periods import parse_day
+from liftdb.terms.setup import has_purchases, stored_setup
 
 log = logging.getLogger(__name__)
 MOST_CATEGORIES = 12
 CATEGORIES, NAMES = "feature_categories", "feature_names"  # Settings: what each experiment's fit chose.
 IDLE_DAYS = 7  # With no purchases for longer than this before the date, the data is taken to stop short.
-
-
-def list_campaign(session: Session, experiment: str, name: str) -> tuple[Source, str, Assignment, str]:
-    """Return a list's customers with features from before its send, then the id, assignment and outcome."""
-    window = stored_list(session, name).window
-    take_in_outcomes(session, name)
-    members = session.keep("campaigns/lists.as_experiment", name=name)
-    [about] = session.rows("campaigns/lists.about_experiment", name=name, rows=members)
-    with_outcome, held_out, categories, holdout = about
-    if not held_out:
-        raise InputError(f"The list {name!r} has no holdout, so it is no experiment.")
-    if not with_outcome:
-        raise InputError(
-            f"The outcomes of {name!r} are not in yet. Load the purchases through {window.last_day} first."
-        )
-    if doubt := dict(session.rows("campaigns/lists.in_doubt")).get(name):
-        doubt = f"The list {name} is in doubt. {doubt}"
-    rows = _as_source(session, f"list {name}", members)
-    rows, id = with_features(session, experiment, rows, "CustomerId", window.first_day, fitting=True, listed=categories)
-    return rows, id, Assignment("Arm", "Holdout", planned_share=1 - holdout, doubt=doubt), "Converted"
 
 
 def with_features(
@@ -69,24 +46,22 @@ def with_features(
     wide, categories = _wide_features(_set_of_purchases(session), as_of, wanted, fill=fitting or not wanted)
     if fitting:
         _record(session, CATEGORIES, experiment, categories)
-    features = _as_source(session, f"the features as of {as_of}", wide)
+    features = as_source(session, f"the features as of {as_of}", wide)
     if rows is None:
-        ids = session.view("campaigns/features.ids", wide=wide)
-        rows, id = _as_source(session, features.name, ids), "CustomerId"
+        ids = session.view("uplift/history.ids", wide=wide)
+        rows, id = as_source(session, features.name, ids), "CustomerId"
     if not (id := rows.column(id) if id else id_column(session, rows)):
         raise InputError(f"--as-of joins features by customer, so name the id column of {rows.name} with --id.")
     names = _names_beside(rows, features) if fitting else _names_as_fitted(session, experiment, rows, features)
     if fitting:
         _record(session, NAMES, experiment, names)
     displaced = list(filter(None, map(rows.find, names.values())))
-    [(total, known)] = session.rows("campaigns/features.matched", rows=rows.sql, id=id, wide=wide)
+    [(total, known)] = session.rows("uplift/history.matched", rows=rows.sql, id=id, wide=wide)
     if not known:
         raise InputError(f"No {id} in {rows.name} bought anything before {as_of}. Are these the transactions' ids?")
     if known < total:
         log.info("%s of %s customers bought nothing before %s, so they have no features.", total - known, total, as_of)
-    joined = session.view(
-        "campaigns/features.joined", rows=rows.sql, id=id, wide=wide, names=names, displaced=displaced
-    )
+    joined = session.view("uplift/history.joined", rows=rows.sql, id=id, wide=wide, names=names, displaced=displaced)
     return replace(rows, sql=joined.name, columns=session.columns(joined)), id
 
 
@@ -141,29 +116,28 @@ def _wide_features(
 ) -> tuple[Relation, list[str]]:
     """Return one row per customer, and its categories: those wanted and, to `fill`, the most bought."""
     session, setup, day = score_set.session, stored_setup(score_set), parse_day(as_of, "--as-of")
-    source = Transactions(Local(session), score_set, setup, named_table(session, setup.source))
-    first, last = source.feeds[min(source.feeds)].first_day, source.feeds[max(source.feeds)].last_day
+    purchases = Purchases(engine := Engine(session), setup)
+    first, last = purchases.calendar.first_day, purchases.calendar.last_day
     if day <= first:
         raise InputError(f"There are no purchases before {day}: the first is on {first}.")
     if (day - last).days > IDLE_DAYS:
         log.warning("The purchases stop on %s, so as of %s every customer looks idle.", last, day)
-    features = source.features(day)
+    features = sum_up(purchases, day, read_customers(engine, setup, {}, like=purchases.rows))
     most_bought = session.rows(
-        "campaigns/features.most_bought", totals=features.totals, most=MOST_CATEGORIES if fill else 0
+        "uplift/history.most_bought", totals=features.totals, most=MOST_CATEGORIES if fill else 0
     )
     by_name: dict[str, str] = {}  # Column names ignore letter case.
     for category in [*wanted, *(category for (category,) in most_bought)]:
         by_name.setdefault(category.casefold(), category)
     chosen = list(by_name.values())[:MOST_CATEGORIES]
-    backend, customers = source.backend, source.setup.customers
-    wide = backend.collect(
-        "campaigns/features.wide",
-        customers=features.customers,
-        categories=source.category_features(features, only=chosen),
+    wide = engine.collect(
+        "uplift/history.wide",
+        customers=engine.named(features.customers),
+        categories=of_categories(purchases, features, only=chosen),
         pairs=features.pairs,
         chosen=chosen,
-        people=customers and backend.read(named_table(session, customers)),
-        setup=source.setup,
+        people=setup.customers and engine.read(named_table(session, setup.customers)),
+        setup=setup,
     )
     return wide, chosen
 
@@ -171,10 +145,10 @@ def _wide_features(
 def _set_of_purchases(session: Session) -> ScoreSet:
     """Return the first set that is made from transactions."""
     for score_set in sets_in_use(session):
-        if source_class(stored_setup(score_set)) is Transactions:
+        if has_purchases(score_set):
             return score_set
     raise InputError("Features as of a date come from purchases. Run `liftdb scores setup --transactions` first.")
 
 
-def _as_source(session: Session, name: str, rows: Relation) -> Source:
+def as_source(session: Session, name: str, rows: Relation) -> Source:
     return Source(name, rows.name, session.columns(rows), None)

@@ -1,34 +1,48 @@
-"""What lists and the control group do when a score set changes. This is its `Campaigns`."""
+"""Bring lists and the control group up to date with what a write has changed. `api` calls this after each."""
 
 import logging
-from collections.abc import Iterable
 
+from liftdb.campaigns.consent import follow_load
 from liftdb.campaigns.control.group import enrol
-from liftdb.campaigns.control.results import renew_control_results
+from liftdb.campaigns.control.results import renew_control_results, set_with_amounts
 from liftdb.campaigns.measuring.measure import Measurer
-from liftdb.campaigns.stored import StoredList, change_list, definition_now, lists_of
+from liftdb.campaigns.stored import change_list, definition_now, lists_of, setups_in_use, stored_lists
 from liftdb.purchases.erasures import keep_erased_out
-from liftdb.scores.published import published_periods, stored_setup
+from liftdb.purchases.reading import drop_other_copies
+from liftdb.scores.public import published_periods
 from liftdb.sql import listing
+from liftdb.store.changes import Changes
 from liftdb.store.score_sets import ScoreSet
-from liftdb.terms.periods import Period
+from liftdb.store.session import Session
+from liftdb.terms.setup import stored_setup
 
 log = logging.getLogger(__name__)
 
 
-def renew_results(score_set: ScoreSet, periods: Iterable[Period], *, force: bool) -> None:
-    """Measure the lists that are waiting, and look for late purchases in those that the checked periods touch."""
-    session, checked = score_set.session, list(periods)
+def settle(session: Session, changes: Changes) -> None:
+    for table in changes.loaded:
+        follow_load(session, table)
+    for name in changes.set_up:
+        _follow_setup(ScoreSet(session, name))
+    for name in changes.withdrawn:
+        _follow_withdrawal(ScoreSet(session, name))
+    for name in changes.dropped:
+        _release_lists(ScoreSet(session, name))
+    if changes.set_up or changes.dropped:
+        drop_other_copies(session, setups_in_use(session))
+    if changes.loaded or changes.listed or changes.refreshed:
+        enrol(session)
+    if changes.listed:
+        new = [stored for name, stored in stored_lists(session).items() if name in changes.listed]
+        Measurer(session).measure(stored for stored in new if stored.is_late and not stored.is_measured)
+    for name, force in changes.refreshed.items():
+        score_set, measurer = ScoreSet(session, name), Measurer(session, force)
+        measurer.measure(lists_of(score_set))
+        if score_set == set_with_amounts(session):
+            renew_control_results(measurer)
 
-    def is_due(stored: StoredList) -> bool:
-        return not stored.is_measured or any(stored.window.overlaps(each.first_day, each.last_day) for each in checked)
 
-    Measurer(session, force).measure(filter(is_due, lists_of(score_set)))
-    enrol(session)
-    renew_control_results(session, force=force, after_refresh_of=score_set)
-
-
-def follow_setup(score_set: ScoreSet) -> None:
+def _follow_setup(score_set: ScoreSet) -> None:
     """Name the lists that today's setup would measure otherwise. One made before any setup takes this one."""
     keep_erased_out(score_set.session)
     today, kept = stored_setup(score_set), []
@@ -44,7 +58,7 @@ def follow_setup(score_set: ScoreSet) -> None:
         )  # fmt: skip
 
 
-def follow_withdrawal(score_set: ScoreSet) -> None:
+def _follow_withdrawal(score_set: ScoreSet) -> None:
     """Purchases measure a list without its period. A set's own outcomes do not."""
     published, stranded = published_periods(score_set), []
     for stored in lists_of(score_set):
@@ -56,13 +70,8 @@ def follow_withdrawal(score_set: ScoreSet) -> None:
         log.warning("These lists will get no results until their period is published again: %s.", listing(stranded))
 
 
-def release_lists(score_set: ScoreSet) -> None:
+def _release_lists(score_set: ScoreSet) -> None:
     """Lists outlive their set, with the results that they have, but take no outcomes from another of its name."""
     if waiting := [each.name for each in lists_of(score_set) if each.is_waiting]:
         log.warning("Without the set %s, these lists will get no results: %s.", score_set.name, listing(waiting))
     score_set.session.run("campaigns/lists.release", name=score_set.name)
-
-
-def lists_behind_broken_promises(score_set: ScoreSet, period: Period) -> list[str]:
-    rows = score_set.session.rows("campaigns/lists.behind_broken_promises", tables=score_set.tables, period=period)
-    return [name for (name,) in rows]

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from liftdb.sql import InputError, definition, ident, listing, templates
 from liftdb.terms.periods import WEEKDAYS
+
+if TYPE_CHECKING:
+    from liftdb.store.score_sets import ScoreSet
 
 OTHER_CALENDARS = (
     "liftdb has no other calendar, such as 4-5-4 or 13 periods. Score by --every week, with --week-start for a retail "
@@ -27,7 +30,7 @@ BESIDE_THE_MODEL = {"source", "customers", "customers_id", "real_ids", "min_cust
 class Setup:
     """Stored as JSON, so a new field needs a default and a new format. Columns are held by their exact names."""
 
-    kind: str  # A key of SOURCES in sources/kinds.py.
+    kind: str  # A key of SOURCES in scores/sources/kinds.py.
     source: str | None = None
     customer: str = "CustomerId"
     date: str = ""  # Until it is resolved, empty means a column named for the period.
@@ -55,6 +58,7 @@ class Setup:
     amount_sql: str | None = None
     where: str | None = None  # SQL that keeps the rows to read.
     week_start: str = "monday"
+    category_sql: str | None = None
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():
@@ -78,6 +82,20 @@ class Setup:
         return definition(f"targets/{self.target}")
 
     @property
+    def reads_purchases(self) -> bool:
+        return self.kind == "transactions"
+
+    @property
+    def own_market(self) -> str | None:
+        """The market's column, if it is in the source and not in the customer table."""
+        return None if self.market_in_customers else self.market
+
+    @property
+    def recent_days(self) -> int | None:
+        """Where the audience turns on who bought the category lately, how many days that is."""
+        return self.lapsed_days if self.audience == "lapsed" or self.definition.audience(self) else None
+
+    @property
     def reading(self) -> tuple[object, ...]:
         """What decides who bought what, when and for how much."""
         return self.kind, self.source, self.customer, self.date, self.category, self.amount, self.outcome, self.where
@@ -96,6 +114,10 @@ class Setup:
         return self.date_sql or ident(self.date)
 
     @property
+    def category_value(self) -> str | None:
+        return self.category and (self.category_sql or ident(self.category))
+
+    @property
     def amount_value(self) -> str | None:
         return self.amount and (self.amount_sql or ident(self.amount))
 
@@ -105,6 +127,18 @@ class Setup:
 
     def _model_settings(self) -> str:
         settings = {name: value for name, value in asdict(self).items() if name not in BESIDE_THE_MODEL}
-        if self.audience != "lapsed" and not self.definition.audience(self):
+        if not self.recent_days:
             del settings["lapsed_days"]
         return json.dumps(settings)
+
+
+def stored_setup(score_set: "ScoreSet") -> Setup:
+    if not (stored := score_set.setting("scores")):
+        if others := [other.name for other in score_set.siblings if other.is_set_up]:
+            raise InputError(f"This warehouse has no default score set. Name one with --set: {listing(others)}.")
+        raise InputError("Lift scores are not set up in this warehouse. Run `liftdb scores setup` first.")
+    return Setup(**stored)
+
+
+def has_purchases(score_set: "ScoreSet") -> bool:
+    return score_set.is_set_up and stored_setup(score_set).reads_purchases

@@ -11,20 +11,17 @@ from {{ rows }} r
 where {{ lib.text(setup.customers_id | ident) }} is not null
 {% endmacro %}
 
-{# An id that has several rows. Hashes take far less memory than the ids would. #}
+{# A customer who has several rows. #}
 {% macro repeated(people) %}
-select customer_id, count(*) as times from {{ people }}
-where hash(customer_id) in (select hash(customer_id) from {{ people }} group by all having count(*) > 1)
-group by customer_id having count(*) > 1
-order by customer_id limit 1
+select customer, count(*) as times from {{ people }} group by customer having count(*) > 1 order by customer limit 1
 {% endmacro %}
 
 {% macro among(people, customers) %}
-from {{ people }} semi join {{ customers }} using (customer_id)
+from {{ people }} semi join {{ customers }} using (customer)
 {% endmacro %}
 
 {% macro matched(buyers, people) %}
-select count(*) as buyers, count(*) filter (customer_id in (select customer_id from {{ people }})) as matched
+select count(*) as buyers, count(*) filter (customer in (select customer from {{ people }})) as matched
 from {{ buyers }}
 {% endmacro %}
 

@@ -57,7 +57,7 @@ def require_amounts(session: Session, table: Source, given: str) -> None:
     if is_number(value.type):
         return
     with users_sql():
-        units = [unit for (unit,) in session.rows("scores/sources/values.units", rows=table.sql, value=value.sql)]
+        units = [unit for (unit,) in session.rows("purchases/values.units", rows=table.sql, value=value.sql)]
     advice = _advice(session, table, value, "--amount", "amounts")
     if len(units) > 1:
         one = shell_word(f"contains({value.written(session)}, {literal(units[0])})")
@@ -75,10 +75,10 @@ def _subject(table: Source, value: Value) -> str:
 
 def _advice(session: Session, table: Source, value: Value, option: str, kind: str) -> str:
     """Return a cell, and the known ways of writing such values that read the column, each with what it makes of it."""
-    ways = getattr(definition("scores/sources/values"), f"ways_to_{kind}")
+    ways = getattr(definition("purchases/values"), f"ways_to_{kind}")
     readings = [way.replace("CELL", value.sql) for way in ways]
     with users_sql():
-        tried = session.rows("scores/sources/values.tried", rows=table.sql, value=value.sql, ways=readings, kind=kind)
+        tried = session.rows("purchases/values.tried", rows=table.sql, value=value.sql, ways=readings, kind=kind)
     if not tried:
         return "It is empty."
     offers: dict[int, str] = {}  # Ways that give the same values have one digest.

@@ -8,7 +8,7 @@ select category from {{ totals }} where category is not null group by category o
 {# One row per customer: their activity before the date, and their habit in each of the `chosen` categories. #}
 {% macro wide(customers, categories, pairs, chosen, people, setup) %}
 with wide as (
-    select c.customer_id as CustomerId{% if setup.market %}, min(c.market) as Market{% endif %}
+    select min(c.customer_id) as CustomerId{% if setup.market %}, min(c.market) as Market{% endif %}
         {%- for name in ["DaysSinceVisit", "Tenure", "VisitRate", "ActivityFast", "ActivitySlow", "Spend", "Variety"] %},
         min(({{ features[name][0] }})::float) as {{ name }}
         {%- endfor %}
@@ -17,7 +17,7 @@ with wide as (
         {%- endfor %}{% endfor %}
     from {{ every_pair(customers, categories, pairs) }}
     where list_contains({{ chosen | literal }}::varchar[], k.category)
-    group by c.customer_id
+    group by c.customer
 )
 select wide.* {%- for name in setup.feature_columns %}, a.{{ name | ident }} as {{ ("Customer " ~ name) | ident }}{% endfor %}
 from wide

@@ -1,0 +1,127 @@
+"""Notice purchases that would give wrong scores or results without any error. Each guard returns its reason."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from liftdb.purchases.calendar import Span
+from liftdb.purchases.purchases import Purchases
+from liftdb.sql import listing
+from liftdb.store.relations import Relation
+from liftdb.terms.periods import DAY, Period
+
+PERIODS_COMPARED = {"week": 13, "month": 6, "quarter": 4}  # The same period a year before is compared too.
+LOWEST_VOLUME, HIGHEST_VOLUME = 2 / 3, 1.5  # Times the lowest and the highest of the periods compared with.
+COLLAPSE, FEWEST_EXPECTED = 0.2, 50  # Under this share of what was expected, where at least so many were.
+OTHER_UNIT, FEWEST_PRICED = 10, 20  # A typical amount so many times the usual, or a so-manyth, is in another unit.
+MOST_VANISHED = 0.1  # The share of a list's categories that may have no purchases, as when they are out of season.
+LAST_DAYS = 7  # Ids that changed part of the way through a span show in its last days.
+
+
+class Guards:
+    """The guards of one reading. No period is compared with one that is `excluded`."""
+
+    def __init__(self, purchases: Purchases, excluded: Collection[Period], accepted: Collection[Period] = ()) -> None:
+        """The volume of an `accepted` period is not doubted again: a refresh has gone past it, as with --force."""
+        self.purchases, self.calendar, self.excluded, self.accepted = purchases, purchases.calendar, excluded, accepted
+        self._doubts: dict[tuple, str | None] = {}  # By first day and length, as is the next.
+        self._sold: dict[tuple, dict[str, bool]] = {}
+
+    def doubt_about(self, span: Span) -> str | None:
+        """Return why the purchases of these days look wrong, if they do."""
+        if (key := (span.first_day, span.days)) not in self._doubts:
+            self._doubts[key] = (
+                self._odd_volume(span) or self._odd_amounts(span) or self._repeats(span) or self._strangers(span)
+            )
+        return self._doubts[key]
+
+    def lost_customers(self, ids: object) -> str | None:
+        """Return a reason if few of these customers, such as a list's, have ever bought."""
+        session = self.purchases.session
+        [(customers, found)] = session.rows("purchases/guards.found", ids=ids, buyers=self._buyers)
+        if found < COLLAPSE * customers:
+            return (
+                f"Only {found:,} of its {customers:,} customers are in {self.purchases.setup.source}. "
+                "Are the ids still spelled the same?"
+            )
+        return None
+
+    def lost_categories(self, categories: Sequence[str], span: Span) -> str | None:
+        """Return a reason if more than a few of these categories had no purchase in these days."""
+        sales, rows = self.purchases.sales, self.purchases.rows
+        if (key := (span.first_day, span.days)) not in self._sold:
+            self._sold[key] = dict(
+                self.purchases.session.rows(
+                    "purchases/guards.sold", purchases=rows, codes=sales.categories, span=span, many=FEWEST_EXPECTED
+                )
+            )
+        lost = sorted(category for category in categories if not self._sold[key].get(category))
+        if len(lost) > MOST_VANISHED * len(categories):
+            return f"Nobody bought {listing(lost)} in its days. Are the category codes still spelled the same?"
+        return None
+
+    @cached_property
+    def _buyers(self) -> Relation:
+        with self.purchases.session.outside_scopes():
+            return self.purchases.session.keep("purchases/guards.every_buyer", purchases=self.purchases.rows)
+
+    def _odd_volume(self, span: Span) -> str | None:
+        feeds, volumes = self.calendar.feeds, self.calendar.volumes()
+        for period in self.calendar.periods_of(span):
+            is_judged = period in feeds and feeds[period].is_whole and period not in self.accepted
+            if is_judged and (reason := odd_volume(volumes, period, self.excluded)):
+                return reason
+        return None
+
+    def _odd_amounts(self, span: Span) -> str | None:
+        """Catch amounts that are missing, and amounts in cents or in another currency, on all or some of the days."""
+        if not self.purchases.setup.amount:
+            return None
+        session = self.purchases.session
+        [(priced, expected, odd_days, ratio)] = session.rows(
+            "purchases/guards.amounts", days=self.calendar.days, span=span, far=math.log(OTHER_UNIT), few=FEWEST_PRICED
+        )
+        if expected >= FEWEST_EXPECTED and priced < COLLAPSE * expected:
+            return (
+                f"Only {priced:,} of the purchases from {span.first_day} to {span.last_day} have an amount, where "
+                f"about {expected:,.0f} were expected."
+            )
+        if odd_days:
+            return (
+                f"From {min(odd_days)} to {max(odd_days)}, a typical amount is {ratio:,.3g} times what it was before. "
+                "Are those amounts in cents, or in another currency?"
+            )
+        return None
+
+    def _repeats(self, span: Span) -> str | None:
+        found = self.purchases.engine.collect("purchases/guards.times", purchases=self.purchases.rows, span=span)
+        if days := [str(day) for (day,) in self.purchases.session.rows("purchases/guards.repeated_days", times=found)]:
+            return f"Every purchase of {listing(days, 3)} is there more than once. Was a file loaded twice?"
+        return None
+
+    def _strangers(self, span: Span) -> str | None:
+        lengths = [span.days, min(LAST_DAYS, span.days)]
+        purchases = self.purchases
+        counts = purchases.engine.collect(
+            "purchases/guards.buyers", purchases=purchases.rows, span=span, lengths=lengths
+        )
+        for days, returned, expected in purchases.session.rows("purchases/guards.returning", counts=counts):
+            if expected >= FEWEST_EXPECTED and returned < COLLAPSE * expected:
+                return (
+                    f"Only {returned:,} of the buyers from {span.last_day - (days - 1) * DAY} to {span.last_day} "
+                    f"had bought before {span.first_day}, where about {expected:,.0f} were expected. "
+                    "Are the ids still spelled the same?"
+                )
+        return None
+
+
+def odd_volume(volumes: Mapping[Period, int], period: Period, excluded: Collection[Period]) -> str | None:
+    """Compare a period with those just before it, and with the same period last year."""
+    recent = [period.shift(-back) for back in range(1, PERIODS_COMPARED[period.every] + 1)]
+    usual = [volumes[other] for other in [*recent, period.year_before] if other in volumes and other not in excluded]
+    if not usual or period not in volumes or period in excluded:
+        return None
+    if LOWEST_VOLUME * min(usual) <= volumes[period] <= HIGHEST_VOLUME * max(usual):
+        return None
+    span = f"{min(usual):,} to {max(usual):,}"
+    return f"{period.title} has {volumes[period]:,} rows, where recent {period.every}s had {span}."

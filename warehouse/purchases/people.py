@@ -1,0 +1,26 @@
+"""The customer table, which may give a market, features, and columns to show beside the scores."""
+
+from collections.abc import Mapping
+
+from liftdb.purchases.engine import Engine, Parts
+from liftdb.purchases.reading import named_table
+from liftdb.sql import InputError
+from liftdb.terms.setup import Setup
+
+
+def read_customers(engine: Engine, setup: Setup, features: Mapping[str, bool], like: Parts) -> Parts | None:
+    """Return customer, market and the features, in the same parts as `like`. Refuse an id with several rows."""
+    if not setup.customers:
+        return None
+    table = named_table(engine.session, setup.customers)
+    for column in filter(None, [setup.customers_id, setup.market_in_customers and setup.market, *features]):
+        table.column(str(column))
+    rows = engine.view("purchases/people.read", rows=engine.read(table), setup=setup, features=features)
+    people = engine.by_customer(engine.keep("purchases/features.everything", rows=engine.keyed(rows)), like)
+    repeated = engine.named(engine.view("purchases/people.repeated", people=people))
+    for row in engine.fetch("purchases/features.everything", rows=repeated).to_pylist():
+        raise InputError(
+            f"The id {setup.customers_id!r} is {row['customer_id']!r} in {row['times']:,} rows of "
+            f"{table.name}. Give each customer one row and their own id."
+        )
+    return people
