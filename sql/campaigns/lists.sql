@@ -9,7 +9,10 @@ from _liftdb.lists order by list
 {% endmacro %}
 
 {% macro drop(name) %}
-{% for table in ["lists", "list_members", "list_results", "list_exclusions", "list_balance", "list_progress", "plan_offers"] -%}
+{% for table in [
+    "lists", "list_members", "list_results", "list_exclusions", "list_balance", "list_progress", "list_tallies",
+    "plan_offers",
+] -%}
 delete from _liftdb.{{ table }} where list = {{ name | literal }};
 {% endfor %}
 {% endmacro %}

@@ -25,12 +25,13 @@ create table _liftdb.lists (
 -- One row of each customer `is_first`. It has `reached_by` if another list, stored or dropped, contacted them in its days.
 -- A row `has_dropped_out` if the list's command ran again and left it out.
 -- It is then in no later file, but stays in the results.
+-- `customer_kind` and `rate` are explained in campaigns/measuring/effects.sql.
 create table _liftdb.list_members (
     list varchar not null, customer_id varchar not null, category varchar, held_out boolean not null,
     expected double, converted integer, arm varchar, spend double, offer varchar, revenue double,
     probability double, added double, expected_outcome double, own_spread double, category_spread double, shop_spread double,
     is_first boolean, reached_by varchar, cost double, discount double, net_revenue double, sales bigint,
-    has_dropped_out boolean default false
+    has_dropped_out boolean default false, customer_kind varchar, rate double
 );
 
 -- One row per list or drawn arm, counted in customers. Under `at_worst`, the forecast is broken.

@@ -89,5 +89,6 @@ def drop_list(session: Session, name: str) -> None:
         log.warning("The results of the list %r are discarded.", name)
     session.run("campaigns/measuring/overlaps.keep_traces", name=name, neighbours=neighbours)
     session.run("campaigns/lists.drop", name=name)
+    session.changes.tallied.add(name)
     drop_file(session, name)
     leave(session, name, neighbours)

@@ -5,6 +5,7 @@ import logging
 from liftdb.campaigns.consent import follow_load
 from liftdb.campaigns.control.group import enrol
 from liftdb.campaigns.control.results import renew_control_results, set_with_amounts
+from liftdb.campaigns.measuring.effects import renew_effects
 from liftdb.campaigns.measuring.measure import Measurer
 from liftdb.campaigns.stored import change_list, definition_now, lists_of, setups_in_use, stored_lists
 from liftdb.purchases.erasures import keep_erased_out
@@ -40,6 +41,9 @@ def settle(session: Session, changes: Changes) -> None:
         measurer.measure(lists_of(score_set))
         if score_set == set_with_amounts(session):
             renew_control_results(measurer)
+    if changes.tallied:
+        with session.scope():
+            renew_effects(session)
 
 
 def _follow_setup(score_set: ScoreSet) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 class Changes:
     loaded: set[str] = field(default_factory=set)  # Tables.
     listed: set[str] = field(default_factory=set)  # New lists.
+    tallied: set[str] = field(default_factory=set)  # Lists whose members or outcomes have changed, or are gone.
     set_up: set[str] = field(default_factory=set)  # Score sets, as are the rest.
     refreshed: dict[str, bool] = field(default_factory=dict)  # Whether with --force.
     withdrawn: set[str] = field(default_factory=set)  # Those that lost a period.

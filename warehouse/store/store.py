@@ -95,7 +95,7 @@ class Store:
 
     def settle(self) -> None:
         """Bring what depends on the changes so far up to date. A command that shows any of that calls this first."""
-        if changes := self.session.changes:
+        while changes := self.session.changes:
             self.session.changes = Changes()
             self._settle(self.session, changes)
 

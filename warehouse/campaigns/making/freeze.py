@@ -29,6 +29,13 @@ def with_scores(send: Send, chosen: Relation) -> Relation:
         )
 
 
+def kinds(send: Send) -> Relation:
+    """Return a view of each scored customer's kind in each category, with their chance."""
+    return send.score_set.session.view(
+        "campaigns/measuring/effects.kinds", score_set=send.score_set, period=send.period
+    )
+
+
 def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: object) -> None:
     """Store a new list, with these further `columns` of _liftdb.lists."""
     session, name, rules = send.score_set.session, send.name, send.rules
@@ -56,6 +63,10 @@ def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: 
         erased_held_out=0,
         created_at=now().replace(microsecond=0),
         **definition_now(send.score_set, send.period) | columns,
+    )
+    is_lapse = not send.score_set.target.if_bought
+    members = session.view(
+        "campaigns/measuring/effects.described", members=members, kinds=kinds(send), is_lapse=is_lapse
     )
     session.run("campaigns/making/members.save", name=name, members=members)
     if eligible:

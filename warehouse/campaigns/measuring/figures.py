@@ -10,10 +10,23 @@ from liftdb.store.session import Session
 def store_figures(session: Session, stored: StoredList) -> None:
     lists, members = str(definition("lib/lists").rows_of("lists", stored.name)), members_of(stored.name)
     with session.scope():
+        _tally(session, stored.name, members)
         found = figures(session, lists, members)
         session.run("campaigns/measuring/figures.save", lists=lists, members=members, figures=found)
         if stored.kind == "plan":
             session.run("campaigns/measuring/offers.save", name=stored.name, found=offer_figures(session, members))
+
+
+def tally_so_far(session: Session, name: str, outcomes: Relation) -> None:
+    """Keep the outcomes of a running list's wholly loaded days as evidence of what its offers do."""
+    members = session.view("campaigns/measuring/effects.so_far", members=members_of(name), outcomes=outcomes)
+    _tally(session, name, members)
+
+
+def _tally(session: Session, name: str, members: Relation | str) -> None:
+    rows = session.view("campaigns/measuring/figures.rows", lists="_liftdb.lists", members=members)
+    session.run("campaigns/measuring/effects.tally", name=name, rows=rows)
+    session.changes.tallied.add(name)
 
 
 def figures(session: Session, lists: Relation | str, members: Relation | str) -> Relation:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from liftdb.campaigns.measuring.figures import store_figures
+from liftdb.campaigns.measuring.figures import store_figures, tally_so_far
 from liftdb.campaigns.measuring.progress import days_so_far, store_progress
 from liftdb.campaigns.stored import StoredList, change_list, members_of, scored_categories
 from liftdb.purchases.calendar import Calendar, Span
@@ -103,6 +103,11 @@ class Measurer:
         if (doubt := self._doubt_about(stored, categories, guards, so_far)) and not self.force:
             return doubt
         store_progress(stored, categories, guards.purchases, so_far)
+        so_far_only = {"list": replace(stored, window=so_far), "categories": categories, "has_amounts": False}
+        outcomes = self.session.keep(
+            "campaigns/measuring/outcomes.of_sales", sales=guards.purchases.sales, **so_far_only
+        )
+        tally_so_far(self.session, stored.name, outcomes)
         return None
 
     def _in_checks(self, stored: StoredList, score_set: ScoreSet) -> Found:
