@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, sparse
 
-from liftdb.udfs.plans.allocator import ImpossibleLimitsError, allocate
+from liftdb.udfs.plans.allocator import allocate
 from liftdb.udfs.plans.choices import Problem
+from liftdb.udfs.plans.limits import ImpossibleLimitsError
 
 PROBLEMS, CUSTOMERS, HOLDOUT = 30, 10_000, 0.1
 

@@ -12,8 +12,11 @@ from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.udfs.plans import allocator
 from liftdb.udfs.plans.choices import Problem
+from liftdb.udfs.plans.limits import ImpossibleLimitsError
+from liftdb.udfs.plans.programme import SolverError
 
 BATCH_ROWS = 1_000_000
+MOST_NAMED = 8  # Offers in one message.
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,13 @@ def allocate(
     )
     try:
         found = allocator.allocate(problem, contacted)
-    except allocator.ImpossibleLimitsError as error:
+    except ImpossibleLimitsError as error:
         raise InputError(_clash(offers, most, budget, error.prices)) from None
+    except SolverError as error:
+        raise InputError(
+            "No plan was found, as happens when some gains or costs are billions of times the others. Check each "
+            f"Value, Cost, Discount and Gain for a wrong unit. The solver said: {error}"
+        ) from None
     place, number = np.nonzero(found.plan)
     chosen = session.take("chosen", pa.table({"place": place, "number": number}))
     return Plan(chosen, found.prices[:-1].tolist(), float(found.prices[-1]))
@@ -79,7 +87,9 @@ def _require_enough(offers: Sequence[Offer], eligible: np.ndarray) -> None:
 
 def _clash(offers: Sequence[Offer], most: int, budget: float | None, prices: np.ndarray) -> str:
     blamed = [offer for offer, price in zip(offers, prices, strict=False) if price < 0]
-    limits = [f"MinCustomers {offer.fewest:,} of {offer.name!r}" for offer in blamed]
+    limits = [f"MinCustomers {offer.fewest:,} of {offer.name!r}" for offer in blamed[:MOST_NAMED]]
+    if len(blamed) > MOST_NAMED:
+        limits.append(f"that of {len(blamed) - MOST_NAMED} more offers")
     if prices[-1] > 0:
         limits.append(f"--budget {budget:,.10g}")
     elif len({offer.category for offer in blamed}) > most:

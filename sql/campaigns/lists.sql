@@ -64,11 +64,17 @@ select ScoreSet, Every, Target from ScoreSets
 from ListProgress {% if name is not none %}where List = {{ name | literal }}{% endif %} order by List, Arm, Day
 {% endmacro %}
 
-{# A list as a randomized experiment. #}
-{% macro as_experiment(name) %}
-select customer_id as CustomerId, case when bool_or(held_out) then 'Holdout' else coalesce(min(offer), 'Contacted') end as Arm,
+{% macro plan_offers(name) %}
+select offer from _liftdb.plan_offers where list = {{ name | literal }} and customers > 0 order by offer
+{% endmacro %}
+
+{# A list as a randomized experiment or, for a plan, those who were to get one `offer`. #}
+{% macro as_experiment(name, offer) %}
+select customer_id as CustomerId,
+    case when bool_or(held_out) then 'Holdout' else coalesce({{ offer | literal }}, min(offer), 'Contacted') end as Arm,
     case when min(target) = 'lapse' then min(converted) else max(converted) end as Converted
-from _liftdb.list_members join _liftdb.lists using (list) where list = {{ name | literal }}
+from _liftdb.list_members join _liftdb.lists using (list)
+where list = {{ name | literal }} {%- if offer %} and arm = {{ offer | literal }}{% endif %}
 group by customer_id
 {% endmacro %}
 

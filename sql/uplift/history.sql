@@ -35,6 +35,17 @@ select r.* {% if displaced %}exclude ({{ displaced | map("ident") | join(", ") }
 from {{ rows }} r left join {{ wide }} f on f.CustomerId = {{ lib.text("r." ~ id | ident) }}
 {% endmacro %}
 
+{# Up to `most` of the campaign's customers and as many others, with their features and how many each stands for. #}
+{% macro tested_or_not(rows, id, wide, names, most) %}
+with tested as (select distinct {{ lib.text(id | ident) }} as CustomerId, true as __is_tested from {{ rows }})
+select __is_tested is not null as __is_tested, greatest(count(*) over side / {{ most }}, 1) as __people
+    {%- for column, name in names.items() %}, {{ column | ident }} as {{ name | ident }}{% endfor %}
+from {{ wide }} full join tested using (CustomerId)
+window side as (partition by tested.__is_tested)
+qualify row_number() over (side order by {{ lib.digest("CustomerId", "tested") }}, CustomerId) <= {{ most }}
+order by {{ lib.digest("CustomerId", "order") }}, CustomerId
+{% endmacro %}
+
 {# The rows, and those of them that have features. #}
 {% macro matched(rows, id, wide) %}
 select count(*), count(f.CustomerId) from {{ rows }} r left join {{ wide }} f on f.CustomerId = {{ lib.text("r." ~ id | ident) }}

@@ -33,6 +33,11 @@ where {{ uplift.has_key(name, arm) }}
 order by rank
 {% endmacro %}
 
+{% macro unknown(name) %}
+select count(distinct customer_id) from _liftdb.uplift_scores
+where experiment = {{ name | literal }} and customer_type = 'unknown'
+{% endmacro %}
+
 {% macro summary(name) %}
 select arm as Arm, customer_type as CustomerType, count(*) as Customers, avg(uplift) as MeanUplift,
     avg(baseline) as MeanBaseline, case customer_type

@@ -17,6 +17,6 @@ where {{ uplift.may_be_contacted(score_set.session) }};
     Percentile="100 is the highest Uplift. Ties share the lowest.",
     CustomerType="A prediction. The contact raises a persuadable's outcome and lowers a sleeping dog's. It moves the rest "
         ~ "little: a sure thing's Baseline is above control's average, which can still be tiny, and a lost cause's is not. "
-        ~ "It is unknown for customers like those whom an --observational fit left out, whose Uplift is a guess.",
+        ~ "It is unknown for customers unlike those whom the campaign compared, whose Uplift is a guess.",
     Caveat=shared.caveat,
 )) }}

@@ -84,16 +84,17 @@ def test_gains_may_come_from_an_experiment_or_the_users_own_model(july, tmp_path
     july.uplift.score("e", test)
     scores = july.sql("from UpliftScores semi join CustomerScores using (CustomerId)")
     gains = 8 * (scores["Baseline"] + scores["Uplift"]) - 10 * scores["Baseline"] - 1
-    planned = july.list.plan("p", offer).squeeze()
+    planned = july.list.plan("p", offer, holdout=0).squeeze()
     assert planned[["Basis", "Customers", "ExpectedGain"]].tolist() == [
         "experiment",
         (gains > 0).sum(),
         pytest.approx(gains.clip(0).sum()),
     ]
+    assert planned["ExpectedGainLow"] < planned["ExpectedGain"] < planned["ExpectedGainHigh"]
 
     query = "select CustomerId, 'x' as Offer, row_number() over (order by CustomerId) as Gain, StateCode from people"
     planned = july.list.plan(
-        "own", offer[["Offer", "CategoryCode", "Cost"]], query=query, budget=3, output=tmp_path / "o.csv"
+        "own", offer[["Offer", "CategoryCode", "Cost"]], query=query, budget=3, holdout=0, output=tmp_path / "o.csv"
     )
     assert planned[["Basis", "ExpectedGain"]].values.tolist() == [["own model", 3997 + 3998 + 3999]]
     assert list(pd.read_csv(tmp_path / "o.csv")) == ["CustomerId", "Offer", "CategoryCode", "Gain", "StateCode"]
@@ -106,7 +107,7 @@ def test_gains_may_come_from_an_experiment_or_the_users_own_model(july, tmp_path
         ({"Offer": "TEA 10%"}, {}, "Row 2 .* column Offer: row 1 has this name"),
         ({"Cost": -1}, {}, "Row 2 .* column Cost"),
         ({"MaxCustomers": 10}, {}, "Row 2 .* column MinCustomers: 50 is above"),
-        ({"Increase": None}, {}, "Row 2 .* needs one effect"),
+        ({"Experiment": "e"}, {}, "Row 2 .* Leave one of the two blank"),
         ({"MinCustomers": 9999}, {}, "only .* eligible customers"),
         ({}, {"budget": 120}, "MinCustomers 100 of 'duty', MinCustomers 50 of 'tea gift', --budget 120"),
         ({}, {"query": "select CustomerId, 'y' as Offer from people"}, "'y' is none of the offers"),
@@ -131,7 +132,7 @@ def test_a_discount_is_money_and_a_share_is_refused_or_named(july, tmp_path, cap
     with pytest.raises(InputError, match=r"Row 1 .* column Discount: '10%' must be money"):
         july.list.plan("p", file)
     file.write_text(file.read_text().replace("10%", "$1.00"))
-    assert july.list.plan("p", file)["ExpectedGain"][0] == pytest.approx(
+    assert july.list.plan("p", file, holdout=0)["ExpectedGain"][0] == pytest.approx(
         valued(july).query("Offer == 'tea 10%'")["Gain"].clip(0).sum()
     )
     assert "read as money" not in caplog.text
@@ -155,7 +156,7 @@ def test_a_stored_plan_is_written_again_only_on_its_own_terms(july, tmp_path):
         july.list.plan(
             "p", PLAIN.assign(Cost=2 * PLAIN["Cost"], Value=2 * PLAIN["Value"], Discount=2 * PLAIN["Discount"])
         )
-    july.suppress(july.sql("select CustomerId from ListMembers order by all limit 1"))
+    july.suppress(july.sql("select CustomerId from ListMembers where not HeldOut order by all limit 1"))
     assert july.list.plan("p", PLAIN, output=file).equals(first)
     assert len(pd.read_csv(file)) == first["Customers"].sum() - 1
 
@@ -184,3 +185,54 @@ def test_a_category_matches_however_its_accent_was_saved(db):
     with db.store.read() as session:
         [terms] = read_offers(session, PLAIN[:1].assign(CategoryCode="the\u0301"), ["th\u00e9"], has_gains=False)
     assert terms.category == "th\u00e9"
+
+
+def test_a_plan_learns_from_the_last_and_says_what_trying_costs(before_july, tmp_path):
+    offers = pd.DataFrame({"Offer": ["dud", "new"], "CategoryCode": [3705, 3598], "Cost": 1, "Value": 20})
+    with shops.held(before_july, tmp_path) as db:
+        safe = db.list.plan("safe", offers[:1], holdout=0, dry_run=True).squeeze()
+        chances = db.sql("from CustomerScores where CategoryCode = '3705'")["Probability"]
+        gains = 20 * (1 - (1 - chances) ** 1.2 - chances) - 1  # With no guess at all, Increase is 0.2.
+        assert safe[["ExpectedGain", "LearningCost"]].tolist() == pytest.approx([gains.clip(0).sum(), 0])
+
+        first = db.list.plan("july", offers[:1].assign(Increase=1), holdout=0.5).squeeze()
+        chances = db.sql("from ListMembers where not HeldOut")["Probability"]
+        gains = 20 * (1 - (1 - chances) ** 2 - chances) - 1
+        assert first["ExpectedGain"] == pytest.approx(gains.sum())
+        assert first["LearningCost"] == pytest.approx(-gains.clip(upper=0).sum()) and first["LearningCost"] > 0
+
+        db.sql("insert into sales from july")  # Nobody got the mail, so it did nothing.
+        db.scores.refresh()
+        second = db.list.plan("august", offers.assign(Offer=["DUD", "new"], Increase=1)).set_index("Offer")
+        assert second["Basis"].to_dict() == {"DUD": "learned", "new": "assumption"}
+        assert second.loc["DUD", "ExpectedGain"] < first["ExpectedGain"] / 4
+        assert second["HeldOut"].sum() / second["Customers"].sum() == pytest.approx(1 / 9, abs=0.03)
+        known = db.sql("from OfferEffects where Kind = 'all'").squeeze()
+        assert known["Low"] < 0 < known["High"] < 0.4
+        assert known[["Offer", "Lists", "HeldOut"]].tolist() == ["dud", 1, first["HeldOut"]]
+
+
+def test_an_experiment_speaks_only_for_customers_like_those_that_it_tested(before_july, tmp_path, caplog):
+    with shops.held(before_july, tmp_path) as db:
+        db.list.plan("july", PLAIN[2:].assign(Value=20, Cost=1, Increase=1), max_per_customer=2, holdout=0.4)
+        db.list.record("news", db.sql("select CustomerId from people limit 9"), sent="2024-07-01")
+        db.sql("insert into sales from july")
+        with pytest.raises(InputError, match="recorded mailing, so nobody was held out"):
+            db.uplift.fit("e", list="news", observational=True)
+        with pytest.raises(InputError, match="Give --arm with one of 'duty', 'jam'"):
+            db.uplift.fit("e", list="july")
+        db.uplift.fit("e", list="july", arm="jam", learner="t", compare=(), param={"n_estimators": 5})
+        jam = db.sql("from PlanOffers where Offer = 'jam'").squeeze()
+        assert db.sql("select Arm, Effect from ExperimentEffects").values.tolist() == [
+            ["jam", pytest.approx(jam["Effect"])]
+        ]
+
+        db.uplift.score("e", as_of="2024-07-01")
+        unknown = db.sql(
+            "select CustomerId in (select CustomerId from ListMembers where Arm = 'jam') as tested, "
+            "avg((CustomerType = 'unknown')::integer) as share from UpliftScores group by tested order by tested"
+        )["share"]
+        assert unknown[0] > 0.8 and unknown[1] < 0.03 and "To widen the test" in caplog.text
+        db.list.plan("tested", PLAIN[2:3].assign(Increase=None, Experiment="e", MinCustomers=100))
+        types = db.sql("from ListMembers join UpliftScores using (CustomerId) where List = 'tested'")["CustomerType"]
+        assert len(types) and "unknown" not in set(types)

@@ -108,8 +108,20 @@ def test_a_blurred_copy_of_a_rare_outcome_is_left_out(open_db):
     assert list(vetted(open_db, rows).left_out) == ["Copy"]
 
 
-def test_customers_who_never_buy_are_no_leak(open_db, caplog):
+def test_a_feature_that_settles_the_outcome_is_left_out_unless_it_is_kept(open_db, fit):
     rows = simulate(3000).rows[ROWS.columns]
-    found = vetted(open_db, rows.assign(Outcome=rows.Outcome * (rows.Channel != "Phone")))
-    found.report(None)
-    assert not found.left_out and "'Channel' settle the outcome" in caplog.text
+    rows = rows.assign(Outcome=rows.Outcome * (rows.Channel != "Phone"))
+    assert "--keep Channel" in vetted(open_db, rows).left_out["Channel"]
+    fit(open_db, rows, "kept", keep="channel")
+    assert open_db.sql("from UpliftFeatures where Experiment = 'kept' and not Used").empty
+
+
+def test_customers_beyond_the_tested_range_of_a_feature_are_unknown(open_db, fit):
+    rows = simulate(6000).rows[ROWS.columns]
+    limit = rows.Recency.quantile(0.3)
+    fit(open_db, rows[(rows.Recency <= limit) & (rows.Channel != "Phone")], "narrow")
+    open_db.uplift.score("narrow", rows)
+    scored = rows.merge(open_db.sql("from UpliftScores where Experiment = 'narrow'"), on="CustomerId")
+    is_unknown, by_phone = scored.CustomerType == "unknown", scored.Channel == "Phone"
+    assert is_unknown[(scored.Recency > 1.3 * limit) | by_phone].all()
+    assert not is_unknown[(scored.Recency <= limit) & ~by_phone].any()

@@ -11,9 +11,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from liftdb.udfs.plans.choices import CHUNK, Problem, best_choices
+from liftdb.udfs.plans.limits import ImpossibleLimitsError, refuse_if_proved, refuse_plain_clashes
 from liftdb.udfs.plans.programme import Programme, Solution
 
 TYPICAL = 1000  # Gains and spends are scaled to this, far above the solver's tolerances.
+WIDEST_SPAN = 1e5  # Nearly all of them are at most so many times that, since the solver fails on huge numbers.
 TIE_BREAK = 1e-5 * TYPICAL  # The most that is taken off a gain, at random, so that no two choices tie.
 FIRST_SAMPLE, GROWTH = 500, 4
 FIRST_REACH = 8  # How far a price may move at first: typical gains, over the root of the number of customers.
@@ -22,13 +24,6 @@ HOPELESS = 1e5  # A limit is taken to be impossible once its price would be so m
 ROUNDING_NUDGE = 1e-3  # Added to the budget's price, in typical gains for a typical spend.
 BUDGET_SLACK = 1e-12  # As a share, so that scaling cannot put a budget that is met exactly out of reach.
 WHOLE = 1e-9  # A choice whose share is this near to 0 or 1 is not split.
-
-
-class ImpossibleLimitsError(Exception):
-    """The limits cannot all hold. `prices` is above 0 for an upper limit that is to blame, and below 0 for a lower."""
-
-    def __init__(self, prices: np.ndarray) -> None:
-        self.prices = prices
 
 
 @dataclass(frozen=True)
@@ -46,13 +41,14 @@ def allocate(problem: Problem, counted: int) -> Allocation:
         return Allocation(best_choices(problem, prices := np.zeros(len(problem.lowest))), prices)
     problem, units = _scaled(problem)
     limited = replace(problem, gain=problem.gain[:counted], spend=problem.spend[:counted])
+    refuse_plain_clashes(limited)
     sizes = [counted]
     while sizes[0] > GROWTH * FIRST_SAMPLE:
         sizes.insert(0, sizes[0] // GROWTH)
     prices = np.zeros(len(problem.lowest))
     for size in sizes[:-1]:
-        prices = _Search(limited.first(size), prices, is_sample=True).solve().prices
-    search = _Search(limited, prices, is_sample=False)
+        prices = _Search(limited.first(size), limited, prices).solve().prices
+    search = _Search(limited, limited, prices)
     solution = search.solve()
     others = replace(problem, gain=problem.gain[counted:], spend=problem.spend[counted:])
     plan = np.concatenate([search.rounded(solution), best_choices(others, solution.prices)])
@@ -74,16 +70,16 @@ def _scaled(problem: Problem) -> tuple[Problem, np.ndarray]:
 
 
 def _typical(values: np.ndarray) -> float:
-    """Return the median of the values above 0 or, with none, the size of the others."""
+    """Return the median of the values above 0 or, with none, the size of the others. Many huge values raise it."""
     sizes = values[values > 0] if (values > 0).any() else -values[values < 0]
-    return float(np.median(sizes)) if len(sizes) else 1.0
+    return float(max(np.median(sizes), np.quantile(sizes, 0.99) / WIDEST_SPAN)) if len(sizes) else 1.0
 
 
 class _Search:
-    """The prices of one problem, starting from a guess."""
+    """The prices of a problem, which is the `whole` one or a sample of it, starting from a guess."""
 
-    def __init__(self, problem: Problem, guess: np.ndarray, *, is_sample: bool) -> None:
-        self.problem, self.is_sample = problem, is_sample
+    def __init__(self, problem: Problem, whole: Problem, guess: np.ndarray) -> None:
+        self.problem, self.whole, self.is_sample = problem, whole, problem is not whole
         self.plan = best_choices(problem, guess)
         self.is_open = np.zeros_like(self.plan)
         self.units = np.append(np.ones(len(guess) - 1), 1 / TYPICAL)  # A price's size for a gain of 1.
@@ -103,7 +99,8 @@ class _Search:
                 continue
             if not solution.is_breached.any():
                 return solution
-            extent = (self.reach / self.largest_price)[solution.is_breached].min()
+            if (extent := (self.reach / self.largest_price)[solution.is_breached].min()) > 1:
+                refuse_if_proved(self.whole, solution.prices * (abs(solution.prices) > self.largest_price))
             if self.is_sample and extent > 1:  # By chance, a sample may be unable to keep its share of a limit.
                 return solution
             if extent > HOPELESS:

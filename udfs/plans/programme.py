@@ -11,6 +11,10 @@ from liftdb.udfs.plans.choices import Problem
 SOLVER_TOLERANCE = 1e-7  # HiGHS's own, for a limit that holds.
 
 
+class SolverError(Exception):
+    """HiGHS gave up, as it does on numbers of very different sizes."""
+
+
 @dataclass(frozen=True)
 class Solution:
     shares: np.ndarray  # Of each open choice, from 0 to 1.
@@ -60,7 +64,7 @@ class Programme:
             method="highs-ds",
         )  # fmt: skip
         if not found.success:
-            raise ArithmeticError(found.message)
+            raise SolverError(found.message)
         excess, shortfall, _ = found.x[count:].reshape(3, limits)
         return Solution(found.x[:count], -found.eqlin.marginals, excess + shortfall > SOLVER_TOLERANCE)
 
@@ -71,5 +75,5 @@ class Programme:
         worth, is_limit = self.gain - budget_price * self.spend, np.isfinite(most)
         found = linprog(-worth, rows[is_limit], most[is_limit], bounds=(0, 1), method="highs-ds")
         if not found.success:
-            raise ArithmeticError(found.message)
+            raise SolverError(found.message)
         return found.x > 0.5

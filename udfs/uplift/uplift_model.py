@@ -93,13 +93,29 @@ class Predictor:
 
 @dataclass(frozen=True)
 class Overlap:
-    """Tells whether a customer is like those whom a campaign that nobody randomized could compare."""
+    """Tells whether a customer is like those whom a campaign could compare, by trees that learned who those were."""
 
     features: Sequence[Feature]
     forest: Forest
+    least_margin: float = 0
 
     def __call__(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
-        return self.forest.margin(matrix(self.features, rows)) > 0
+        return self.forest.margin(matrix(self.features, rows)) > self.least_margin
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Tells whether each of a customer's features is within what a campaign's rows had."""
+
+    features: Sequence[Feature]
+    lowest: Sequence[float]
+    highest: Sequence[float]
+    may_be_missing: Sequence[bool]  # A level that the campaign lacked is missing too.
+
+    def __call__(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
+        values = matrix(self.features, rows)
+        is_within = (values >= self.lowest) & (values <= self.highest)
+        return np.where(np.isfinite(values), is_within, self.may_be_missing).all(axis=1)
 
 
 @dataclass(frozen=True)
@@ -115,6 +131,12 @@ class UpliftModel:
     baseline: Predictor
     background: Sequence[Sequence[float]] = ()  # The features of a few typical rows, which reasons compare with.
     overlap: Overlap | None = None  # If the fit left some customers out.
+    tested: Sequence[Overlap | Ranges] = ()  # Whom the campaign covered.
+
+    @property
+    def limits(self) -> list[Overlap | Ranges]:
+        """The model speaks only for the customers who pass all of these."""
+        return [*filter(None, [self.overlap]), *self.tested]
 
     def predict(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
         return self.uplift(matrix(self.features, rows))
@@ -138,7 +160,7 @@ class UpliftModel:
     def restore(cls, description: dict[str, Any], ubjson: list[bytes]) -> "UpliftModel":
         forests = [Forest(content) for content in ubjson]
         # A file can name these types and no others, so opening one never runs its code.
-        known = (cls, Feature, Predictor, Trees, Curve, Relative, Calibration, Overlap)
+        known = (cls, Feature, Predictor, Trees, Curve, Relative, Calibration, Overlap, Ranges)
         types: dict[str, Any] = {kind.__name__: kind for kind in known} | {"Forest": lambda position: forests[position]}
         return json.loads(json.dumps(description), object_hook=lambda piece: types[piece.pop("type")](**piece))
 

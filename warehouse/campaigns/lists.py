@@ -78,7 +78,7 @@ class Lists:
         query: str | Frame | None = None,
         budget: float | None = None,
         max_per_customer: int = 1,
-        holdout: float = 0,
+        holdout: float = 0.1,
         sent: str | None = None,
         days: int | None = None,
         rest_days: int | None = None,
@@ -93,11 +93,11 @@ class Lists:
 
         Args:
             name (NAME): The list's name.
-            offers (SOURCE): One row per offer: Offer, CategoryCode, Cost, Value, and Increase or Experiment.
+            offers (SOURCE): One row per offer: Offer, CategoryCode, Cost, Value, and perhaps Increase or Experiment.
             query (SQL): Who is eligible: CustomerId, and perhaps Offer and Gain. By default, every scored customer.
             budget (N): The most to spend on contacts and expected discounts.
             max_per_customer (N): The most offers for one customer.
-            holdout (SHARE): The share of customers to leave uncontacted, such as 0.1.
+            holdout (SHARE): The share of customers to leave uncontacted. With 0, the plan learns and tries nothing.
             sent (YYYY-MM-DD): The day of the send, from which purchases count. By default today, during the period.
             days (N): How many days count, that of the send included. By default, as many as the period has.
             rest_days (N): Leave out everyone on a list that is sent within so many days of this one.

@@ -7,13 +7,20 @@ from liftdb.cli.output import show
 if TYPE_CHECKING:
     import pandas as pd
 
-BASES = {"assumption": "assumed effects", "experiment": "tested effects", "own model": "your own model"}
+BASES = {
+    "assumption": "assumed effects",
+    "learned": "learned effects",
+    "experiment": "tested effects",
+    "own model": "your own model",
+}
 # The forecast's verdict says nothing of whether the contact worked, so it is not put as "kept".
 FORECASTS = {"kept": "reached", "within noise": "nearly", "broken": "missed", "too little data": "too few to tell"}
 EFFECT, MONEY = ("Effect", "Low", "High"), ("ExpectedGain", "Gain", "GainLow", "GainHigh")
+PROMISED = ("ExpectedGainLow", "ExpectedGainHigh")
 FORMATS = (
     dict.fromkeys(EFFECT, "+.2%")
     | dict.fromkeys([*MONEY, "ExpectedConversions", "Cost", "BudgetUsed"], ",.0f")
+    | dict.fromkeys([*PROMISED, "LearningCost"], ",.0f")
     | dict.fromkeys(["Increase", "RevenueEffect", "RevenueLow", "RevenueHigh"], ".2f")
 )
 
@@ -48,13 +55,20 @@ def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
         print(f"{spend}. The budget binds: one more unit of it would earn {price:,.2f}.")
     else:
         print(f"{spend}." + (" More budget would earn nothing." if budget is not None else ""))
+    if (learning_cost := offers["LearningCost"].sum()) > 0:
+        print(
+            f"It gives up {learning_cost:,.2f} to try offers whose effect is uncertain, so that later plans earn more."
+        )
     for offer in offers[offers["ExpectedLoss"] > 0].itertuples():
         print(f"Reaching the minimum of {offer.Offer} takes contacts that lose {offer.ExpectedLoss:,.2f}.")
     if not offers["HeldOut"].any():
-        print("With no --holdout, the offers' effects cannot be measured.")
+        print(
+            "With nobody held out, the offers' effects cannot be measured, so later plans learn nothing from this one."
+        )
     print_first_notes(offers.assign(Note=None))
     print()
-    _show_known(offers[["Offer", "Basis", "Customers", "HeldOut", "Cost", "BudgetUsed", "ExpectedGain", "LimitedBy"]])
+    columns = ["Offer", "Basis", "Customers", "HeldOut", "Cost", "BudgetUsed", "ExpectedGain", *PROMISED, "LimitedBy"]
+    _show_known(offers[columns])
 
 
 def print_results(rows: "pd.DataFrame", looks: "pd.DataFrame", offers: "pd.DataFrame", *, day_by_day: bool) -> None:

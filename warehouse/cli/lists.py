@@ -65,7 +65,7 @@ def _describe(row: "pd.Series") -> None:
 def plan(db: Warehouse, **given: Any) -> None:
     """Choose who gets which offer, for the most added profit.
 
-    liftdb list plan shop.duckdb june --offers offers.csv --budget 5000 --max-per-customer 2 --holdout 0.1 -o june.csv
+    liftdb list plan shop.duckdb june --offers offers.csv --budget 5000 --max-per-customer 2 -o june.csv
     """
     print_plan(db.list.plan(**given), given["budget"])
     if given["dry_run"]:

@@ -13,11 +13,12 @@ from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.udfs.reasons.contributions import background_of, importance
 from liftdb.udfs.uplift.trial import Trial
-from liftdb.udfs.uplift.uplift_model import Predictor, UpliftModel
-from liftdb.uplift import evaluate, experiment, observational, outcomes
+from liftdb.udfs.uplift.uplift_model import Overlap, Predictor, Ranges, UpliftModel
+from liftdb.uplift import coverage, evaluate, experiment, observational, outcomes
 from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.doubts import NOT_ALIKE, doubt_of
 from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.history import Joined
 from liftdb.uplift.learn import Learned, learn
 from liftdb.uplift.options import Options
 from liftdb.uplift.parameters import for_forests
@@ -31,7 +32,13 @@ log = logging.getLogger(__name__)
 # The last digits of a matrix product depend on its threads, and trees would make much of them.
 @threadpool_limits.wrap(1, "blas")
 def fit(
-    session: Session, name: str, campaign: Campaign, exclude: Sequence[str], options: Options, unplanned: Sequence[str]
+    session: Session,
+    name: str,
+    campaign: Campaign,
+    exclude: Sequence[str],
+    options: Options,
+    unplanned: Sequence[str],
+    history: Joined | None,
 ) -> None:
     if not name.strip():
         raise InputError("The experiment needs a name.")
@@ -40,10 +47,11 @@ def fit(
             f"--calibrate adjusts probabilities, and {campaign.outcome.name!r} is an amount. Leave it out."
         )
     excluded = [campaign.source.column(column) for column in exclude]
+    kept = [*map(campaign.source.column, options.keep), *(history.names.values() if history else ())]
     record = experiment.replace(session, name, campaign, excluded, unplanned)
     with progress(steps=1 + 2 * len(record.arms)) as begin:
         begin("Examining the columns")
-        sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed)
+        sample, vetted, doubts = examine(session, record, campaign, options.holdout, options.seed, kept)
         vetted.report(next(filter(None, doubts.values()), None))
         session.run("uplift/amounts.tried", experiment=record, sample=sample)
         how = {
@@ -52,7 +60,7 @@ def fit(
             "parameters": for_forests(options.param, vetted.features),
             "calibrate": options.calibrate,
         }
-        measured = {}
+        measured, border = {}, history and coverage.among_all(session, history, excluded)
         for arm, doubt in doubts.items():
             if doubt:
                 log.warning("No effect of %r can be claimed. %s", arm, doubt)
@@ -65,12 +73,13 @@ def fit(
             with session.scope():
                 targeting = _judge_targeting(session, sample, arm, everyone, learned)
                 findings = {"effect": measured[arm][0].effect, "targeting": targeting, "doubt": doubt}
-                _store_arm(session, record, arm, sample, vetted, options, learned, findings)
+                tested = [*filter(None, [border]), *coverage.own_ranges(learned.whole, history)]
+                _store_arm(session, record, arm, sample, vetted, options, learned, findings, tested)
         outcomes.compare_arms(session, name, sample, measured)
 
 
 def examine(
-    session: Session, record: Experiment, campaign: Campaign, holdout: float, seed: int
+    session: Session, record: Experiment, campaign: Campaign, holdout: float, seed: int, kept: Sequence[str] = ()
 ) -> tuple[Sample, Vetted, dict[str, str | None]]:
     """Return the rows to work on, which of their columns may be features, and any doubt of each arm."""
     columns = _offered_columns(session, campaign, record.excluded)
@@ -78,7 +87,7 @@ def examine(
     require_enough(sample)
     if len(sample.arm) < campaign.size:
         log.info("Working on a random %s of the %s rows.", f"{len(sample.arm):,}", f"{campaign.size:,}")
-    vetted, doubts, of_marks = vet(session, sample), {}, {}
+    vetted, doubts, of_marks = vet(session, sample, kept), {}, {}
     if campaign.assignment.observational and vetted.features:
         drawn, sample = sample, observational.reweigh(session, record.name, sample, vetted)
         of_marks = observational.doubts_of_marks(session, drawn, sample, vetted)
@@ -113,6 +122,7 @@ def _store_arm(
     options: Options,
     learned: Learned,
     findings: Mapping[str, object],
+    tested: Sequence[Overlap | Ranges],
 ) -> None:
     """Judge the training rows' models on the held-out rows, and keep the model of all rows."""
     log.info("Judging %r on %s held-out rows.", arm, f"{(sample.pair(arm) & sample.held_out).sum():,}")
@@ -129,7 +139,7 @@ def _store_arm(
     save_model(
         session,
         record.model_name(arm),
-        UpliftModel(record.name, arm, whole.features, uplift, baseline, background, sample.overlap),
+        UpliftModel(record.name, arm, whole.features, uplift, baseline, background, sample.overlap, tested),
         source=sample.campaign.source.name,
         rows=len(whole.outcome),
         parameters=asdict(options),

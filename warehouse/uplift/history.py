@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -28,6 +28,14 @@ CATEGORIES, NAMES = "feature_categories", "feature_names"  # Settings: what each
 IDLE_DAYS = 7  # With no purchases for longer than this before the date, the data is taken to stop short.
 
 
+@dataclass(frozen=True)
+class Joined:
+    rows: Source  # With the features.
+    id: str
+    everyone: Relation  # The features of every customer.
+    names: dict[str, str]  # The name in `rows` of each of those columns.
+
+
 def with_features(
     session: Session,
     experiment: str,
@@ -37,8 +45,8 @@ def with_features(
     *,
     fitting: bool,
     listed: Sequence[str] = (),
-) -> tuple[Source, str]:
-    """Return the rows, or every customer, with features from purchases before `as_of`, and the id column.
+) -> Joined:
+    """Return the rows, or every customer, with features from purchases before `as_of`.
 
     The fit chooses the categories that get columns, and scoring uses the same.
     """
@@ -62,7 +70,7 @@ def with_features(
     if known < total:
         log.info("%s of %s customers bought nothing before %s, so they have no features.", total - known, total, as_of)
     joined = session.view("uplift/history.joined", rows=rows.sql, id=id, wide=wide, names=names, displaced=displaced)
-    return replace(rows, sql=joined.name, columns=session.columns(joined)), id
+    return Joined(replace(rows, sql=joined.name, columns=session.columns(joined)), id, wide, names)
 
 
 def forget_features(session: Session, experiment: str) -> None:

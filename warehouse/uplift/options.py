@@ -18,6 +18,7 @@ class Options:
     select_features: bool
     holdout: float
     seed: int
+    keep: list[str]
 
     def __post_init__(self) -> None:
         for learner in (self.learner, *self.compare):

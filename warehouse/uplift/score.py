@@ -13,7 +13,7 @@ from liftdb.store.models import load_models
 from liftdb.store.session import Session
 from liftdb.udfs.inputs.batches import as_rows
 from liftdb.udfs.inputs.features import Feature, matrix
-from liftdb.udfs.uplift.uplift_model import Overlap, UpliftModel
+from liftdb.udfs.uplift.uplift_model import UpliftModel
 from liftdb.uplift.experiment import Experiment
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,12 @@ def score(session: Session, experiment: Experiment, source: Source, id: str | No
         _score_arm(session, model, rows=source.sql, id=id, customers=customers, lacks_ids=lacks_ids)
     amounts = [source.find(column) for column in experiment.amounts]
     session.run("uplift/amounts.scored", name=experiment.name, columns=amounts, rows=source.sql, id=id)
+    if unknown := session.value("uplift/score.unknown", name=experiment.name):
+        log.warning(
+            "%s of the %s customers are unlike those whom the campaign compared, so their CustomerType is unknown, and "
+            "no plan or policy uses their prediction. To widen the test, include a random share of such customers in "
+            "the next list, with a holdout, and fit on that.", f"{unknown:,}", f"{customers:,}"
+        )  # fmt: skip
     if experiment.doubt:
         log.warning("These scores cannot be trusted. %s", experiment.doubt)
     if experiment.caveat:
@@ -55,8 +61,8 @@ def open_models(session: Session, experiment: Experiment) -> list[UpliftModel]:
 
 
 def features_of(models: Sequence[UpliftModel]) -> dict[str, Feature]:
-    readers: list[UpliftModel | Overlap] = [*(model.overlap for model in models if model.overlap), *models]
-    return {feature.name: feature for reader in readers for feature in reader.features}
+    of_limits = [feature for model in models for limit in model.limits for feature in limit.features]
+    return {feature.name: feature for feature in [*of_limits, *(each for model in models for each in model.features)]}
 
 
 def require_features(session: Session, source: Source, features: dict[str, Feature]) -> None:
@@ -73,7 +79,7 @@ def _score_arm(session: Session, model: UpliftModel, **source: object) -> None:
         return model.baseline(matrix(model.features, as_rows(row)))
 
     def in_overlap(row: pa.ChunkedArray) -> np.ndarray:
-        return model.overlap(as_rows(row)) if model.overlap else np.ones(len(row), bool)
+        return np.all([np.ones(len(row), bool), *(limit(as_rows(row)) for limit in model.limits)], axis=0)
 
     options: dict = {"type": "arrow", "null_handling": "special"}
     session.con.create_function("_in_overlap", in_overlap, None, duckdb.sqltype("boolean"), **options)

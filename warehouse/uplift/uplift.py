@@ -10,14 +10,14 @@ from liftdb.workflow import Data, several, workflow
 if TYPE_CHECKING:
     import pandas as pd
 
-    from liftdb.inputs.sources import Source
     from liftdb.store.session import Session
     from liftdb.store.store import Store
     from liftdb.terms.assignment import Assignment
+    from liftdb.uplift.history import Joined
 
 
-# It takes a session, the experiment's name and a list's, and returns the rows, the id, the assignment and the outcome.
-ReadList = Callable[["Session", str, str], tuple["Source", str, "Assignment", str]]
+# It takes a session, the experiment's name, a list's and any --arm, and returns the rows, the assignment and the outcome.
+ReadList = Callable[["Session", str, str, Sequence[str]], tuple["Joined", "Assignment", str]]
 
 
 class Uplift:
@@ -52,6 +52,7 @@ class Uplift:
         also: str | Sequence[str] = (),
         observational: bool = False,
         arm: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
     ) -> "pd.DataFrame":
         """Model each arm's effect, judge that on held-out rows, refit on all, and return the rows of UpliftVerdicts.
 
@@ -81,6 +82,7 @@ class Uplift:
             also (COL): A further outcome to measure, such as spend, which is then no feature. Repeatable.
             observational: Nobody randomized: estimate each customer's chance of contact from the features.
             arm (VALUE): A treated arm to keep. Repeatable. By default all are, and a very small one is in no plan.
+            keep (COL): A feature that was known before the contact, though some values settle the outcome. Repeatable.
         """
         from liftdb.inputs.sources import open_source
         from liftdb.terms.assignment import Assignment
@@ -90,27 +92,31 @@ class Uplift:
         from liftdb.uplift.fit import fit
         from liftdb.uplift.options import Options
 
-        options = Options(learner, several(compare), dict(param or {}), calibrate, select_features, holdout, seed)
+        options = Options(
+            learner, several(compare), dict(param or {}), calibrate, select_features, holdout, seed, several(keep)
+        )
         given = [value is not None for value in (source, treatment, control, outcome)]
         is_list_alone = list and not (any(given) or as_of or id)
         is_whole_campaign = all(given) and not list
         if not is_list_alone and not is_whole_campaign:
             raise InputError("Give --from, --treatment, --control and --outcome, or else --list alone.")
-        if list and observational:
-            raise InputError("A list's holdout was drawn at random, so leave out --observational.")
         session = self.store.session
         history.forget_features(session, name)
+        joined: Joined | None
         if list:
-            rows, id, assignment, outcome = self.read_list(session, name, list)
+            joined, assignment, outcome = self.read_list(session, name, list, several(arm))
+            if observational:
+                raise InputError("This list's holdout was drawn at random, so leave out --observational.")
         else:
             rows, assignment = open_source(session, source), Assignment(str(treatment), str(control))
-            if as_of:
-                rows, id = history.with_features(session, name, rows, id, as_of, fitting=True)
+            joined = history.with_features(session, name, rows, id, as_of, fitting=True) if as_of else None
+        if joined:
+            rows, id = joined.rows, joined.id
         assignment = replace(assignment, strata=strata, cluster=cluster, observational=observational)
         assignment = assignment.with_chance(rows, propensity)
         campaign = read_campaign(session, rows, id, assignment, str(outcome), also=several(also), arms=several(arm))
         unplanned = [] if several(arm) else unplanned_arms(campaign.arms)
-        fit(session, name, campaign, several(exclude), options, unplanned)
+        fit(session, name, campaign, several(exclude), options, unplanned, joined)
         with session.public_views():
             return session.frame("uplift/result", view="UpliftVerdicts", name=name, order="Arm")
 
@@ -135,7 +141,8 @@ class Uplift:
         rows = None if source is None else open_source(session, source)
         if as_of:
             id = id or (rows.find(fitted.id) if rows else None)
-            rows, id = history.with_features(session, name, rows, id, as_of, fitting=False)
+            joined = history.with_features(session, name, rows, id, as_of, fitting=False)
+            rows, id = joined.rows, joined.id
         if rows is None:
             raise InputError("Give the customers with --from, or score all that the warehouse knows with --as-of.")
         score(session, fitted, rows, id)

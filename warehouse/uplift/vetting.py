@@ -1,10 +1,12 @@
 """Decide which of a campaign's columns may be features. Only the training rows have a say."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from liftdb.dialect.expressions import shell_word
 from liftdb.inputs.features import Profile, is_number, is_text
 from liftdb.sql import InputError
 from liftdb.store.session import Session
@@ -24,17 +26,13 @@ UNLIKELY = 1e-3
 class Vetted:
     features: list[Feature] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # Each other column, and the reason.
-    suspect: list[str] = field(default_factory=list)  # Features that settle the outcome for some customers.
+    suspect: list[str] = field(default_factory=list)  # Columns that settle the outcome for some customers.
     identifiers: set[str] = field(default_factory=set)
     results: set[str] = field(default_factory=set)  # Columns that record the outcome, which the contact may change.
     marking: list[str] = field(default_factory=list)  # Where nobody randomized: features that mark no control.
 
     def report(self, doubt: str | None) -> None:
         """Warn of what was left out, and refuse to go on if that is everything."""
-        for name in self.suspect:
-            log.warning(
-                "Some values of %r settle the outcome. Exclude it unless it was known before the contact.", name
-            )
         for name, reason in self.left_out.items():
             log.warning("Left out %r: %s.", name, reason)
         if not self.features:
@@ -43,7 +41,8 @@ class Vetted:
             raise InputError(f"No column can be a feature ({reasons}). {advice}")
 
 
-def vet(session: Session, sample: Sample) -> Vetted:
+def vet(session: Session, sample: Sample, kept: Sequence[str] = ()) -> Vetted:
+    """The `kept` columns are known to be from before the contact."""
     vetted = Vetted()
     for name, kind in sample.columns.items():
         if not is_text(kind) and not is_number(kind):
@@ -57,7 +56,7 @@ def vet(session: Session, sample: Sample) -> Vetted:
         if profile.fault:
             _set_aside(vetted, sample, name, profile.fault)
         else:
-            _look_for_leaks(vetted, sample, Feature(name, profile.levels))
+            _look_for_leaks(vetted, sample, Feature(name, profile.levels), is_kept=name in kept)
     return vetted
 
 
@@ -71,15 +70,21 @@ def _set_aside(vetted: Vetted, sample: Sample, name: str, reason: str) -> None:
             vetted.results.add(name)
 
 
-def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature) -> None:
+def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature, *, is_kept: bool) -> None:
     trial = _trial_of(sample, feature, matrix([feature], sample.table))
     column = sample.column(feature.name)
     find = _leak_where_chosen if sample.campaign.assignment.observational else _leak_where_randomized
     found = find(trial, column, sample)
     if not found:
-        vetted.features.append(feature)
         if settles_outcome(trial, 0):
             vetted.suspect.append(feature.name)
+            if not is_kept:
+                vetted.left_out[feature.name] = (
+                    "some of its values settle the outcome, as if it was recorded afterwards; if it was known before "
+                    f"the contact, give --keep {shell_word(feature.name)}"
+                )
+                return
+        vetted.features.append(feature)
         if sample.campaign.assignment.observational and column and _marks_no_control(column, sample):
             vetted.marking.append(feature.name)
         return

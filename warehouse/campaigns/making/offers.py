@@ -25,7 +25,10 @@ SMALLEST_USUAL_DISCOUNT = 0.05  # As a share of Value. One below this and below 
 
 @dataclass(frozen=True)
 class Terms:
-    """One offer. Its `basis` says where its effect comes from: assumption, experiment or own model."""
+    """One offer. Its `basis` says where its effect comes from: assumption, experiment or own model.
+
+    An assumption's `increase` is only the first guess, which the offer's measured mailings correct.
+    """
 
     offer: str
     category: str
@@ -119,11 +122,8 @@ def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gain
     common |= {"min_customers": fewest, "max_customers": most}
     if has_gains:
         return Terms(basis="own model", **common)
-    if bool(row.cells["Increase"]) == bool(row.cells["Experiment"]):
-        raise row.fault(
-            "Increase",
-            "the offer needs one effect: an Increase that you assume, or an Experiment, or a Gain column in the query.",
-        )
+    if row.cells["Increase"] and row.cells["Experiment"]:
+        raise row.fault("Increase", "the offer takes its effect from its Experiment. Leave one of the two blank.")
     common |= {"value": row.amount("Value"), "discount": row.amount("Discount") if row.cells["Discount"] else 0}
     if 0 < common["discount"] < min(1, SMALLEST_USUAL_DISCOUNT * common["value"]):
         log.warning(
@@ -134,7 +134,8 @@ def _read_terms(session: Session, row: _Row, categories: Sequence[str], has_gain
         if is_amount and common["discount"]:
             raise row.fault("Discount", "the experiment measured an amount, so it has no conversions to discount.")
         return Terms(basis="experiment", experiment=row.text("Experiment"), arm=arm, is_amount=is_amount, **common)
-    if (increase := row.amount("Increase", least=-1)) > LARGEST_USUAL_INCREASE:
+    increase = row.amount("Increase", least=-1) if row.cells["Increase"] else None
+    if increase and increase > LARGEST_USUAL_INCREASE:
         log.warning("%r has an Increase of %g. For 20%% more purchases, write 0.2.", common["offer"], increase)
     return Terms(basis="assumption", increase=increase, **common)
 

@@ -11,21 +11,27 @@ from liftdb.allocation import Offer, allocate, place_customers
 from liftdb.campaigns.making.again import make_again
 from liftdb.campaigns.making.eligible import draw_eligible, run_query, vet_spellings
 from liftdb.campaigns.making.export import keep_file, match_rows
-from liftdb.campaigns.making.freeze import freeze, with_scores
+from liftdb.campaigns.making.freeze import freeze, kinds, with_scores
 from liftdb.campaigns.making.offers import Terms, read_offers
 from liftdb.campaigns.making.origin import experiments_read_by, set_read_by, vet_origin
 from liftdb.campaigns.making.send import Rules, Send, choice_digest, open_send, reopen_send
+from liftdb.campaigns.measuring.effects import fit_effects, read_evidence
 from liftdb.campaigns.stored import scored_categories, stored_lists
 from liftdb.dialect.statements import prepare_query
 from liftdb.inputs.sources import Data, Source
 from liftdb.scores.public import current_period, find_set
-from liftdb.sql import InputError, listing
+from liftdb.sql import InputError, definition, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.terms.costs import read_amount
+from liftdb.udfs.plans.effects import OPTIMISM, Cell
 
 log = logging.getLogger(__name__)
 EVERY_SCORED_CUSTOMER = "select distinct CustomerId from CustomerScores order by CustomerId"
+UNTESTED = (
+    "its experiment has not scored them or tested nobody like them. To reach them, test a list that includes such "
+    "customers, or give the offer no Experiment, so that plans learn its effect"
+)
 
 
 def plan_list(
@@ -57,17 +63,25 @@ def plan_list(
     )
     eligible = draw_eligible(send, rows)  # 2. Who is eligible, and 3. their draw.
     places = place_customers(session, eligible.drawn)
-    with session.public_views(send.score_set.name):
-        choices = _value_choices(send, rows, places, offers, terms)
-        limits = [Offer(each.offer, each.category, each.min_customers, each.max_customers) for each in terms]
-        plan = allocate(session, places, choices, limits, rules.max_per_customer or 1, budget)  # 4. The choice.
-        chosen = session.keep("campaigns/making/plan.chosen", choices=choices, plan=plan.chosen, offers=offers)
-        _require_contacts(session, choices, chosen)
+    effects = _known_effects(send, terms)
+    choices = _value_choices(send, rows, places, offers, terms, effects)
+    limits = [Offer(each.offer, each.category, each.min_customers, each.max_customers) for each in terms]
+    most = rules.max_per_customer or 1
+    plan = safe_plan = allocate(session, places, choices, limits, most, budget)  # 4. The choice.
+    if rules.holdout and any(each.basis == "assumption" for each in terms):
+        plan = allocate(
+            session, places, session.view("campaigns/making/plan.hopeful", choices=choices), limits, most, budget
+        )
+    valued = session.keep("campaigns/making/plan.valued", choices=choices, plan=plan.chosen, safe_plan=safe_plan.chosen)
+    chosen = session.keep("campaigns/making/plan.chosen", valued=valued, offers=offers)
+    _require_contacts(session, choices, chosen)
     _warn_of_other_categories(session, rows, chosen)
     vet_spellings(session, eligible.given, eligible.asked, chosen)
-    planned = session.keep("campaigns/making/plan.planned", name=name, offers=offers, chosen=chosen, plan=plan)
+    planned = session.keep(
+        "campaigns/making/plan.planned", name=name, offers=offers, effects=effects, valued=valued, plan=plan
+    )
     session.run("campaigns/making/plan.save_offers", planned=planned)
-    price = None if budget is None else plan.budget_price
+    price = None if budget is None else safe_plan.budget_price
     about = {"query": query, "is_foreign": False, "doubt": doubt, "budget": budget, "budget_price": price}
     freeze(send, with_scores(send, chosen), eligible, choice=_choice(terms, budget, rules), **about)  # 5. Frozen.
     keep_file(send, rows, match_rows(send, rows))  # 6. The file's rows.
@@ -104,7 +118,25 @@ def _vet_origin(session: Session, query: str, rows: Source) -> str | None:
     return vet_origin(experiments)
 
 
-def _value_choices(send: Send, rows: Source, places: Relation, offers: Relation, terms: Sequence[Terms]) -> Relation:
+def _known_effects(send: Send, terms: Sequence[Terms]) -> Relation:
+    """Return each offer's log ratio for each kind of customer, by its first guess and all the mailings so far."""
+    session, day = send.score_set.session, send.window.first_day
+    keys = [key for (key,) in session.rows("campaigns/measuring/effects.keys", names=[each.offer for each in terms])]
+    guesses = {(key, each.category): each.increase for key, each in zip(keys, terms, strict=True)}
+    given = {offer: guess for offer, guess in guesses.items() if guess is not None}
+    effects, rows = fit_effects(session, read_evidence(session), given), []
+    optimism = OPTIMISM if send.rules.holdout else 0
+    for number, (key, category) in enumerate(guesses):
+        for kind in [*definition("campaigns/measuring/effects").KINDS, None]:
+            mean, error = effects.estimate([Cell(key, category, kind, 12 * day.year + day.month)])
+            about = {"number": number, "kind": kind, "is_tested": effects.is_tested(key)}
+            rows.append(about | {"log_ratio": mean, "error": error, "hoped": mean + optimism * error})
+    return session.take("effects", pa.Table.from_pylist(rows))
+
+
+def _value_choices(
+    send: Send, rows: Source, places: Relation, offers: Relation, terms: Sequence[Terms], effects: Relation
+) -> Relation:
     """Return a view of every offer that a customer may get, with its gain and its spend."""
     session = send.score_set.session
     columns = {name: rows.find(name) for name in ("CustomerId", "Offer", "Gain", "Contact")}
@@ -121,12 +153,15 @@ def _value_choices(send: Send, rows: Source, places: Relation, offers: Relation,
         "campaigns/making/plan.choices",
         asked=asked,
         offers=offers,
+        kinds=kinds(send),
+        effects=effects,
         bases={each.basis for each in terms},
         by_offer=bool(columns["Offer"]),
         length=send.length,
     )
+    reasons = {each.offer: UNTESTED if each.experiment else "they have no score that it can use" for each in terms}
     for offer, count in session.rows("campaigns/making/plan.unscored", asked=asked, choices=choices, offers=offers):
-        log.info("%s customers are not eligible for %r, since they have no score that it can use.", f"{count:,}", offer)
+        log.info("%s customers are not eligible for %r, since %s.", f"{count:,}", offer, reasons[offer])
     return choices
 
 
@@ -137,7 +172,7 @@ def _require_contacts(session: Session, choices: Relation, chosen: Relation) -> 
         raise InputError("The plan would be empty: no customer of the query is left who could get any of the offers.")
     raise InputError(
         "The plan would be empty: within the budget and the limits, no offer is expected to add profit for any "
-        "eligible customer. Check the offers' Value, Discount, Cost and effect."
+        "eligible customer. Check the offers' Value, Discount and Cost, and their effects in OfferEffects."
     )
 
 
