@@ -1,10 +1,14 @@
 """Do plans earn more as they learn? Whole years in simulated shops. docs/list-benchmarks.md has the figures.
 
-python benchmarks/learning_plans.py years [SHOPS] [FIRST]   A year from wrong guesses, through liftdb's commands
-python benchmarks/learning_plans.py right|nothing|stops ... The same from right guesses, with no effects, with one ending
-python benchmarks/learning_plans.py quick [SHOPS]           All four on arrays, with liftdb's model of effects
-python benchmarks/learning_plans.py tested [SHOPS]          A plan by the effects of a test on the best scores alone
-python benchmarks/learning_plans.py speed                   The 25th plan against the first
+python benchmarks/learning_plans.py PART [SHOPS] [FIRST SEED]
+
+years     A year from wrong guesses, through liftdb's commands
+right     The same from right guesses
+nothing   The same where no offer does anything
+stops     The same where the offer that is sent most stops working
+quick     All four on arrays, with liftdb's model of effects
+tested    A plan by the effects of a test on the best scores alone
+speed     The 25th plan against the first
 """
 
 import contextlib
@@ -157,7 +161,7 @@ def tested(seeds: range, increase: float = 0.5, value: float = 20, cost: float =
         code, without = shop.codes[2], shop.chances[:, 2]
         with_offer, chances = 1 - (1 - without) ** (1 + increase), shop.chances.copy()
         with scored_shop(shop, seed) as db:
-            best = f"select top {CUSTOMERS // 5} * from CustomerScores where CategoryCode = '{code}' order by LiftScore desc"
+            best = f"from CustomerScores where CategoryCode = '{code}' order by LiftScore desc limit {CUSTOMERS // 5}"
             db.list.create("test", best, holdout=0.3, arm=["x"])
             chances[:, 2] = np.where(contacts_of(db, "test", ["x"])[:, 0], with_offer, without)
             finish_month(db, shop, seed, 1, chances)

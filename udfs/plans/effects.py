@@ -18,12 +18,12 @@ from scipy.sparse.linalg import spsolve
 USUAL_INCREASE = 0.2  # The first guess where no offer has one.
 LEAST_INCREASE = -0.95  # A guess of -1 has no log.
 # The prior standard deviation of each part of a log ratio.
-SHARED_SPREAD = 0.2  # All of the first guesses may be too high, or too low.
+SHARED_SPREAD = 0.15  # All of the first guesses may be too high, or too low.
 OFFER_SPREAD = 0.25
 CATEGORY_SPREAD = 0.1  # One offer in different categories.
 KIND_SPREAD = 0.15  # A kind of customer, for all offers.
 REMAINDER_SPREAD = 0.15  # One offer for one kind.
-MONTHLY_DRIFT = 0.06  # An offer's effect takes a random walk, and that is how its old results fade.
+MONTHLY_DRIFT = 0.05  # An offer's effect takes a random walk, and that is how its old results fade.
 MOST_DRIFT_MONTHS = 12  # A longer pause adds no more uncertainty.
 MOST_DRIFT_STEPS = 24  # An offer's results from before its latest so many months count as of one time.
 OPTIMISM = 0.5  # A plan that can learn chooses as if each log ratio were so many standard deviations higher.

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from liftdb.uplift.history import Joined
 
 
-# It takes a session, the experiment's name, a list's and any --arm, and returns the rows, the assignment and the outcome.
+# It takes a session, the experiment's name, a list's name and any --arm.
+# It returns the rows, the assignment and the outcome.
 ReadList = Callable[["Session", str, str, Sequence[str]], tuple["Joined", "Assignment", str]]
 
 
