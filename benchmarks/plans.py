@@ -49,7 +49,7 @@ def _profits(db, shop, budget: float = 3000) -> dict[str, int]:
         db.uplift.score(code, as_of="2024-08-01")
     terms = {"Cost": COST, "Value": VALUE, "Discount": DISCOUNT}
     offers, limits = pd.DataFrame({"Offer": codes, "CategoryCode": codes} | terms), {"max_per_customer": 3}
-    db.list.plan("plan", offers.assign(Experiment=codes), budget=budget, **limits)
+    db.list.plan("plan", offers.assign(Experiment=codes), budget=budget, holdout=0, **limits)
     spend = f"{COST} + {DISCOUNT} * Probability"
     rivals = {
         "top LiftScores": f"(partition by CategoryCode order by LiftScore desc, CustomerId) <= {budget / 3}",

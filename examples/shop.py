@@ -3,6 +3,7 @@
 python examples/shop.py history          January to June 2024, as history.csv
 python examples/shop.py july LIST.csv    1 July to 4 August, with the list's offers sent on 15 July, as july.csv
 python examples/shop.py august PLAN.csv  The rest of August, with the plan sent on the 12th, as early.csv and late.csv
+python examples/shop.py 2024-09 PLAN.csv  Any later month, with the plan sent on its first day, as 2024-09.csv
 """
 
 import datetime
@@ -41,5 +42,8 @@ match sys.argv[1:]:
         august = pd.concat([before, after_the_send(pd.read_csv(contacts), "2024-08-12", 20)])
         august.query("Date <= '2024-08-21'").to_csv("early.csv", index=False)
         august.query("Date > '2024-08-21'").to_csv("late.csv", index=False)
+    case [month, contacts]:
+        purchases = after_the_send(pd.read_csv(contacts), f"{month}-01", pd.Period(month).days_in_month)
+        purchases.to_csv(f"{month}.csv", index=False)
     case _:
         sys.exit(__doc__)

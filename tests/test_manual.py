@@ -100,6 +100,7 @@ def test_the_tutorial(tmp_path):
     assert "Targeting beats random" in printed
     assert "summer is in doubt" in printed or "summer, offer by offer" in printed  # The control group is random.
     assert "From 2024-08-05 to 2024-08-31, the mailings" in printed
+    assert "by learned effects" in printed and "never bought" in printed
 
 
 @pytest.mark.full

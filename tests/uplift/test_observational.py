@@ -36,7 +36,7 @@ def chosen(chance, size=8_000):
 
 @pytest.fixture(scope="module")
 def past(open_db):
-    open_db.uplift.fit("past", chosen(expit), **ROLES, observational=True)
+    open_db.uplift.fit("past", chosen(expit), **ROLES, observational=True, keep="loyalty")
     open_db.uplift.score("past", chosen(expit))
     open_db.uplift.policy("past", value=10, cost=0.1)
     return open_db

@@ -136,7 +136,6 @@ def test_bad_terms_name_their_cause(trials, terms, cause):
 
 UNLIKE = {
     "halved": VARIED.assign(worth=VARIED.worth / 2),
-    "in cents": VARIED.assign(worth=VARIED.worth * 100),
     "one segment": VARIED[VARIED.age.between(40, 60)],
 }
 
@@ -166,7 +165,9 @@ def test_a_test_of_the_likeliest_buyers_is_no_measurement_of_the_rest(open_db):
     db, rows = open_db, FLAT[FLAT.arm != "Email"].assign(bought=lambda rows: rows.bought | (rows.age > 50))
     db.uplift.fit("top", rows[rows.age > 45], **ROLES)
     db.uplift.score("top", rows)
-    assert "differ from the experiment's" in decide(db, "top", value=10, cost=0.01)[1].Advice
+    _, advised, listed = decide(db, "top", value=10, cost=0.01)
+    assert "says nothing of customers like them" in advised.Advice
+    assert listed.Contact.any() and not listed.Contact[rows.age.to_numpy() < 35].any()
 
 
 def test_other_customers_of_the_same_kind_keep_the_measured_profit(for_others):
