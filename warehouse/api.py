@@ -242,6 +242,21 @@ class Warehouse:
 
         return forget(self.store.session, customers, force=force)
 
+    @workflow("merge", call="merge_ids")
+    def merge(
+        self, *, customers: Data | None = None, categories: Data | None = None, undo: bool = False
+    ) -> "pd.DataFrame":
+        """Read two ids as one customer, or two codes as one category. Return how each map changed, and its size.
+
+        Args:
+            customers (SOURCE): A map with the columns CustomerId and MergedInto.
+            categories (SOURCE): A map with the columns CategoryCode and MergedInto.
+            undo: Take these merges back.
+        """
+        from liftdb.campaigns.merge import merge
+
+        return merge(self.store.session, customers, categories, undo=undo)
+
 
 def connect(
     path: str | os.PathLike[str],

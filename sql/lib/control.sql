@@ -1,8 +1,15 @@
 {# Who is in a control group. #}
 {% from "lib/ids.sql" import person %}
 
-{# The draw itself, which also decides for a customer whom liftdb has not met yet. #}
-{% macro is_drawn(id, group) %}({{ lib.uniform(person(id), group.seed) }} < {{ group.share | literal }}){% endmacro %}
+{# An id's own draw, which also decides for a customer whom liftdb has not met yet. #}
+{% macro own_draw(id, group) %}({{ lib.uniform(person(id), group.seed) }} < {{ group.share | literal }}){% endmacro %}
+
+{# The customer's draw, which for a merged customer may be that of another id. #}
+{% macro is_drawn(id, group) -%}
+({{ own_draw(id, group) }} != ({{ person(id) }} in (
+    select person from _liftdb.merged_draws where is_overturned and seed = {{ group.seed | literal }}
+)))
+{%- endmacro %}
 
 {# The known members of the group that has not ended. #}
 {% set standing %}(

@@ -1,5 +1,6 @@
 {# Signs that a span's purchases are not what they should be. #}
 {% from "purchases/calendar.sql" import within %}
+{% from "lib/merges.sql" import as_read %}
 
 {# The span's purchases that have an amount, and how many would at the share of those before it. Then the days whose
    typical amount (the geometric mean) is further than `far`, in logs, from that of each of the last few weeks before
@@ -82,13 +83,12 @@ order by days desc
 {% endmacro %}
 
 {% macro every_buyer(purchases) %}
-select customer_id from _liftdb.customer_numbers semi join {{ purchases }} using (customer)
+select distinct customer from {{ purchases }}
 {% endmacro %}
 
-{# How many ids there are, and how many of them are among the buyers. #}
-{% macro found(ids, buyers) %}
-with ids as materialized (select distinct customer_id from {{ ids }})
-select (select count(*) from ids), count(*) from {{ buyers }} semi join ids using (customer_id)
+{# How many members a list has, and how many of them are among the buyers. #}
+{% macro found(members, buyers) %}
+select count(*), count(*) filter (customer in (from {{ buyers }})) from {{ as_read(members) }} where is_first
 {% endmacro %}
 
 {# Each category that anyone ever bought, and whether it still sells: it has a purchase in the span, or had too few in

@@ -1,8 +1,9 @@
 {# Numbers for customer ids and category codes. Without `by_number`, as on Spark, a customer's key is their id. #}
 {% import "lib/control.sql" as control %}
 {% import "lib/suppression.sql" as suppression %}
+{% from "lib/ids.sql" import person %}
 
-{% macro digest() %}{{ lib.digest("customer_id", "customer") }}::uinteger{% endmacro %}
+{% macro digest(id="customer_id") %}{{ lib.digest(id, "customer") }}::uinteger{% endmacro %}
 
 {% macro add_customers(rows, session) %}
 insert into _liftdb.customer_numbers by name
@@ -14,6 +15,29 @@ select (select coalesce(max(customer), 0) from _liftdb.customer_numbers) + row_n
 from (select distinct customer_id from {{ rows }} anti join _liftdb.customer_numbers using (customer_id))
 where customer_id is not null
 order by customer
+{% endmacro %}
+
+{% macro last_number() %}
+select coalesce(max(customer), 0) from _liftdb.customer_numbers
+{% endmacro %}
+
+{# Give the merged ids whose numbers come `after` one their survivor, who may need a number first. #}
+{% macro link(after, session) %}
+{% set merged %}(
+    select n.customer, n.customer_id as own_id, i.survivor as customer_id, i.first
+    from _liftdb.merged_ids i join _liftdb.customer_numbers n on i.person = {{ person("n.customer_id") }}
+    where n.customer > {{ after }}
+){% endset %}
+{{ add_customers(merged, session) }};
+update _liftdb.customer_numbers n
+set survivor = nullif(s.customer, m.customer), first_id = m.first, digest = {{ digest("m.first") }}
+from {{ merged }} m join _liftdb.customer_numbers s using (customer_id)
+where n.customer = m.customer;
+{% endmacro %}
+
+{% macro link_again(session) %}
+update _liftdb.customer_numbers set survivor = null, first_id = null, digest = {{ digest() }} where first_id is not null;
+{{ link(0, session) }}
 {% endmacro %}
 
 {% macro add_categories(rows) %}
@@ -42,13 +66,17 @@ select *, customer as customer_id from {{ rows }}
 {%- endif %}
 {% endmacro %}
 
-{% macro placed(rows, by_number) %}
+{% macro placed(rows, by_number, ids) %}
 {% if by_number -%}
 select r.*, place, digest
 from {{ rows }} r join (
-    select customer, digest, (row_number() over (order by customer_id))::integer as place
+    select customer, digest,
+        (row_number() over (order by {{ "coalesce(first_id, customer_id), " if ids }}customer_id))::integer as place
     from _liftdb.customer_numbers semi join {{ rows }} using (customer)
 ) using (customer)
+{%- elif ids -%}
+select r.*, coalesce(i.first, r.customer) as place, {{ digest("coalesce(i.first, r.customer)") }} as digest
+from {{ rows }} r left join {{ ids }} i on i.customer_id = r.customer
 {%- else -%}
 select * exclude (customer_id), customer as place, {{ digest() }} as digest from ({{ named(rows, false) }})
 {%- endif %}
@@ -58,7 +86,7 @@ select * exclude (customer_id), customer as place, {{ digest() }} as digest from
 {% macro withholding() %}
 select concat_ws(' ', count(*), sum(hash(person_digest)), (
     select seed || ' ' || share from _liftdb.control_groups where until is null
-))
+), (select sum(hash(person)) from _liftdb.merged_draws where is_overturned))
 from _liftdb.suppressed
 {% endmacro %}
 

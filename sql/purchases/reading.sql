@@ -127,6 +127,10 @@ insert into {{ copy.sales }} from {{ fresh }} order by customer, category_number
 {%- endif %}
 {% endmacro %}
 
+{% macro unread(days) %}
+update {{ days }} set fingerprint = null
+{% endmacro %}
+
 {% macro copies(schema) %}
 select table_name[6:] from duckdb_tables()
 where database_name = current_database() and schema_name = {{ schema | literal }} and table_name like 'days%'

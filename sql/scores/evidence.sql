@@ -1,5 +1,6 @@
 {# How a model ranked periods that it never trained on, and how far its promises drifted. #}
 {% from "lib/scores.sql" import among, noise, z90 %}
+{% from "lib/merges.sql" import under_current_codes %}
 
 {# One row per segment and step down the ranking. #}
 {% macro steps(tallies) %}
@@ -17,8 +18,9 @@ insert into {{ tables }}.evidence by name
 select {{ version }} as version, {{ period.first_day | literal }} as period, * from {{ steps }};
 {% endmacro %}
 
-{% macro stored(tables, version, periods) %}
-from {{ tables }}.evidence where version = {{ version }} and {{ among(periods) }}
+{% macro stored(tables, version, periods, is_recoded) %}
+{% set rows %}(from {{ tables }}.evidence where version = {{ version }} and {{ among(periods) }}){% endset %}
+from {{ under_current_codes(rows) if is_recoded else rows }}
 {% endmacro %}
 
 {# One row per segment and period, newest first, with its steps from the highest score down. #}

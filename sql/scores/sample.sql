@@ -13,7 +13,7 @@ select count(outcome) as buyers from {{ outcomes }} where category in (select un
 {% endmacro %}
 
 {# Hashing the customer and the category apart, then mixing, is far cheaper than hashing every pair. #}
-{% macro draw(candidates, customers, categories, outcomes, period, seed, buyer_rate, other_rate, target) %}
+{% macro draw(candidates, customers, categories, first_codes, outcomes, period, seed, buyer_rate, other_rate, target) %}
 {% set stopping_share = 0.15 %}
 with customers as (
     select customer, customer_id, {{ lib.digest("customer_id", seed ~ ":" ~ period.first_day) }} as digest,
@@ -21,19 +21,22 @@ with customers as (
     from (select distinct customer, customer_id from {{ customers }})
 ),
 categories as (
-    select category, {{ lib.digest("category", period.first_day ~ ":" ~ seed) }} as digest
-    from (select unnest({{ categories | literal }}::varchar[]) as category)
+    select category, first_code, {{ lib.digest("first_code", period.first_day ~ ":" ~ seed) }} as digest
+    from (
+        select unnest({{ categories | literal }}::varchar[]) as category,
+            unnest({{ first_codes | literal }}::varchar[]) as first_code
+    )
 ),
 drawn as (
     select category, customer, customer_id, xor(customers.digest, categories.digest) / 4294967296 as draw,
-        {{ label(target) }} as label, o.spend, is_stopping,
+        {{ label(target) }} as label, o.spend, is_stopping, first_code,
         case when o.customer is null then {{ other_rate | literal }} else {{ buyer_rate | literal }} end as rate
     from {{ candidates }}
         join customers using (customer) join categories using (category)
         left join {{ outcomes }} o using (customer, category)
 )
 select category, customer, customer_id, label, spend, 1 / rate as weight, draw / rate as draw,
-    {{ period.first_day | literal }} as period, is_stopping
+    {{ period.first_day | literal }} as period, is_stopping, first_code
 from drawn
 where draw < rate and label is not null
 {% endmacro %}

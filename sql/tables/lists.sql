@@ -9,6 +9,7 @@
 -- It `has_row_numbers` if those stand for its customers' ids.
 -- `choice` is a digest of its cap, its budget and its offers.
 -- `file_columns` is the header of its file, whose rows are in a table of their own: see campaigns/making/file.sql.
+-- `listed_twice` counts the customers who are on it under several ids.
 create table _liftdb.lists (
     list varchar not null, period date not null, query varchar, holdout double not null, seed bigint not null,
     is_late boolean not null, is_foreign boolean not null, created_at timestamp not null,
@@ -16,7 +17,7 @@ create table _liftdb.lists (
     target varchar, sent date, length double, offers varchar[], outcome varchar,
     kind varchar, definition varchar, categories varchar[], is_measured boolean, hindrance varchar,
     margin double, planned_days integer, erased bigint, erased_held_out bigint, budget double, budget_price double,
-    has_row_numbers boolean, choice varchar, file_columns varchar[], stamp bigint
+    has_row_numbers boolean, choice varchar, file_columns varchar[], stamp bigint, listed_twice bigint
 );
 
 -- One row per list, customer and category. `converted` is NULL until the outcomes are in. `arm` is a policy's or a
@@ -24,14 +25,14 @@ create table _liftdb.lists (
 -- `revenue`, `net_revenue` and `sales`, which counts transactions, are the customer's, in each of their rows.
 -- One row of each customer `is_first`. It has `reached_by` if another list, stored or dropped, contacted them in its days.
 -- A row `has_dropped_out` if the list's command ran again and left it out.
--- It is then in no later file, but stays in the results.
+-- It is then in no later file, but stays in the results. One that `is_listed_twice` is in no result.
 -- `customer_kind` and `rate` are explained in campaigns/measuring/effects.sql.
 create table _liftdb.list_members (
     list varchar not null, customer_id varchar not null, category varchar, held_out boolean not null,
     expected double, converted integer, arm varchar, spend double, offer varchar, revenue double,
     probability double, added double, expected_outcome double, own_spread double, category_spread double, shop_spread double,
     is_first boolean, reached_by varchar, cost double, discount double, net_revenue double, sales bigint,
-    has_dropped_out boolean default false, customer_kind varchar, rate double
+    has_dropped_out boolean default false, is_listed_twice boolean default false, customer_kind varchar, rate double
 );
 
 -- One row per list or drawn arm, counted in customers. Under `at_worst`, the forecast is broken.
@@ -62,4 +63,7 @@ create table _liftdb.list_progress (
 );
 
 -- The do-not-contact list: one row per person, as digests of the two forms of their id in lib/ids.sql.
-create table _liftdb.suppressed (person_digest varchar not null, resemblance_digest varchar not null);
+-- A row `is_inherited` if it is there only because another id of the same customer is.
+create table _liftdb.suppressed (
+    person_digest varchar not null, resemblance_digest varchar not null, is_inherited boolean default false
+);

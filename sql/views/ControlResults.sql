@@ -26,6 +26,8 @@ select since as Since, through as Through, customers as Customers, held_out as H
             then reached || ' of the group were contacted by a recorded mailing or an earlier list, so the figure misses some of what was added.' end,
         case when erased > 0
             then erased || ' of the group were erased and are left out, which may tilt the figure if the mailings moved people to ask for it.' end,
+        case when drawn_twice > 0
+            then drawn_twice || ' customers were drawn under more than one id, and are left out of both sides.' end,
         'Later months are not measured yet. ' || hindrance
     ), '') as Note
 from months;

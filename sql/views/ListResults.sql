@@ -23,6 +23,8 @@ select list as List, date_trunc('month', period)::date as Month, r.contacted as 
         case when contacted_twice > 0 then contacted_twice || ' contacted customers were also contacted through an overlapping list.' end,
         case when erased > 0 then erased || ' of its customers, ' || erased_held_out
             || ' of them held out, have been erased. Whatever was measured since leaves them out, and may lean one way.' end,
+        case when listed_twice > 0
+            then listed_twice || ' customers are on it under more than one id, and are left out of its results.' end,
         case when net_effect not between revenue_low and revenue_high
                 or revenue_effect != net_effect and (sign(revenue_low) + sign(revenue_high)) != (sign(net_low) + sign(net_high))
             then printf('Refunds change the picture: net of them, RevenueEffect is %.2f (95%% interval %.2f to %.2f).', net_effect, net_low, net_high) end,

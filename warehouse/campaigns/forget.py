@@ -13,6 +13,7 @@ from liftdb.purchases.erasures import count_rows, erase_behind, erase_numbered, 
 from liftdb.purchases.id_columns import Column, given_id_columns, stored_columns
 from liftdb.purchases.id_files import USUAL_NAMES, read_ids, require_customers_form
 from liftdb.purchases.ids import known_customers, lookalikes
+from liftdb.purchases.maps import with_other_ids
 from liftdb.purchases.reading import erasing
 from liftdb.scores.public import every_run
 from liftdb.sql import listing, render
@@ -24,15 +25,26 @@ log = logging.getLogger(__name__)
 
 
 def forget(session: Session, customers: Data, *, force: bool) -> pd.DataFrame:
-    ids = read_ids(session, [customers])
+    ids = with_other_ids(session, read_ids(session, [customers]))
+    columns = [*given_id_columns(session), *(each for each in stored_columns(session) if _is_ours(each))]
+    if not force and not any(count_rows(session, ids, column) for column in columns):
+        require_customers_form(session, ids, known_customers(session))
+    record_erasure(session, ids)
+    found = erase(session, ids)
+    if found.empty:
+        log.warning("None of these customers is in the warehouse. Check the ids' spelling and leading zeros.")
+    return found
+
+
+def erase(session: Session, ids: Relation) -> pd.DataFrame:
+    """Erase some ids, which must include every other id of the same customers. Return where they were found."""
     stored, given = stored_columns(session), given_id_columns(session)
-    ours = [column for column in stored if column.schema.startswith("_liftdb")]
+    ours = [column for column in stored if _is_ours(column)]
     views = [column for column in given if column not in stored]
     id_names = sorted({*USUAL_NAMES, *(column.name for column in given)})
-    if not force and not any(count_rows(session, ids, column) for column in [*given, *ours]):
-        require_customers_form(session, ids, known_customers(session))
 
-    record_erasure(session, ids)
+    session.changes.has_withheld = True
+    session.run("purchases/opt_outs.make_own", ids=ids)
     session.run("campaigns/forget.count_erased_members", ids=ids)
     note_erasure(session, ids)
     with erasing(session, setups_in_use(session)):
@@ -58,8 +70,6 @@ def forget(session: Session, customers: Data, *, force: bool) -> pd.DataFrame:
     found += _lookalikes(session, ids, [*ours, *given])
 
     found = [(table, column, rows, result) for table, column, rows, result in found if rows]
-    if not found:
-        log.warning("None of these customers is in the warehouse. Check the ids' spelling and leading zeros.")
     if in_place := (session.setting("in_place") or {}).values():
         log.warning("Not reached: your own Parquet files %s.", listing(in_place, 99))
     log.warning("Not reached: exported files, backups, the files you load from, and dashboards until they reconnect.")
@@ -97,6 +107,10 @@ def _lookalikes(session: Session, ids: Relation, columns: list[Column]) -> list[
         named = listing(sorted(spellings), 99)
         log.warning("Kept %s, spelled nearly as an id to forget. If they are the same people, forget them too.", named)
     return found
+
+
+def _is_ours(column: Column) -> bool:
+    return column.schema.startswith("_liftdb")
 
 
 def _could_be_id(column: str, kind: str) -> bool:

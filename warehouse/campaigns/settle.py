@@ -3,10 +3,12 @@
 import logging
 
 from liftdb.campaigns.consent import follow_load
-from liftdb.campaigns.control.group import enrol
+from liftdb.campaigns.control.group import enrol, note_drawn
 from liftdb.campaigns.control.results import renew_control_results, set_with_amounts
 from liftdb.campaigns.measuring.effects import renew_effects
 from liftdb.campaigns.measuring.measure import Measurer
+from liftdb.campaigns.measuring.overlaps import mark_again
+from liftdb.campaigns.merge import leave_out_listed_twice
 from liftdb.campaigns.stored import change_list, definition_now, lists_of, setups_in_use, stored_lists
 from liftdb.purchases.erasures import keep_erased_out
 from liftdb.purchases.reading import drop_other_copies
@@ -31,8 +33,14 @@ def settle(session: Session, changes: Changes) -> None:
         _release_lists(ScoreSet(session, name))
     if changes.set_up or changes.dropped:
         drop_other_copies(session, setups_in_use(session))
-    if changes.loaded or changes.listed or changes.refreshed:
+    if changes.loaded or changes.listed or changes.refreshed or changes.has_merged:
         enrol(session)
+    if changes.listed or changes.refreshed:
+        note_drawn(session)
+    if changes.has_merged:
+        _follow_merge(session)
+    elif changes.listed and session.setting("has_merged_customers"):
+        leave_out_listed_twice(session, changes.listed)
     if changes.listed:
         new = [stored for name, stored in stored_lists(session).items() if name in changes.listed]
         Measurer(session).measure(stored for stored in new if stored.is_late and not stored.is_measured)
@@ -44,6 +52,18 @@ def settle(session: Session, changes: Changes) -> None:
     if changes.tallied:
         with session.scope():
             renew_effects(session)
+    if changes.has_withheld:
+        from liftdb.uplift.policy import renew_policies  # It is slow to import.
+
+        renew_policies(session)
+
+
+def _follow_merge(session: Session) -> None:
+    lists, measurer = stored_lists(session), Measurer(session)
+    mark_again(session)
+    leave_out_listed_twice(session, lists)
+    measurer.measure(lists.values())
+    renew_control_results(measurer)
 
 
 def _follow_setup(score_set: ScoreSet) -> None:

@@ -72,8 +72,8 @@ def setups_in_use(session: Session) -> list[Setup]:
 
 
 def members_of(name: str) -> str:
-    """Return a list's rows of _liftdb.list_members, as a template reads them."""
-    return str(definition("lib/lists").rows_of("list_members", name))
+    """Return a list's rows of _liftdb.list_members that count in its results, as a template reads them."""
+    return f"(from {definition('lib/lists').rows_of('list_members', name)} where not is_listed_twice)"
 
 
 def change_list(session: Session, name: str, **values: object) -> None:

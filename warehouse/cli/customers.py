@@ -1,4 +1,4 @@
-"""`liftdb features`, `liftdb suppress` and `liftdb forget`."""
+"""`liftdb features`, `liftdb suppress`, `liftdb forget` and `liftdb merge`."""
 
 from typing import Any
 
@@ -39,3 +39,14 @@ def forget(db: Warehouse, **given: Any) -> None:
         print("Not everything could be erased: see Result.")
     if len(found):
         show(found, "Where they were found")
+
+
+@command(app, Warehouse.merge)
+def merge(db: Warehouse, **given: Any) -> None:
+    """Follow customers or categories to their new ids.
+
+    liftdb merge shop.duckdb --customers merges.csv
+    """
+    for row in db.merge(**given).itertuples():
+        change = f"Took {row.Removed:,} off" if given["undo"] else f"Added {row.Added:,} to"
+        print(f"{change} the map of {row.Map}, which now holds {row.Merged:,}.")

@@ -74,8 +74,9 @@ class Calendar:
         return all(self.feeds[period].is_whole for period in periods) or span.last_day <= self.last_whole_day
 
     def stamp(self, span: Span) -> int:
-        """Return a number that changes with any sale of these days, unless that sale is erased."""
-        return self.session.value("purchases/calendar.stamp", days=self._every_day, span=span)
+        """Return a number that changes with any sale of these days, unless that sale is erased, and with any merge."""
+        merges = self.session.setting("map_changes") or 0
+        return self.session.value("purchases/calendar.stamp", days=self._every_day, span=span) + merges
 
     def volumes(self) -> dict[Period, int]:
         """Return the purchases of the periods that another can be compared with. The first may start late."""

@@ -17,6 +17,7 @@ BULK_SETTINGS = {
     # None of these wins on numbers or rounded scores, and trying them doubles the time to store those.
     "disabled_compression_methods": "dictionary,alprd,zstd",
 }
+MERGED_IDS, MERGED_CODES = Relation("_liftdb.merged_ids"), Relation("_liftdb.merged_codes")
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,10 @@ class Engine:
     def keyed(self, rows: Parts) -> Parts:
         """Return the rows with the key in place of their `customer_id`. An id that is new gets its number."""
         for part in rows.each if self.numbers_customers else ():
-            self.session.run("purchases/numbers.add_customers", rows=part, session=self.session)
+            last = self.session.value("purchases/numbers.last_number")
+            added = self.session.value("purchases/numbers.add_customers", rows=part, session=self.session)
+            if added and self._merged_ids:
+                self.session.run("purchases/numbers.link", after=last, session=self.session)
         return self.view("purchases/numbers.keyed", rows=rows, by_number=self.numbers_customers)
 
     def named(self, rows: Parts) -> Parts:
@@ -102,7 +106,44 @@ class Engine:
 
     def placed(self, rows: Parts) -> Parts:
         """Return the rows with a `place`, which sorts as their ids do, and with a `digest` of the id to sample by."""
-        return self.view("purchases/numbers.placed", rows=rows, by_number=self.numbers_customers)
+        return self.view("purchases/numbers.placed", rows=rows, by_number=self.numbers_customers, ids=self._merged_ids)
+
+    def first_named(self, rows: Parts) -> Parts:
+        """Return the rows with the first id that each customer had as `customer_id`, for draws that must not change."""
+        named = self.named(rows)
+        return self.view("purchases/merged.first_named", rows=named, ids=MERGED_IDS) if self._merged_ids else named
+
+    def with_survivors(self, rows: Parts) -> Parts:
+        """Return the rows with a `survivor`: the key of the id that their customer was merged into, or their own."""
+        how = {"ids": self._merged_ids, "by_number": self.numbers_customers}
+        return self.view("purchases/merged.with_survivors", rows=rows, **how)
+
+    def as_survivors(self, rows: Parts) -> Parts:
+        """Return the rows with that key in place of their own."""
+        return self.view("purchases/merged.as_survivors", rows=self.with_survivors(rows)) if self._merged_ids else rows
+
+    def only_survivors(self, rows: Parts) -> Parts:
+        """Return the rows less those of the ids that were merged into others."""
+        return (
+            self.view("purchases/merged.only_survivors", rows=self.with_survivors(rows)) if self._merged_ids else rows
+        )
+
+    def under_every_id(self, rows: Parts) -> Parts:
+        """Return a customer table's rows. A merged `customer_id` that has none borrows that of another of its ids."""
+        if not self._merged_ids:
+            return rows
+        described = self.collect("purchases/merged.described", rows=rows, ids=MERGED_IDS)
+        loans = self.session.keep("purchases/merged.loans", described=described)
+        return self.view("purchases/merged.with_borrowed", rows=rows, loans=loans)
+
+    def recoded(self, rows: Parts) -> Parts:
+        """Return the rows with the code that their `category` has today."""
+        has_map = self.session.setting("has_merged_categories")
+        return self.view("purchases/merged.recoded", rows=rows, codes=MERGED_CODES) if has_map else rows
+
+    @property
+    def _merged_ids(self) -> Relation | None:
+        return MERGED_IDS if self.session.setting("has_merged_customers") else None
 
     def in_bulk(self) -> contextlib.AbstractContextManager[None]:
         """Tune DuckDB for a row per customer and category. What a script disabled stays disabled."""

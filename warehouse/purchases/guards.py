@@ -1,11 +1,13 @@
 """Notice purchases that would give wrong scores or results without any error. Each guard returns its reason."""
 
+import datetime
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 from liftdb.purchases.calendar import Span
 from liftdb.purchases.purchases import Purchases
+from liftdb.purchases.renames import MERGE_CODES, MERGE_IDS, moved_buyers
 from liftdb.sql import listing
 from liftdb.store.relations import Relation
 from liftdb.terms.periods import DAY, Period
@@ -14,15 +16,25 @@ PERIODS_COMPARED = {"week": 13, "month": 6, "quarter": 4}  # The same period a y
 LOWEST_VOLUME, HIGHEST_VOLUME = 2 / 3, 1.5  # Times the lowest and the highest of the periods compared with.
 COLLAPSE, FEWEST_EXPECTED = 0.2, 50  # Under this share of what was expected, where at least so many were.
 OTHER_UNIT, FEWEST_PRICED = 10, 20  # A typical amount so many times the usual, or a so-manyth, is in another unit.
-MOST_VANISHED = 0.1  # The share of a list's categories that may have no purchases, as when they are out of season.
+MOST_VANISHED = 0.5  # The share of a list's categories that may have no purchases, as when they are discontinued.
 LAST_DAYS = 7  # Ids that changed part of the way through a span show in its last days.
 
 
 class Guards:
     """The guards of one reading. No period is compared with one that is `excluded`."""
 
-    def __init__(self, purchases: Purchases, excluded: Collection[Period], accepted: Collection[Period] = ()) -> None:
-        """The volume of an `accepted` period is not doubted again: a refresh has gone past it, as with --force."""
+    def __init__(
+        self,
+        purchases: Purchases,
+        excluded: Collection[Period],
+        accepted: Collection[Period] = (),
+        compare_history: Callable[[], str | None] | None = None,
+    ) -> None:
+        """The volume of an `accepted` period is not doubted again: a refresh has gone past it, as with --force.
+
+        `compare_history` holds the purchases against those that were last scored.
+        """
+        self._compare_history = compare_history
         self.purchases, self.calendar, self.excluded, self.accepted = purchases, purchases.calendar, excluded, accepted
         self._doubts: dict[tuple, str | None] = {}  # By first day and length, as is the next.
         self._sold: dict[tuple, dict[str, bool]] = {}
@@ -35,19 +47,27 @@ class Guards:
             )
         return self._doubts[key]
 
-    def lost_customers(self, ids: object) -> str | None:
-        """Return a reason if few of these customers, such as a list's, have ever bought."""
+    @cached_property
+    def rewritten_history(self) -> str | None:
+        """A reason if past purchases have other ids or codes than they had."""
+        return self._compare_history() if self._compare_history else None
+
+    def renamed_category(self, span: Span, among: Sequence[str], judged_from: datetime.date) -> str | None:
+        return moved_buyers(self.purchases, span, among, judged_from)
+
+    def lost_customers(self, members: object) -> str | None:
+        """Return a reason if few of a list's members have ever bought."""
         session = self.purchases.session
-        [(customers, found)] = session.rows("purchases/guards.found", ids=ids, buyers=self._buyers)
+        [(customers, found)] = session.rows("purchases/guards.found", members=members, buyers=self._buyers)
         if found < COLLAPSE * customers:
             return (
                 f"Only {found:,} of its {customers:,} customers are in {self.purchases.setup.source}. "
-                "Are the ids still spelled the same?"
+                f"Are the ids still spelled the same? {MERGE_IDS}"
             )
         return None
 
     def lost_categories(self, categories: Sequence[str], span: Span) -> str | None:
-        """Return a reason if more than a few of these categories had no purchase in these days."""
+        """Return a reason if most of these categories had no purchase in these days."""
         sales, rows = self.purchases.sales, self.purchases.rows
         if (key := (span.first_day, span.days)) not in self._sold:
             self._sold[key] = dict(
@@ -57,7 +77,7 @@ class Guards:
             )
         lost = sorted(category for category in categories if not self._sold[key].get(category))
         if len(lost) > MOST_VANISHED * len(categories):
-            return f"Nobody bought {listing(lost)} in its days. Are the category codes still spelled the same?"
+            return f"Nobody bought {listing(lost)} in its days. Are the codes still spelled the same? {MERGE_CODES}"
         return None
 
     @cached_property
@@ -110,7 +130,7 @@ class Guards:
                 return (
                     f"Only {returned:,} of the buyers from {span.last_day - (days - 1) * DAY} to {span.last_day} "
                     f"had bought before {span.first_day}, where about {expected:,.0f} were expected. "
-                    "Are the ids still spelled the same?"
+                    f"Are the ids still spelled the same? {MERGE_IDS}"
                 )
         return None
 

@@ -49,7 +49,7 @@ def read_ids(session: Session, sources: Sequence[Data], *, header_too: bool = Tr
         column, *others = source.columns
         if others:
             column = _choose_column(session, source, named, customers)
-        _require_exact_ids(session, source, column)
+        require_exact_ids(session, source, column)
         warn_of_blanks(session, source, column)
         parts.append(cells := _cells(session, source, column))
         if column != named:
@@ -66,7 +66,7 @@ def warn_of_blanks(session: Session, source: Source, column: str) -> None:
         log.warning("%s is blank in %s of the rows of %s, which are ignored.", column, f"{count:,}", source.name)
 
 
-def require_customers_form(session: Session, ids: Relation, customers: Relation) -> None:
+def require_customers_form(session: Session, ids: Relation, customers: Relation, *, can_force: bool = True) -> None:
     """Stop if no id is known and they are written unlike the customers', since recording them would protect nobody."""
     found = _weigh(session, ids, customers)
     if found.known or not found.example or not found.customer_example:
@@ -76,8 +76,8 @@ def require_customers_form(session: Session, ids: Relation, customers: Relation)
         given, customer = near[0] if near else (found.example, found.customer_example)
         raise InputError(
             f"None of these ids is a known customer's. They are written like {given!r}, and the customers' like "
-            f"{customer!r}. Nothing was changed. Give the ids as the warehouse has them, or add --force to record "
-            "them as they are."
+            f"{customer!r}. Nothing was changed. Give the ids as the warehouse has them"
+            + (", or add --force to record them as they are." if can_force else ".")
         )
 
 
@@ -109,7 +109,7 @@ def _choose_column(session: Session, source: Source, named: str | None, customer
     )
 
 
-def _require_exact_ids(session: Session, source: Source, column: str) -> None:
+def require_exact_ids(session: Session, source: Source, column: str) -> None:
     """A file's ids are read as text, so those that a spreadsheet rounded to zeros are looked for as numbers."""
     source.require_exact_ids(session, column)
     if not source.table:

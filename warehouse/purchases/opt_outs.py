@@ -7,6 +7,7 @@ import pandas as pd
 from liftdb.inputs.sources import Data
 from liftdb.purchases.id_files import read_ids, require_customers_form
 from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled, nobodys
+from liftdb.purchases.maps import with_other_ids
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
@@ -18,12 +19,21 @@ def suppress(session: Session, customers: Data, *, undo: bool, force: bool) -> p
     ids = read_ids(session, [customers])
     if not undo and not force:
         _vet(session, ids)
+    if undo:
+        ids = with_other_ids(session, ids)
     changed = session.value("purchases/opt_outs.remove" if undo else "purchases/opt_outs.add", ids=ids)
     if undo and not changed:
         log.warning("None of these customers was suppressed. Check the ids' spelling and leading zeros.")
+    share_opt_outs(session)
+    session.changes.has_withheld |= changed > 0
     size = session.value("purchases/opt_outs.size")
     session.save_setting("has_suppressed", size > 0)
     return pd.DataFrame([{"Added": 0 if undo else changed, "Removed": changed if undo else 0, "Suppressed": size}])
+
+
+def share_opt_outs(session: Session) -> None:
+    """Put every id of a merged customer on the list, if any of them is."""
+    session.run("purchases/opt_outs.share")
 
 
 def check_lookalikes(session: Session, members: Relation) -> None:

@@ -16,7 +16,10 @@ def read_customers(engine: Engine, setup: Setup, features: Mapping[str, bool], l
     for column in filter(None, [setup.customers_id, setup.market_in_customers and setup.market, *features]):
         table.column(str(column))
     rows = engine.view("purchases/people.read", rows=engine.read(table), setup=setup, features=features)
-    people = engine.by_customer(engine.keep("purchases/features.everything", rows=engine.keyed(rows)), like)
+    rows = engine.keyed(engine.under_every_id(rows))
+    if setup.reads_purchases:  # The other sources keep the ids that they are given.
+        rows = engine.only_survivors(rows)
+    people = engine.by_customer(engine.keep("purchases/features.everything", rows=rows), like)
     repeated = engine.named(engine.view("purchases/people.repeated", people=people))
     for row in engine.fetch("purchases/features.everything", rows=repeated).to_pylist():
         raise InputError(

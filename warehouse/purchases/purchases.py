@@ -1,10 +1,13 @@
 """The user's transactions, as one setup reads them. Scores, lists and the control group all start from this."""
 
+from functools import cached_property
+
 from liftdb.purchases.calendar import Calendar
 from liftdb.purchases.engine import Engine
 from liftdb.purchases.reading import read_sales
 from liftdb.sql import InputError
 from liftdb.store.clock import today
+from liftdb.store.relations import Relation
 from liftdb.terms.setup import Setup
 
 
@@ -17,3 +20,9 @@ class Purchases:
         if not self.calendar.feeds:
             meeting = " that meet --where" if setup.where else ""
             raise InputError(f"{setup.source} has no usable rows{meeting}, up to today, {today()}.")
+
+    @cached_property
+    def first_days(self) -> Relation:
+        """category_number and the day of its first purchase, for each part."""
+        with self.session.outside_scopes():
+            return self.engine.collect("purchases/renames.first_days", purchases=self.rows)

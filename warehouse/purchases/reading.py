@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from liftdb.inputs.sources import Source, parquet_pattern, stored_source
@@ -47,23 +47,27 @@ def read_values(session: Session, setup: Setup, table: Source) -> dict[str, str 
     return values | {"where": setup.where and condition(session, table, setup.where)}
 
 
-def read_sales(engine: Engine, setup: Setup, *, is_erasure: bool = False) -> Sales:
-    """Return the table's sales as they are now. With `is_erasure`, the days that changed keep their stamps."""
+def read_sales(engine: Engine, setup: Setup, *, keep_stamps: bool = False) -> Sales:
+    """Return the table's sales as they are now. With `keep_stamps`, the days that changed keep their stamps."""
     session, table = engine.session, named_table(engine.session, setup.source)
     given = {"rows": engine.read(table), "values": read_values(session, setup, table)}
     found = engine.collect("purchases/reading.fingerprints", **given)
     found = session.keep("purchases/reading.whole_fingerprints", parts=found)
     if engine.numbers_customers:
         copy = _copy_of(setup, is_kept=not parquet_pattern(session, table.name))
-        _renew(engine, copy, found, given, is_erasure)
+        _renew(engine, copy, found, given, keep_stamps)
         rows, days = Parts.whole(copy["sales"]), Relation(copy["days"])
     else:
-        cast = engine.view("purchases/reading.cast", **given)
+        cast = engine.recoded(engine.view("purchases/reading.cast", **given))
         session.run("purchases/numbers.add_categories", rows=engine.collect("purchases/reading.codes", sales=cast))
-        rows = engine.by_customer(engine.view("purchases/reading.numbered", sales=engine.keyed(cast), categories=CODES))
+        rows = engine.by_customer(_numbered(engine, cast))
         sums = engine.collect("purchases/reading.day_sums", sales=rows)
         days = session.keep("purchases/reading.days", found=found, sums=sums)
     return Sales(engine.view("purchases/reading.until", sales=rows, day=today()), days, CODES)
+
+
+def _numbered(engine: Engine, cast: Parts) -> Parts:
+    return engine.view("purchases/reading.numbered", sales=engine.as_survivors(engine.keyed(cast)), categories=CODES)
 
 
 def _key(setup: Setup) -> str:
@@ -77,19 +81,19 @@ def _copy_of(setup: Setup, *, is_kept: bool) -> dict[str, str]:
     return {table: f"{COPIES if is_kept else 'temp'}.{table}_{_key(setup)}" for table in ("sales", "days")}
 
 
-def _renew(engine: Engine, copy: dict[str, str], found: Relation, given: dict, is_erasure: bool) -> None:
+def _renew(engine: Engine, copy: dict[str, str], found: Relation, given: dict, keep_stamps: bool) -> None:
     session = engine.session
     session.run("purchases/reading.create", copy=copy, is_temporary=copy["days"].startswith("temp."))
     changed = [day for (day,) in session.rows("purchases/reading.changed", copy=copy, found=found)]
     if not changed:
         return
     with session.scope():
-        cast = engine.keep("purchases/reading.cast", **given, days=changed)
+        cast = engine.recoded(engine.keep("purchases/reading.cast", **given, days=changed))
         session.run("purchases/numbers.add_categories", rows=cast)
-        fresh = engine.view("purchases/reading.numbered", sales=engine.keyed(cast), categories=CODES)
+        fresh = _numbered(engine, cast)
         sums = engine.collect("purchases/reading.day_sums", sales=cast)
         days = session.view("purchases/reading.days", found=found, sums=sums)
-        session.run("purchases/reading.renew_days", copy=copy, days=days, changed=changed, keep_stamps=is_erasure)
+        session.run("purchases/reading.renew_days", copy=copy, days=days, changed=changed, keep_stamps=keep_stamps)
         must_sort = session.value("purchases/reading.unsorted_share", copy=copy) > MOST_UNSORTED
         with engine.in_bulk():
             session.run("purchases/reading.renew_sales", copy=copy, fresh=fresh, changed=changed, must_sort=must_sort)
@@ -100,6 +104,16 @@ def drop_other_copies(session: Session, setups: Iterable[Setup]) -> None:
     for (key,) in session.rows("purchases/reading.copies", schema=COPIES):
         if key not in wanted:
             session.con.execute(f"drop table {COPIES}.sales_{key}; drop table {COPIES}.days_{key}")
+
+
+def read_again(session: Session, setups: Sequence[Setup]) -> None:
+    """Make every copy anew, after a change of the maps. The days that are as they were keep their stamps."""
+    with erasing(session, setups):
+        for (key,) in session.rows("purchases/reading.copies", schema=COPIES):
+            session.run("purchases/reading.unread", days=f"{COPIES}.days_{key}")
+    for setup in setups:
+        for table in _copy_of(setup, is_kept=False).values():
+            session.con.execute(f"drop table if exists {table}")
 
 
 @contextlib.contextmanager
@@ -113,4 +127,4 @@ def erasing(session: Session, setups: Iterable[Setup]) -> Iterator[None]:
     drop_other_copies(session, readable)
     yield
     for setup in readable:
-        read_sales(engine, setup, is_erasure=True)
+        read_sales(engine, setup, keep_stamps=True)

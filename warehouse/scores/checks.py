@@ -59,7 +59,11 @@ def record_outcomes(run: Run, period: Period) -> Relation:
         "scores/checks/record.mark", tables=tables, period=period, feed=feed, categories=outcomes.categories
     )
     categories = [category for (category,) in marked]
-    rows = run.backend.view("scores/checks/record.of_categories", outcomes=outcomes.rows, categories=categories)
+    rows = run.backend.view(
+        "scores/checks/record.of_categories",
+        outcomes=run.source.as_scored(period, outcomes.rows),
+        categories=categories,
+    )
     run.backend.save_outcomes(run.score_set, period, rows)
     return run.session.keep("scores/checks/record.checked_segments", tables=tables, period=period)
 

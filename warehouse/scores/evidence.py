@@ -10,7 +10,7 @@ from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
-from liftdb.terms.setup import Setup
+from liftdb.terms.setup import Setup, has_purchases
 
 # Earlier periods are pooled until a segment has this many times --min-conversions, so that the smallest
 # trusted group can be a small part of it.
@@ -36,7 +36,12 @@ def save_evidence(score_set: ScoreSet, steps: Relation, version: int, period: Pe
 
 
 def stored_evidence(score_set: ScoreSet, version: int, periods: Sequence[Period]) -> Relation:
-    return score_set.session.view("scores/evidence.stored", tables=score_set.tables, version=version, periods=periods)
+    """Return the evidence under the codes that the purchases have today."""
+    session = score_set.session
+    is_recoded = session.setting("has_merged_categories") and has_purchases(score_set)
+    return session.view(
+        "scores/evidence.stored", tables=score_set.tables, version=version, periods=periods, is_recoded=is_recoded
+    )
 
 
 def read_evidence(session: Session, steps: Relation) -> Evidence:

@@ -1,5 +1,7 @@
 """All that lists and the control group may ask of the lift scores. The slow imports wait until they are needed."""
 
+from functools import partial
+
 from liftdb.purchases.engine import Engine
 from liftdb.purchases.guards import Guards
 from liftdb.purchases.purchases import Purchases
@@ -32,7 +34,16 @@ def guarded_purchases(score_set: ScoreSet, setup: Setup) -> Guards:
         for period, feed in purchases.calendar.feeds.items()
         if period in published and period.next in published and published[period].checked_volume == feed.volume
     ]
-    return Guards(purchases, excluded_periods(score_set), accepted)
+    is_scored = score_set.is_set_up and stored_setup(score_set).reading == setup.reading
+    compare = partial(_rewritten_history, score_set, purchases) if is_scored else None
+    return Guards(purchases, excluded_periods(score_set), accepted, compare)
+
+
+def _rewritten_history(score_set: ScoreSet, purchases: Purchases) -> str | None:
+    from liftdb.scores.backends.local import Local
+    from liftdb.scores.merges import rewritten_history
+
+    return rewritten_history(Local(score_set.session), score_set, purchases)
 
 
 def check_new_outcomes(score_set: ScoreSet) -> None:

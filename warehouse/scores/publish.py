@@ -81,7 +81,7 @@ def keep_customers(score_set: ScoreSet, backend: Backend, setup: Setup, period: 
         shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
         columns = [column for column in table.columns if column not in shown_already]
         shown = backend.view("purchases/people.shown", rows=backend.read(table), id=setup.customers_id, columns=columns)
-        backend.save_customers(score_set, period, shown)
+        backend.save_customers(score_set, period, backend.under_every_id(shown))
         # A changed setting has the view made again, which new types need.
         score_set.save_setting("customer_types", [table.columns[column] for column in columns])
     taken = {name.casefold() for name in SCORE_COLUMNS}

@@ -46,6 +46,7 @@ def refresh(
 
     if is_final and period == current_period(run.score_set):
         keep_current(run, period, candidates)
+        run.source.note_history(period)
         run.source.advise(candidates)
         warn_if_nothing_promised(run.score_set, period)
 
@@ -59,6 +60,8 @@ def make_promises(run: Run, period: Period, ranker: Ranker) -> Promises:
 
 def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: bool | None = None) -> None:
     """Refresh periods in turn. The current one is replaced, and an earlier one that is published stays as it is."""
+    with run.session.scope():
+        stop_unless(force, run.source.doubt_about_history())
     with progress(STAGES * len(periods)) as begin:
         for period in periods:
             if _may_publish(run, period):

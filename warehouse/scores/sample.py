@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from liftdb.purchases.engine import Parts
+from liftdb.purchases.maps import first_codes
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.sources.source import Candidates
 from liftdb.terms.periods import Period
@@ -28,7 +29,8 @@ def draw_sample(
     drawn = backend.keep(
         "scores/sample.draw",
         candidates=candidates.rows,
-        customers=backend.named(candidates.customers),
+        customers=backend.first_named(candidates.customers),
+        first_codes=first_codes(backend.session, candidates.sizes),
         categories=list(candidates.sizes),
         outcomes=outcomes,
         period=period,

@@ -152,7 +152,7 @@ def _draw(run: Run, source: ScoreSource, period: Period, periods: int) -> pa.Tab
 
 def _in_order(sample: pa.Table) -> pa.Table:
     """Sort rows in an order that only the data decides."""
-    return sample.sort_by([(key, "ascending") for key in ("period", "category", "customer_id")])
+    return sample.sort_by([(key, "ascending") for key in ("period", "first_code", "customer_id")])
 
 
 def _was_tried(run: Run, period: Period, model: ScoreModel) -> bool:

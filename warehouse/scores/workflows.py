@@ -114,6 +114,8 @@ def roll_back(score_set: ScoreSet, backend: Backend) -> pd.DataFrame:
     adopted = [version.number for version in versions if version.status == "adopted"]
     if not period or len(adopted) < 2:
         raise InputError("There is no earlier model to go back to. ScoreModels lists the versions.")
+    if doubt := run.source.doubt_about_history():
+        raise InputError(doubt)
     log.info("Going back from version %d to version %d.", adopted[-1], adopted[-2])
     run.session.run("scores/versions.roll_back", tables=score_set.tables, version=adopted[-1])
     refresh_each(run, [period], force=True, retrain=False)

@@ -12,6 +12,8 @@ class Changes:
     refreshed: dict[str, bool] = field(default_factory=dict)  # Whether with --force.
     withdrawn: set[str] = field(default_factory=set)  # Those that lost a period.
     dropped: set[str] = field(default_factory=set)
+    has_merged: bool = False  # Whether a map of ids or of codes changed.
+    has_withheld: bool = False  # Whether those who may be contacted changed.
 
     def __bool__(self) -> bool:
         return any(vars(self).values())

@@ -50,6 +50,10 @@ def load_models(session: Session, names: Sequence[str] | None = None) -> None:
     models = session.registry.models
     for name, kind, description, forests in session.rows("store/models.contents", names=names):
         session.registry.restore(name, kind, json.loads(description), forests)
+        if kind == "score" and session.setting("has_merged_categories"):
+            from liftdb.udfs.scores.codes import follow_codes  # It is slow to import.
+
+            follow_codes(session.registry.models[name], dict(session.rows("purchases/maps.codes")))
     for score_set in all_sets(session) if names is None else ():
         version = session.value("store/models.current_version", tables=score_set.tables)
         if current := models.get(f"{score_set.model_stem}{version}"):

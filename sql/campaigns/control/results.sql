@@ -21,7 +21,10 @@ summed as (
     from {{ sales }} join entries using (customer)
     group by customer, entry
 )
-select summed.*, entry > {{ since | literal }} as is_new, {{ is_drawn("customer_id", group) }} as held_out
+select summed.*, entry > {{ since | literal }} as is_new, {{ is_drawn("customer_id", group) }} as held_out,
+    customer_id in (
+        select customer_id from _liftdb.merged_draws where is_drawn_twice and seed = {{ group.seed | literal }}
+    ) as is_drawn_twice
 from summed join _liftdb.customer_numbers using (customer)
 {% endmacro %}
 
@@ -41,7 +44,7 @@ with spends as materialized (
         select customer, sum(millionths) as millionths
         from {{ counted }} where day <= {{ through | literal }} group by customer
     ) using (customer)
-    where entry <= {{ through | literal }}
+    where entry <= {{ through | literal }} and not is_drawn_twice
 ),
 lines as (
     select is_new, avg(spend) as usual, avg(earlier) as usual_earlier,
@@ -66,11 +69,13 @@ select Treated as customers, Control as held_out, Effect as effect, Low as low, 
 from experiment_effect('{{ adjusted }}', not held_out, adjusted)
 {% endmacro %}
 
-{% macro save(group, month, stamp, found) %}
+{% macro save(group, month, stamp, found, customers) %}
 delete from _liftdb.control_results where number = {{ group.number }} and through = {{ month.last_day | literal }};
 insert into _liftdb.control_results by name
 select {{ group.number }} as number, {{ month.last_day | literal }} as through, {{ stamp }} as stamp,
-    (select erased from _liftdb.control_groups where number = {{ group.number }}) as erased, *
+    (select erased from _liftdb.control_groups where number = {{ group.number }}) as erased,
+    (select count(*) from {{ customers }} where is_drawn_twice and entry <= {{ month.last_day | literal }}) as drawn_twice,
+    *
 from {{ found }};
 {% endmacro %}
 

@@ -3,6 +3,7 @@
 {% from "lib/control.sql" import is_drawn %}
 {% from "lib/ids.sql" import person %}
 {% from "lib/lists.sql" import first_day %}
+{% from "lib/merges.sql" import with_other_ids %}
 {% from "lib/suppression.sql" import is_suppressed %}
 
 {% macro numbered(query) %}
@@ -23,13 +24,23 @@ where list in (select list from _liftdb.lists where abs({{ first_day }} - {{ sen
 {% endmacro %}
 
 {# Those of the customers who are left out, each with the first reason that holds. #}
-{% macro left_out(customers, given, groups, resting, has_suppressed) %}
+{% macro left_out(customers, given, groups, resting, has_suppressed, has_merged) %}
 select * from (
     select customer_id, case
         when {{ is_suppressed("c.customer_id") if has_suppressed else "false" }} then 'on the do-not-contact list'
         {% if given %}when {{ person("c.customer_id") }} in (select person from {{ given }}) then 'in --suppress'{% endif %}
         {% for group in groups %}when {{ is_drawn("c.customer_id", group) }} then 'in the control group' {% endfor %}
-        {% if resting %}when {{ person("c.customer_id") }} in (select {{ person("r.customer_id") }} from {{ resting }} r) then 'resting'{% endif %}
+        {% if resting -%}
+        when {{ person("c.customer_id") }} in (select {{ person("r.customer_id") }} from {{ with_other_ids(resting) }} r)
+            then 'resting'
+        {%- endif %}
+        {% if has_merged -%}
+        when c.customer_id in (
+            select a.customer_id
+            from {{ customers }} a join _liftdb.merged_ids i on i.person = {{ person("a.customer_id") }}
+            qualify row_number() over (partition by survivor order by a.customer_id != survivor, a.customer_id) > 1
+        ) then 'in the query under another id too'
+        {%- endif %}
     end as reason
     from {{ customers }} c
 )
@@ -46,9 +57,10 @@ select reason, count(*) from {{ left_out }} group by reason order by reason
 {# The lists in the window's days that these customers would spoil: they hold nearly none of the holdout or of an arm,
    but not of both, and that is beyond chance. Mail that changes people's scores makes smaller differences. #}
 {% macro spoiled(customers, left_out, window) %}
+{% set remaining %}(from {{ customers }} except select customer_id from {{ left_out }}){% endset %}
 with arms as (
     select list, held_out, offer, count(*)::double as size,
-        avg((customer_id in (from {{ customers }} except select customer_id from {{ left_out }}))::integer) as reached
+        avg((customer_id in {{ with_other_ids(remaining) }})::integer) as reached
     from _liftdb.list_members
     where is_first and not has_dropped_out and list in (
         select list from _liftdb.lists
@@ -79,10 +91,11 @@ order by list
 
 {# Leave out those of the customers who are members of these lists, in any arm. #}
 {% macro leave_out_members(customers, left_out, lists) %}
+{% set members %}(from _liftdb.list_members where list_contains({{ lists | literal }}, list)){% endset %}
 insert into {{ left_out }}
 select customer_id, 'on a running list that this one would spoil'
 from {{ customers }} anti join {{ left_out }} using (customer_id)
-where customer_id in (select customer_id from _liftdb.list_members where list_contains({{ lists | literal }}, list))
+where customer_id in {{ with_other_ids(members) }}
 {% endmacro %}
 
 {# Each remaining customer's arm. The offers have a draw of their own. #}

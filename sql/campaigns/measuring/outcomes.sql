@@ -1,6 +1,7 @@
 {# What each member of a list did. An outcome is a row of (customer_id, category, converted, spend, revenue, net_revenue,
    sales) for each of the list's rows. A row with no category stands for all of the list's `categories`. #}
 {% from "lib/lists.sql" import rows_of %}
+{% from "lib/merges.sql" import as_read %}
 {% from "purchases/calendar.sql" import within %}
 {% from "purchases/reading.sql" import is_purchase %}
 
@@ -9,8 +10,8 @@
 {# From the transactions in its window. Revenue is on any category, since an offer may only move spending. #}
 {% macro of_sales(list, categories, sales, has_amounts) %}
 with members as materialized (
-    select customer_id, category, customer
-    from {{ rows_of("list_members", list.name) }} left join _liftdb.customer_numbers using (customer_id)
+    select customer_id, category, customer, current_category, is_listed_twice
+    from {{ as_read(rows_of("list_members", list.name)) }}
 ),
 own as materialized (
     select customer, category, amount, {{ is_purchase }} as is_purchase
@@ -28,11 +29,12 @@ bought as (
     union all
     select customer, null, {{ total("amount") }} from own
     where is_purchase
-        and category in (select unnest({{ categories | literal }}::varchar[]) union select category from members)
+        and category in (select unnest({{ categories | literal }}::varchar[]) union select current_category from members)
     group by customer
 )
 select m.customer_id, m.category,
-    case when b.customer is null then {{ list.target.if_not_bought }} else {{ list.target.if_bought }} end as converted,
+    case when is_listed_twice then null
+        when b.customer is null then {{ list.target.if_not_bought }} else {{ list.target.if_bought }} end as converted,
     {% if has_amounts -%}
     coalesce(b.spend, 0) as spend, coalesce(c.revenue, 0) as revenue, coalesce(c.net_revenue, 0) as net_revenue,
     {%- else -%}
@@ -40,7 +42,7 @@ select m.customer_id, m.category,
     {%- endif %}
     coalesce(c.sales, 0) as sales
 from members m
-    left join bought b on b.customer = m.customer and b.category is not distinct from m.category
+    left join bought b on b.customer = m.customer and b.category is not distinct from m.current_category
     left join customers c on c.customer = m.customer
 {% endmacro %}
 

@@ -2,18 +2,22 @@
    sums of its powers are added up from those changes, and no row is needed for each customer and day. #}
 {% import "lib/effects.sql" as effects %}
 {% from "lib/lists.sql" import rows_of %}
+{% from "lib/merges.sql" import as_read %}
 
 {# One row per member and day with a purchase: what they spent, and whether any of it was a category that counts. #}
 {% macro events(list, categories, purchases, codes, through) %}
-with members as materialized (select customer_id, category, held_out, offer, is_first from {{ rows_of("list_members", list.name) }}),
+with members as materialized (
+    select customer_id, customer, current_category as category from {{ as_read(rows_of("list_members", list.name)) }}
+),
 own as (
     select p.*, exists (
         from members m where m.customer_id = p.customer_id
             and coalesce(m.category = p.category, m.category is null and list_contains({{ categories | literal }}::varchar[], p.category))
     ) as is_listed
     from (
-        from {{ purchases }} join _liftdb.customer_numbers using (customer) left join {{ codes }} using (category_number)
-    ) p semi join members using (customer_id)
+        from {{ purchases }} join (select distinct customer, customer_id from members) using (customer)
+            left join {{ codes }} using (category_number)
+    ) p
     where day between {{ list.window.first_day | literal }} and {{ through | literal }}
 )
 select {{ list.name | literal }} as list, customer_id, day, coalesce(sum(amount::decimal(38, 6)), 0)::double as spent, bool_or(is_listed) as is_listed

@@ -25,7 +25,7 @@ class Control:
             share (SHARE): The share that gets no mailing, such as 0.05.
             on (YYYY-MM-DD): Its first day. By default, today.
         """
-        from liftdb.campaigns.control.group import start_group
+        from liftdb.campaigns.control.group import note_drawn, start_group
         from liftdb.campaigns.control.results import renew_control_results, revenue, vet_first_day
         from liftdb.campaigns.control.sizing import smallest_effects
         from liftdb.campaigns.measuring.measure import Measurer
@@ -34,6 +34,7 @@ class Control:
         group, measurer = start_group(self.store.session, share, on), Measurer(self.store.session)
         if guards := revenue(measurer):
             vet_first_day(guards.calendar, group)
+        note_drawn(self.store.session)
         renew_control_results(measurer)
         renew_policies(self.store.session)
         return smallest_effects(guards.purchases if guards else None, group)

@@ -7,7 +7,6 @@ import secrets
 from dataclasses import dataclass
 
 from liftdb.campaigns.window import Window
-from liftdb.purchases.guards import COLLAPSE, FEWEST_EXPECTED
 from liftdb.purchases.ids import scored_or_listed
 from liftdb.purchases.reading import named_table
 from liftdb.sql import InputError, listing
@@ -58,6 +57,7 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
     group = Group(len(groups) + 1, since, None, share, new_seed())
     session.insert("_liftdb.control_groups", **vars(group))
     session.save_setting("has_control_group", True)
+    renew_merged_draws(session)
     enrol(session)
     if earlier := [name for (name,) in session.rows("campaigns/control/group.lists_since", since=since)]:
         log.warning(
@@ -95,16 +95,23 @@ def enrol(session: Session) -> None:
     with session.scope():
         loaded = session.keep("campaigns/control/group.loaded", columns=list(dict.fromkeys(columns)))
         known = scored_or_listed(session, also=loaded)
-        group = standing_group(session)
-        [(members, found)] = session.rows("campaigns/control/group.members_found", group=group, loaded=loaded)
-        arrivals = session.value("campaigns/control/group.enrol", group=group, known=known)
-    if found < COLLAPSE * members and arrivals >= FEWEST_EXPECTED:
-        log.warning(
-            "Only %s of the control group's %s members are still in your tables, and %s others have come. The group "
-            "is drawn by id: if the ids have changed, it is now other people, and later results would hide what was "
-            "added. Then end it on the last day with the old ids, and start another.",
-            f"{found:,}", f"{members:,}", f"{arrivals:,}",
-        )  # fmt: skip
+        session.run("campaigns/control/group.enrol", group=standing_group(session), known=known)
+
+
+def note_drawn(session: Session) -> None:
+    """The standing group now decides who is contacted among all the known ids, so each has had a draw of its own."""
+    if session.setting("has_control_group"):
+        session.run("campaigns/control/group.note_drawn")
+
+
+def keep_earlier_draws(session: Session, ids: Relation) -> None:
+    """Call this before these ids are merged."""
+    if stored_groups(session):
+        session.run("campaigns/control/group.keep_earlier_draws", ids=ids)
+
+
+def renew_merged_draws(session: Session) -> None:
+    session.run("campaigns/control/group.renew_merged_draws", groups=stored_groups(session))
 
 
 def note_erasure(session: Session, ids: Relation) -> None:

@@ -77,15 +77,15 @@ def _measure(guards: Guards, group: Group, *, recount: bool, force: bool) -> str
         stamp = calendar.stamp(Span(group.since, (month.last_day - group.since).days + 1))
         if stamp == stored.get(month.last_day) and not recount:
             continue
-        if doubt := guards.doubt_about(month):
+        if doubt := guards.rewritten_history or guards.doubt_about(month):
             if not force:
                 return f"{doubt} Load the right data, or give `liftdb control results` --force."
             log.warning("The control group is measured all the same. %s", doubt)
         warn_of_gap(calendar, month, "the control group", "control results")
         spends = spends or Spends(guards.purchases, group.since, group)
         with session.scope():
-            found = spends.effect(month.last_day)
-            session.run("campaigns/control/results.save", group=group, month=month, stamp=stamp, found=found)
+            found = {"found": spends.effect(month.last_day), "customers": spends.customers}
+            session.run("campaigns/control/results.save", group=group, month=month, stamp=stamp, **found)
     return None
 
 

@@ -7,8 +7,9 @@ from liftdb.campaigns.control.group import groups_barring
 from liftdb.campaigns.making.send import Send
 from liftdb.inputs.sources import Source
 from liftdb.loader import Frame, copy_frame
-from liftdb.purchases.id_files import read_ids
+from liftdb.purchases.id_files import read_ids, require_customers_form
 from liftdb.purchases.ids import count_people, known_customers, lookalikes, misspelled
+from liftdb.purchases.maps import with_other_ids
 from liftdb.purchases.opt_outs import check_lookalikes
 from liftdb.sql import InputError, listing
 from liftdb.store.relations import Relation
@@ -54,7 +55,8 @@ def customers_in(session: Session, rows: Source) -> Relation:
 
 def draw_eligible(send: Send, rows: Source, *, has_real_ids: bool = True) -> Eligible:
     session, rules = send.score_set.session, send.rules
-    asked, given, resting = customers_in(session, rows), read_ids(session, rules.suppress), None
+    asked, resting = customers_in(session, rows), None
+    given = with_other_ids(session, read_ids(session, rules.suppress))
     if rules.rest_days is not None:
         resting = session.keep("campaigns/making/eligible.resting", sent=send.window.first_day, days=rules.rest_days)
     left_out = session.keep(
@@ -64,6 +66,7 @@ def draw_eligible(send: Send, rows: Source, *, has_real_ids: bool = True) -> Eli
         groups=groups_barring(session, send.window) if has_real_ids else [],
         resting=resting,
         has_suppressed=session.setting("has_suppressed"),
+        has_merged=has_real_ids and session.setting("has_merged_customers"),
     )
     _protect_running_lists(send, asked, left_out)
     for reason, count in session.rows("campaigns/making/eligible.reasons", left_out=left_out):
@@ -99,6 +102,8 @@ def vet_spellings(session: Session, given: Relation, asked: Relation, members: R
                 listing(pair.other for pair in near), listing(pair.given for pair in near),
             )  # fmt: skip
         known = count_people(session, known_customers(session, given, also=asked))
+        if not known:
+            require_customers_form(session, given, known_customers(session, also=asked), can_force=False)
         level = logging.INFO if known else logging.WARNING
         log.log(level, "%s of the %s ids to suppress are known customers.", f"{known:,}", f"{ids:,}")
     check_lookalikes(session, members)

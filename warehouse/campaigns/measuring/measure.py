@@ -9,6 +9,7 @@ from liftdb.campaigns.measuring.progress import days_so_far, store_progress
 from liftdb.campaigns.stored import StoredList, change_list, members_of, scored_categories
 from liftdb.purchases.calendar import Calendar, Span
 from liftdb.purchases.guards import Guards
+from liftdb.purchases.maps import current_codes
 from liftdb.scores.public import doubt_about_outcomes, guarded_purchases, published_periods, recorded_outcomes
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation
@@ -67,7 +68,9 @@ class Measurer:
     def _in_purchases(self, stored: StoredList, guards: Guards) -> Found:
         assert stored.score_set
         purchases, window = guards.purchases, stored.window
-        categories = stored.categories or scored_categories(stored.score_set, stored.period)
+        categories = current_codes(
+            self.session, stored.categories or scored_categories(stored.score_set, stored.period)
+        )
         if not guards.calendar.covers(window):
             return Found(None, None if stored.is_measured else self._look_early(stored, categories, guards))
         stamp = guards.calendar.stamp(window)
@@ -88,11 +91,14 @@ class Measurer:
         return Found(outcomes, self._doubt_about(stored, categories, guards, window), stamp)
 
     def _doubt_about(self, stored: StoredList, categories: Sequence[str], guards: Guards, span: Span) -> str | None:
-        listed = self.session.rows("campaigns/measuring/outcomes.categories", name=stored.name, categories=categories)
+        rows = self.session.rows("campaigns/measuring/outcomes.categories", name=stored.name, categories=categories)
+        listed = current_codes(self.session, (category for (category,) in rows))
         return (
-            guards.doubt_about(span)
+            guards.rewritten_history
+            or guards.doubt_about(span)
             or guards.lost_customers(members_of(stored.name))
-            or guards.lost_categories([category for (category,) in listed], span)
+            or guards.renamed_category(span, listed, judged_from=stored.period.previous.first_day)
+            or guards.lost_categories(listed, span)
         )
 
     def _look_early(self, stored: StoredList, categories: Sequence[str], guards: Guards) -> str | None:

@@ -24,6 +24,11 @@ def leave(session: Session, name: str, neighbours: Relation) -> None:
     session.run("campaigns/measuring/overlaps.leave", name=name, neighbours=neighbours)
 
 
+def mark_again(session: Session) -> None:
+    """Find whom all the lists share, after a merge."""
+    session.run("campaigns/measuring/overlaps.mark_again")
+
+
 @contextlib.contextmanager
 def naming_new_doubts(session: Session, name: str) -> Iterator[None]:
     """Warn of each other list that the block's change to this one puts in doubt."""

@@ -112,6 +112,17 @@ class ScoreSource(ABC):
     def periods_to_learn_from(self) -> list[Period]:
         return [period for period, feed in self.feeds.items() if feed.is_whole]
 
+    def doubt_about_history(self) -> str | None:
+        """Return a reason if the data behind the current scores has other ids or codes now."""
+        return None
+
+    def note_history(self, period: Period) -> None:  # noqa: B027  (Only purchases have one.)
+        """Remember the data behind a period that has become the current one."""
+
+    def as_scored(self, period: Period, outcomes: Parts) -> Parts:
+        """Return a published period's outcomes under the ids and the codes that it was scored under."""
+        return outcomes
+
     def has_news_of(self, period: Period, published: Published) -> bool:
         """Return whether to check a period again. With fewer rows, it may only have been trimmed from the table."""
         return self.feeds[period].volume > (published.checked_volume or 0)

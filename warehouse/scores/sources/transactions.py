@@ -14,12 +14,14 @@ from liftdb.purchases.calendar import Span
 from liftdb.purchases.engine import Parts
 from liftdb.purchases.features import Features, of_categories, sum_up
 from liftdb.purchases.guards import Guards
+from liftdb.purchases.maps import current_codes
 from liftdb.purchases.people import read_customers
 from liftdb.purchases.purchases import Purchases
 from liftdb.purchases.reading import read_values
 from liftdb.purchases.shared_ids import SharedId
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.limits import require_sane_extent
+from liftdb.scores.merges import as_scored, note_history, rewritten_history
 from liftdb.scores.published import Published, excluded_periods
 from liftdb.scores.sources.affinity import with_affinities
 from liftdb.scores.sources.counts import count_purchases
@@ -49,6 +51,7 @@ class Transactions(ScoreSource):
         self.purchases.calendar.describe(table.name)
         self.feeds = self.purchases.calendar.feeds
         self.people = read_customers(backend, setup, setup.feature_columns, like=self.purchases.rows)
+        self.only = current_codes(self.session, setup.only)
         self._sample: Parts | None = None  # The purchases of some customers, which stand in for all.
         self._named: set[str] = set()  # The shared ids that have had their warning.
 
@@ -96,9 +99,9 @@ class Transactions(ScoreSource):
     def candidates(self, period: Period) -> Candidates:
         backend, session, setup = self.backend, self.session, self.setup
         features = self.features(period.first_day)
-        [extent] = session.rows("purchases/features.extent", totals=features.totals, only=setup.only)
+        [extent] = session.rows("purchases/features.extent", totals=features.totals, only=self.only)
         require_sane_extent(setup, *extent)
-        categories = of_categories(self.purchases, features, setup.only)
+        categories = of_categories(self.purchases, features, self.only)
         active = backend.view("purchases/features.active", customers=features.customers, setup=setup)
         customers, categories = with_affinities(
             backend, replace(features, customers=active), categories, self.purchases.sales.categories, setup.seed
@@ -179,7 +182,17 @@ class Transactions(ScoreSource):
             return f"{last.title} has not ended: its last day is {last.last_day}."
         if not self.feeds[last].is_whole:
             return f"{last.title} looks partial: its purchases stop on {self.feeds[last].last_day}."
-        return Guards(self.purchases, excluded).doubt_about(Span(last.first_day, last.days))
+        guards, span = Guards(self.purchases, excluded), Span(last.first_day, last.days)
+        return guards.doubt_about(span) or guards.renamed_category(span, self.only, judged_from=span.first_day)
+
+    def doubt_about_history(self) -> str | None:
+        return rewritten_history(self.backend, self.score_set, self.purchases)
+
+    def note_history(self, period: Period) -> None:
+        note_history(self.score_set, self.purchases, period)
+
+    def as_scored(self, period: Period, outcomes: Parts) -> Parts:
+        return as_scored(self.backend, self.score_set, period, outcomes)
 
     def volumes(self) -> dict[Period, int]:
         return self.purchases.calendar.volumes()
