@@ -125,7 +125,7 @@ stopped as (
         {% if among %}and list_contains({{ among | literal }}, category){% endif %}
 ),
 lately as (
-    select start, category_number, any_value(expected) as expected,
+    select start, category_number, any_value(expected) as expected, any_value(last_day) as last_day,
         coalesce(sum(share * purchases) filter (day > last_day and day < start), 0) as missed,
         coalesce(sum(share * purchases) filter (day >= start and day < {{ judged_from | literal }}), 0) as judged
     from stopped, shop
@@ -135,7 +135,7 @@ select old.category_number as old, new.category_number as new, start, old.expect
 from lately old join {{ new_codes }} new using (start)
     join (select start, category_number as sold_number, after from around) sold using (start)
 where sold_number = new.category_number and sold.after > {{ limits.trickle }} * old.expected
-    and missed < {{ limits.fewest }} and judged < {{ limits.fewest }}
+    and (missed < {{ limits.fewest }} or start - last_day <= {{ limits.gap }}) and judged < {{ limits.fewest }}
 {% endmacro %}
 
 {# For each handover, three kinds of buyers, and how many of each had bought the old code before: the new code's, the

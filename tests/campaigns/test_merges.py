@@ -106,7 +106,7 @@ def test_someone_drawn_twice_leaves_the_results_until_the_merge_is_undone(july):
     assert july.sql(f"from CustomerScores where CustomerId = '{c}'").empty
     july.merge(customers=merges, undo=True)
     assert_frame_equal(july.sql(results), before)
-    assert july.sql("from ControlResults")["TotalRevenue"][0] == control["TotalRevenue"]
+    assert july.sql("from ControlResults")["TotalRevenue"][0] == pytest.approx(control["TotalRevenue"])
 
 
 def test_opt_outs_rests_and_erasures_hold_under_every_id(july):

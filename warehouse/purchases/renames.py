@@ -24,6 +24,7 @@ class Handover:
     days_before: int = 28  # The old code's usual share of the purchases is taken from so many days.
     fewest: int = 20  # It has stopped once it has missed so many purchases,
     trickle: float = 0.1  # and has had at most this share of those expected.
+    gap: int = 7  # The new code starts before that, or within so many days.
     volume: float = 2  # The new code sells as much, within this factor.
     errors: float = 2  # Its buyers may be less loyal by so many standard errors.
 
