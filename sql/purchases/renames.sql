@@ -126,12 +126,14 @@ stopped as (
 ),
 lately as (
     select start, category_number, any_value(expected) as expected, any_value(last_day) as last_day,
+        any_value(share) as share,
         coalesce(sum(share * purchases) filter (day > last_day and day < start), 0) as missed,
         coalesce(sum(share * purchases) filter (day >= start and day < {{ judged_from | literal }}), 0) as judged
     from stopped, shop
     group by start, category_number
 )
-select old.category_number as old, new.category_number as new, start, old.expected, sold.after as purchases
+select old.category_number as old, new.category_number as new, start, old.expected, old.share,
+    sold.after as purchases
 from lately old join {{ new_codes }} new using (start)
     join (select start, category_number as sold_number, after from around) sold using (start)
 where sold_number = new.category_number and sold.after > {{ limits.trickle }} * old.expected
@@ -167,7 +169,8 @@ group by old, new
 {% endmacro %}
 
 {# The largest handover in which the buyers moved: the new code's buyers are more like the old code's than like the
-   shop's, or too few to tell those apart. Where more codes started than stopped, a category was split. #}
+   shop's. A large category has the benefit of the doubt, but among many small ones some stop by chance just as others
+   start. Where more codes started than stopped, a category was split. #}
 {% macro renamed(handovers, loyalty, codes, limits) %}
 with shares as (
     select old, new, sum(new_buyers) as buyers
@@ -179,9 +182,13 @@ with shares as (
 heirs as (
     select *, count(*) over (partition by old) as started, count(*) over (partition by new) as stopped
     from {{ handovers }} join shares using (old, new)
-    where new_share >= least(
-        (old_share + shop_share) / 2, old_share - {{ limits.errors }} * sqrt(old_share * (1 - old_share) * 2 / buyers)
-    )
+    where case
+        when share >= {{ limits.large }} then new_share >= least(
+            (old_share + shop_share) / 2,
+            old_share - {{ limits.errors }} * sqrt(old_share * (1 - old_share) * 2 / buyers)
+        )
+        else new_share >= greatest((old_share + shop_share) / 2, shop_share + {{ limits.proof }} * sqrt(0.25 / buyers))
+    end
 )
 select was.category, now.category, start
 from heirs join {{ codes }} was on was.category_number = old join {{ codes }} now on now.category_number = new

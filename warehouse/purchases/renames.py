@@ -26,7 +26,9 @@ class Handover:
     trickle: float = 0.1  # and has had at most this share of those expected.
     gap: int = 7  # The new code starts before that, or within so many days.
     volume: float = 2  # The new code sells as much, within this factor.
-    errors: float = 2  # Its buyers may be less loyal by so many standard errors.
+    large: float = 0.01  # A category with this share of the purchases is large.
+    errors: float = 2  # Its new code's buyers may be less loyal than its own by so many standard errors.
+    proof: float = 4  # A small one's must be more loyal than the shop's by so many.
 
 
 @dataclass(frozen=True)
