@@ -32,7 +32,7 @@ create table _liftdb.list_members (
     expected double, converted integer, arm varchar, spend double, offer varchar, revenue double,
     probability double, added double, expected_outcome double, own_spread double, category_spread double, shop_spread double,
     is_first boolean, reached_by varchar, cost double, discount double, net_revenue double, sales bigint,
-    has_dropped_out boolean default false, is_listed_twice boolean default false, customer_kind varchar, rate double
+    has_dropped_out boolean default false, customer_kind varchar, rate double, is_listed_twice boolean default false
 );
 
 -- One row per list or drawn arm, counted in customers. Under `at_worst`, the forecast is broken.
