@@ -1,7 +1,7 @@
 """The peer: one refresh of a one-market shop written with pandas, XGBoost and SciPy, from and to Parquet.
 
 It does the same steps, with the same features and model, so its scores can be checked against liftdb's.
-It borrows liftdb's arithmetic on small arrays, for affinities, subgroups and the forecast of the
+It borrows liftdb's arithmetic on small arrays, for affinities, the calibration and the forecast of the
 categories' rates. Ids are turned into integers once, and every step is vectorized.
 """
 
@@ -78,7 +78,7 @@ def _predict(model: ScoreModel, features: pd.DataFrame) -> tuple[np.ndarray, np.
     index, slope, intercept = model.start
     trees = model.forests[ANY].booster.inplace_predict(values, predict_type="margin")
     margin = trees + slope * values[:, index] + intercept
-    return expit(margin.astype(float)), model.subgroups(values, logit(model.calibrations[ANY](margin)))
+    return expit(margin.astype(float)), logit(model.curves[ANY](margin))
 
 
 def _coming_rates(sales: pd.DataFrame, cutoff: pd.Timestamp) -> np.ndarray:

@@ -2,13 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
 METHODS = ("sigmoid", "isotonic")
-MOST_FLOOR = 0.5  # Of the mean rate.
 DATA_OVER_PENALTY = 10  # It scales the weights, since scikit-learn's releases name the penalty differently.
 
 
@@ -16,7 +15,7 @@ DATA_OVER_PENALTY = 10  # It scales the weights, since scikit-learn's releases n
 class Calibration:
     """A map that never falls: expit(slope * margin + intercept), or straight lines through the knots if it has any.
 
-    The sigmoid starts from `floor`, and not from 0.
+    Only a model of lift scores from format 3 has a `floor`, from which its sigmoid starts.
     """
 
     slope: float = 1.0
@@ -30,28 +29,6 @@ class Calibration:
         if self.margins:
             return np.interp(margin, self.margins, self.rates)
         return self.floor + (1 - self.floor) * expit(self.slope * margin + self.intercept)
-
-    def with_floor(self, margin: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "Calibration":
-        """Refit to the same rows, for outcomes that even the least likely sometimes have: dormant customers return."""
-        if self.margins:  # Where no row had the outcome, half of one is taken to.
-            unseen = 0.5 / (weight[self(margin) <= min(self.rates)].sum() + 1)
-            return replace(self, rates=np.maximum(self.rates, unseen).tolist())
-        if self.slope <= 0:
-            return self
-        from scipy.optimize import minimize
-
-        log_odds, rate = self.slope * margin + self.intercept, np.average(outcome, weights=weight)
-        hits, misses = weight * outcome, weight * (1 - outcome)
-
-        def loss(parameters: np.ndarray) -> float:
-            """The floor is a share of the mean rate. The small ridge keeps separable classes finite."""
-            steepness, shift, share = parameters
-            chance = np.clip(share * rate + (1 - share * rate) * expit(steepness * log_odds + shift), 1e-12, 1 - 1e-12)
-            return ((steepness - 1) ** 2 / 2 - hits @ np.log(chance) - misses @ np.log1p(-chance)) / hits.sum()
-
-        bounds = [(0.5, 3), (-10, 10), (0, MOST_FLOOR)]
-        steepness, shift, share = minimize(loss, [1, 0, 0.01], bounds=bounds, tol=1e-12).x.round(4).tolist()
-        return Calibration(steepness * self.slope, steepness * self.intercept + shift, floor=share * float(rate))
 
     @classmethod
     def fit(

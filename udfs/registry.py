@@ -13,7 +13,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from liftdb.udfs.inputs.batches import as_rows, by_key, find
+from liftdb.udfs.inputs.batches import as_doubles, as_numbers, as_rows, by_key, find
 
 KINDS = {"uplift": "liftdb.udfs.uplift.uplift_model:UpliftModel", "score": "liftdb.udfs.scores.score_model:ScoreModel"}
 
@@ -41,11 +41,12 @@ class Registry:
                 self.predict_score,
                 self.predict_probability,
                 self.lift_score,
+                self._liftdb_score,
                 self._liftdb_calibrate,
-                self._liftdb_lift,
             ],
             "varchar": [self.explain_score, self.explain_uplift],
-            "struct(raw_score double, probability double)": [self._liftdb_score],
+            "struct(raw_score double, chance double)": [self._liftdb_score_and_chance],
+            "struct(lift double, chance double)": [self._liftdb_standardize],
         }
         options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
         for kind, functions in returning.items():
@@ -83,20 +84,27 @@ class Registry:
         percentiles = percentile.cast(pa.float64()).to_numpy()
         return _nullable(by_key(curve, percentiles, lambda name, at: find(self.curves, name, "curve")(at)))
 
-    def _liftdb_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray, category: pa.ChunkedArray) -> pa.Array:
-        """The raw score and the chance together, so that a refresh walks the trees once."""
+    def _liftdb_score(self, model: pa.ChunkedArray, row: pa.ChunkedArray) -> pa.Array:
+        return as_doubles(self.arguments[model[0].as_py()].score(as_rows(row)))
+
+    def _liftdb_score_and_chance(
+        self, model: pa.ChunkedArray, row: pa.ChunkedArray, category: pa.ChunkedArray
+    ) -> pa.Array:
+        """Both from one walk of the trees."""
         columns = self.arguments[model[0].as_py()].score_and_chance(as_rows(row), category)
-        return pa.StructArray.from_arrays(
-            [_nullable(np.ascontiguousarray(column)) for column in columns], ["raw_score", "probability"]
-        )
+        return pa.StructArray.from_arrays(list(map(_nullable, columns)), ["raw_score", "chance"])
 
     def _liftdb_calibrate(self, model: pa.ChunkedArray, key: pa.ChunkedArray, score: pa.ChunkedArray) -> pa.Array:
-        """The chance that goes with a raw score of the user's own."""
-        return _nullable(self.arguments[model[0].as_py()].probability(key, score.to_numpy()))
+        """The chance that goes with a raw score of the user's own. The key is its market and category."""
+        chances = self.arguments[model[0].as_py()].probability
+        return _nullable(by_key(key, score.to_numpy(), lambda both, own: chances(own, *both.split("\x1f", 1))))
 
-    def _liftdb_lift(self, splines: pa.ChunkedArray, curve: pa.ChunkedArray, percentile: pa.ChunkedArray) -> np.ndarray:
-        each = self.arguments[splines[0].as_py()].each
-        return by_key(curve, percentile.to_numpy(), lambda number, at: each[number](at))
+    def _liftdb_standardize(
+        self, standards: pa.ChunkedArray, segment: pa.ChunkedArray, percentile: pa.ChunkedArray, score: pa.ChunkedArray
+    ) -> pa.Array:
+        """The spline and the calibration together, since each call costs more than either does."""
+        columns = self.arguments[standards[0].as_py()](*map(as_numbers, (segment, percentile, score)))
+        return pa.StructArray.from_arrays(list(map(as_doubles, columns)), ["lift", "chance"])
 
     def _classifier(self, name: str) -> Any:
         if name in self.models and self.models[name].kind == "score":
@@ -105,4 +113,4 @@ class Registry:
 
 
 def _nullable(values: np.ndarray) -> pa.Array:
-    return pa.array(values, from_pandas=True)  # NaN becomes NULL.
+    return pa.array(np.ascontiguousarray(values), from_pandas=True)  # NaN becomes NULL.

@@ -1,9 +1,9 @@
 {# The features of a customer (c), a category in their market (k) and the pair (p): name, SQL and meaning. What depends
-   on the customer alone, or on the category alone, is worked out before they are joined: see `every_pair`.
+   on one of the three alone is worked out before they are joined: see `every_pair`.
    Dividing by `seen` keeps a faded count level while the history is still short, so that it means the same in
    the periods trained on and in the period scored. #}
 {% set seen = "k.seen" %}
-{% set weeks_bought = "coalesce(bit_count(p.weeks), 0)::float" %}
+{% set weeks_bought, weeks_lately = "coalesce(p.weeks_bought, 0)", "coalesce(p.weeks_lately, 0)" %}
 {# Taste is the weeks in which the customer bought the category, over the weeks usual for someone so active. Both
    gain a prior count that is small for a rare category, where one purchase says more. #}
 {% set usual = "(k.share * c.all_weeks)" %}
@@ -13,22 +13,21 @@
 {# Affinity is how strongly the customer's other purchases say that they buy the category, over the average customer's
    strength: see udfs/scores/affinity.py. It grows with their activity elsewhere, to about this power. #}
 {% set strength = "(10 * sqrt(coalesce(p.recent_weeks, 0)))::integer" %}
-{% set predicted = "list_dot_product(c.tastes, k.appeals) - k.own_appeal * " ~ strength %}
-{% set affinity = "case when k.own_appeal is not null then ln(greatest(" ~ predicted ~ ", 0) + 0.1::float) end" %}
+{% set predicted = "list_dot_product(c.tastes, k.appeals) - k.own_appeal * coalesce(p.strength, 0)" %}
+{% set affinity = "(ln(greatest(" ~ predicted ~ ", 0) + 0.1::float) + k.has_appeal)" %}
 {% set activity_power = "0.7::float" %}
-{% set elsewhere = "ln((c.recent_weeks - coalesce(p.recent_weeks, 0))::float / k.other_weeks + 0.1::float)" %}
+{% set elsewhere = "ln((c.weeks_lately - " ~ weeks_lately ~ ") / k.other_weeks + 0.1::float)" %}
 {% set features = {
     "Purchases": ["coalesce(p.purchases, 0)", "The customer's purchases of the category so far."],
     "DaysSincePurchase": ["p.last_age", "Days since the last of them."],
-    "PurchasesFast": ["coalesce(p.fast, 0)::float / 1000", "Those purchases, fading over 30 days."],
-    "PurchasesSlow": ["coalesce(p.slow, 0)::float / 1000 / " ~ seen, "Those purchases, fading over 120 days."],
-    "RecentWeeks": ["coalesce(p.recent_weeks, 0)::float / 100 / " ~ seen,
+    "PurchasesFast": ["coalesce(p.purchases_fast, 0)", "Those purchases, fading over 30 days."],
+    "PurchasesSlow": ["coalesce(p.purchases_slow, 0) / " ~ seen, "Those purchases, fading over 120 days."],
+    "RecentWeeks": [weeks_lately ~ " / 100 / " ~ seen,
         "Weeks with such a purchase, older ones counting less."],
     "WeekRate": [weeks_bought ~ " / k.weeks_known", "The share of the last 63 weeks with such a purchase."],
     "WeekShare": [weeks_bought ~ " / c.weeks_shopped", "The same as a share of the weeks the customer shopped."],
-    "SpendShare": ["coalesce(p.spend, 0)::float / c.spent", "The category's share of the customer's recent spend."],
-    "Overdue": ["p.last_age * (" ~ weeks_bought ~ " - 1) / nullif(p.first_age - p.last_age, 0)",
-        "DaysSincePurchase over the usual gap."],
+    "SpendShare": ["coalesce(p.spent, 0) / c.spent", "The category's share of the customer's recent spend."],
+    "Overdue": ["p.overdue", "DaysSincePurchase over the usual gap."],
     "DaysSinceVisit": ["c.days_away", "Days since the customer bought anything."],
     "Tenure": ["c.tenure", "The share of the history since the customer's first purchase."],
     "VisitRate": ["c.visit_rate", "The share of weeks since then in which they shopped."],
@@ -51,9 +50,10 @@
         "The same against a customer as active in other categories."],
 } %}
 
-{% macro of_categories(categories) -%}
+{% macro of_categories(categories, has_appeals=false) -%}
 (
     select *, (1 - exp(-history_days / 120))::float as seen, least(history_days / 7, 63)::float as weeks_known
+        {%- if has_appeals %}, 0 * own_appeal as has_appeal{% endif %}  {# It is 0 or NULL. #}
     from {{ categories }}
 )
 {%- endmacro %}
@@ -72,11 +72,24 @@
 )
 {%- endmacro %}
 
+{% macro of_pairs(pairs) -%}
+(
+    select *, bit_count(weeks)::float as weeks_bought, recent_weeks::float as weeks_lately, spend::float as spent,
+        fast::float / 1000 as purchases_fast, slow::float / 1000 as purchases_slow, {{ strength }}::float as strength,
+        last_age * (weeks_bought - 1) / nullif(first_age - last_age, 0) as overdue
+    from {{ pairs }} p
+)
+{%- endmacro %}
+
 {# Every customer beside every category of their market, or just the pairs `among` some. #}
-{% macro every_pair(customers, categories, pairs, among=none) -%}
+{% macro every_pair(customers, categories, pairs, among=none, has_appeals=true, has_markets=true) -%}
 {% if among %}{{ among }} chosen join {% endif %}{{ of_customers(customers, categories) }} c
     {%- if among %} on c.customer = chosen.customer{% endif %}
-    join {{ of_categories(categories) }} k on k.market = c.market
+    {% if among or has_markets -%}
+    join {{ of_categories(categories, has_appeals) }} k on k.market = c.market
         {%- if among %} and k.category = chosen.category{% endif %}
-    left join {{ pairs }} p on p.customer = c.customer and p.category_number = k.category_number
+    {%- else -%}
+    cross join {{ of_categories(categories, has_appeals) }} k  {# Then a category's values are not copied to each row. #}
+    {%- endif %}
+    left join {{ of_pairs(pairs) }} p on p.customer = c.customer and p.category_number = k.category_number
 {%- endmacro %}

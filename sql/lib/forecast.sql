@@ -3,7 +3,7 @@
 {# The last columns of CustomerScores and ScoreHistory: each one's SQL on a score with its segment (s), and its meaning.
    A shock to the log-odds moves a chance most in the middle, and an amount in proportion. #}
 {% macro row_columns(target, columns) %}
-{% set expected = "(s.raw_score * s.season_volume)" if target.is_amount else "s.probability" %}
+{% set expected = "(pow(s.raw_score, s.spend_power) * s.season_volume)" if target.is_amount else "s.probability" %}
 {% set sensitivity = expected if target.is_amount else "s.probability * (1 - s.probability)" %}
 {% set own = expected ~ " * sqrt((1 + s.amount_spread) / greatest(s.probability, 1e-6) - 1)" if target.is_amount else "sqrt(" ~ sensitivity ~ ")" %}
 {% set _ = columns.update({
@@ -11,7 +11,7 @@
     "PersonalLift": [lib.ratio(expected, "s.base_rate"), "This row's own ExpectedOutcome over BaseRate. LiftScore is about a group."],
 }) %}
 {% if target.is_amount %}{% set _ = columns.update({
-    "ExpectedSpend": [expected, "What the customer is expected to spend on the category: RawScore, with the season."],
+    "ExpectedSpend": [expected, "What the customer is expected to spend on the category: RawScore, calibrated and with the season."],
 }) %}{% endif %}
 {% set _ = columns.update({
     "ExpectedOutcome": [expected, "For list_forecast: Probability or, in a spend set, ExpectedSpend."],

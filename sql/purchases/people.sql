@@ -1,12 +1,9 @@
 {# The user's customer table. #}
 
 {# The columns that scoring reads, renamed and cast once. #}
-{% macro read(rows, setup, features) %}
+{% macro read(rows, setup) %}
 select {{ lib.text(setup.customers_id | ident) }} as customer_id,
     {{ lib.text(setup.market | ident) if setup.market_in_customers else "null::varchar" }} as market
-    {%- for name, is_text in features.items() %},
-    {{ lib.text("r." ~ name | ident) if is_text else "r." ~ name | ident ~ "::float" }} as feature_{{ loop.index }}
-    {%- endfor %}
 from {{ rows }} r
 where {{ lib.text(setup.customers_id | ident) }} is not null
 {% endmacro %}

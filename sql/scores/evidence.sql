@@ -4,7 +4,7 @@
 
 {# One row per segment and step down the ranking. #}
 {% macro steps(tallies) %}
-select market, category, position, sum(customers)::bigint as customers, sum(conversions)::bigint as conversions,
+select market, category, position, sum(customers)::bigint as customers, sum(conversions)::double as conversions,
     sum(total)::double as total, sum(squares)::double as squares,
     min(lowest_score) as lowest_score, max(highest_score) as highest_score
 from {{ tallies }}
@@ -51,4 +51,25 @@ needed as (
 select round(case when count(*) >= {{ fewest_checks }}
     then least(greatest(sqrt(quantile_cont(variance, {{ share_met }})), {{ least }}), {{ most }}) else {{ usual }} end, 6)::double
 from needed
+{% endmacro %}
+
+{# The steps of the recent periods, a few at a time, for a calibration. Counts fade with each period of their age. #}
+{% macro bands(steps, has_periods, fade, least_weight) %}
+{% set steps_in_a_band = 8 %}
+with aged as (
+    select *, {{ "dense_rank() over (order by period desc) - 1" if has_periods else 0 }} as age,
+        pow({{ fade | literal }}, age) as weight,
+        {{ lib.ratio("sum(squares) over category", "sum(total) over category") }} as event_size
+    from {{ steps }}
+    window category as (partition by category)
+)
+select market, category, age::bigint as age, weight * sum(customers) as customers,
+    weight * round(sum(conversions), 6) as conversions,
+    weight * round(coalesce(sum(total / event_size), 0), 6) as events,
+    sum(customers * (lowest_score / 2 + highest_score / 2) order by position) / sum(customers) as score,
+    min(lowest_score) as lowest, max(highest_score) as highest
+from aged
+where weight >= {{ least_weight | literal }}
+group by market, category, age, weight, position // {{ steps_in_a_band }}
+order by market, category, age, min(position)
 {% endmacro %}

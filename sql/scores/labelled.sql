@@ -43,7 +43,9 @@ from {{ rows }}
 {% endmacro %}
 
 {% macro outcomes(rows) %}
-select 'all' as category, customer_id as customer, 1 as outcome, null::double as spend from {{ rows }} where label = 1
+select 'all' as category, customer_id as customer, 1 as outcome, null::double as spend,
+    null::double as added, null::double as added_spend, null::double as added_error
+from {{ rows }} where label = 1
 {% endmacro %}
 
 {% macro show_checks(lifts) %}
@@ -74,8 +76,8 @@ from (select 1) left join {{ points }} p on true;
 select model from {{ tables }}.table_curves order by model
 {% endmacro %}
 
-{% macro stored_promise(tables, name, curve) %}
-select 'all' as market, 'all' as category, {{ curve }} as curve, head, curve_events, 1 as event_size, base_rate
+{% macro stored_promise(tables, name) %}
+select 'all' as market, 'all' as category, head, curve_events, 1 as event_size, base_rate
 from {{ tables }}.table_curves where model = {{ name | literal }}
 {% endmacro %}
 

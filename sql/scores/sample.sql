@@ -29,16 +29,19 @@ categories as (
 ),
 drawn as (
     select category, customer, customer_id, xor(customers.digest, categories.digest) / 4294967296 as draw,
-        {{ label(target) }} as label, o.spend, is_stopping, first_code,
+        least(greatest({{ label(target) }} - {{ target.if_bought - target.if_not_bought }} * coalesce(added, 0), 0), 1)
+            as counted,
+        {{ label(target) }} is not null as is_known, is_stopping, first_code,
+        (o.spend - coalesce(added_spend, 0)) / (1 - coalesce(added, 0)) as spend,
         case when o.customer is null then {{ other_rate | literal }} else {{ buyer_rate | literal }} end as rate
     from {{ candidates }}
         join customers using (customer) join categories using (category)
         left join {{ outcomes }} o using (customer, category)
 )
-select category, customer, customer_id, label, spend, 1 / rate as weight, draw / rate as draw,
+select category, customer, customer_id, counted as label, spend, 1 / rate as weight, draw / rate as draw,
     {{ period.first_day | literal }} as period, is_stopping, first_code
 from drawn
-where draw < rate and label is not null
+where draw < rate and is_known
 {% endmacro %}
 
 {% macro with_inputs(candidates, drawn) %}

@@ -4,38 +4,39 @@
 {# The chance that goes with a raw score of the user's own, from its segment's calibration. #}
 {% macro own_chance(model, score) %}_liftdb_calibrate({{ model }}, market || chr(31) || category, {{ score }}){% endmacro %}
 
-{% macro raw(candidates, segments, model, has_trees) %}
-{% if has_trees -%}
-select * exclude (scored), scored.raw_score, scored.probability
-from (
-    select segment, customer, place, past_purchases, last_purchase,
-        _liftdb_score({{ model }}, inputs, category) as scored
-    from {{ candidates }}
-)
+{# Each candidate's raw score. Where that is an amount, the `chance` of buying comes with it. #}
+{% macro raw(candidates, model, has_trees, is_amount) %}
+{% set keys = "segment, customer, place, past_purchases, last_purchase" %}
+{% if is_amount -%}
+select {{ keys }}, scored.raw_score, scored.chance
+from (select *, _liftdb_score_and_chance({{ model }}, inputs, category) as scored from {{ candidates }})
 {%- else -%}
-select segment, customer, place, past_purchases, last_purchase, inputs.RawScore as raw_score,
-    {{ own_chance(model, "inputs.RawScore") }} as probability
-from {{ candidates }} join {{ segments }} using (segment, category)
+select {{ keys }}, {{ "_liftdb_score(%d, inputs)" % model if has_trees else "inputs.RawScore" }} as raw_score
+from {{ candidates }}
 {%- endif %}
 {% endmacro %}
 
-{% macro sizes(scored) %}
-select segment, count(*)::integer as size from {{ scored }} group by segment
+{# The column that a row's Probability is made from. #}
+{% macro basis(is_amount) %}{{ "chance" if is_amount else "raw_score" }}{% endmacro %}
+
+{% macro sizes(scored, is_amount) %}
+select segment, count(*)::integer as size, min({{ basis(is_amount) }}) as lowest, max({{ basis(is_amount) }}) as highest
+from {{ scored }} group by segment
 {% endmacro %}
 
 {% macro whole_sizes(parts) %}
-select segment, sum(size)::integer as size from {{ parts }} group by segment order by segment
+select segment, sum(size)::integer as size, min(lowest) as lowest, max(highest) as highest
+from {{ parts }} group by segment order by segment
 {% endmacro %}
 
-{# Rank in one sort. `sizes` counts each segment's rows, and `reached` those that are scored this or more. A lone
-   segment sorts in two thirds of the time if it is not treated as one of several. #}
-{% macro rank(rows, sizes, is_one_segment=false) %}
-{% set order = ("" if is_one_segment else "partition by segment ") ~ "order by raw_score desc" %}
+{# Rank in one sort. `sizes` counts each segment's rows, and `reached` those that are scored this or more. #}
+{% macro rank(rows, sizes) %}
+{% set order = "partition by segment order by raw_score desc" %}
 select * exclude (place, share_reached, size), (share_reached * size)::integer as reached
 from (
     select *, (row_number() over ({{ order }}, place))::integer as rank, cume_dist() over ({{ order }}) as share_reached
     from {{ rows }}
-) join {{ sizes }} using (segment)
+) join (select segment, size from {{ sizes }}) using (segment)
 {% endmacro %}
 
 {# round(value, decimals), which is slow as it raises ten to that power for every row. #}
@@ -47,13 +48,13 @@ case when probability is not null then least(greatest({{ chance }}, 1e-6), 1 - 1
 {%- endmacro %}
 
 {# Each ranked row's Probability, LiftScore and LiftFloor. A segment with no curve promises 1. #}
-{% macro standardize(ranked, segments, sizes, promises, splines, volumes, drift, target) %}
+{% macro standardize(ranked, segments, sizes, promises, standards, volumes, drift, target) %}
 {% set tie_breaker = "0.000009::double" %}{# Adds under 0.001, and makes LiftScore order as RawScore does. #}
 {# `scale` rounds it to as few decimals as still part the segment's ranks, since each one takes space to store. #}
 with promised as (
-    select segment, coalesce(curve, 0) as curve, coalesce(head, 1) as head, base_rate, event_size, curve_events,
+    select segment, coalesce(head, 1) as head, base_rate, event_size, curve_events,
         {{ "season_odds" if volumes else 1 }} as odds, size,
-        pow(10, ceil(log10(size / (50 * {{ tie_breaker }})))) as scale
+        pow(10, ceil(log10(size / (99 * {{ tie_breaker }})))) as scale
     from {{ segments }} join {{ sizes }} using (segment) left join {{ promises }} using (market, category)
         {% if volumes %}join {{ volumes }} using (category){% endif %}
 ),
@@ -63,7 +64,13 @@ placed as (
         greatest(reached / size, head) as fraction
     from {{ ranked }} join promised using (segment)
 ),
-splined as (select *, _liftdb_lift({{ splines }}, curve, percentile) as lift from placed),
+splined as (
+    select * exclude (own), own.lift, nullif(own.chance, 'nan') as probability
+    from (
+        select *, _liftdb_standardize({{ standards }}, segment, percentile, {{ basis(target.is_amount) }}) as own
+        from placed
+    )
+),
 shared as (select *, least(lift * fraction, 1) as share from splined),
 spread as (
     select *, {{ noise(target) }} + {{ (drift * drift) | literal }} * (1 - share) * (1 - share) as variance

@@ -22,7 +22,9 @@ group by category
 {% endmacro %}
 
 {% macro capped(outcomes, caps) %}
-select category, customer, outcome, least(spend, cap) as spend from {{ outcomes }} left join {{ caps }} using (category)
+select category, customer, outcome, least(spend, cap) as spend, added, added_error,
+    added_spend * {{ lib.ratio("least(spend, cap)", "spend") }} as added_spend
+from {{ outcomes }} left join {{ caps }} using (category)
 {% endmacro %}
 
 {# Each key falls with the rank, so together they cut a segment into about a thousand runs of customers. Rows that
@@ -33,7 +35,15 @@ with segments as (
     select segment, category, min(segment) over (partition by category) as first {{- ", size" if standardized }}
     from {{ segments }}
 ),
-outcomes as (from {{ outcomes }} join (select distinct category, first from segments) using (category))
+outcomes as (
+    select first, customer, outcome,
+        {% if target.is_amount -%}
+        (spend - coalesce(added_spend, 0))::decimal(38, 6) as spend, added_spend::decimal(38, 6) as added_spend,
+        {% endif -%}
+        (1e6 * added)::integer * {{ target.if_bought - target.if_not_bought }} as added,
+        (1e6 * added_error {{- " * spend" if target.is_amount }})::bigint as added_error
+    from {{ outcomes }} join (select distinct category, first from segments) using (category)
+)
 select segment, ceil(100 * ln(reached))::integer as position, past_purchases,
     {% if standardized -%}
     floor({{ target.checks_per_lift }} * lift_score)::integer as lift_step,
@@ -42,10 +52,11 @@ select segment, ceil(100 * ln(reached))::integer as position, past_purchases,
     min(lift_score) as lift_score, arg_min(lift_floor, lift_score) as lift_floor,
     sum((1e6 * probability)::integer)::bigint as probability_millionths,
     {% endif -%}
-    count(*) as customers, sum({{ label(target) }})::bigint as conversions,
+    count(*) as customers, sum({{ label(target) }})::bigint as happened,
+    coalesce(sum(added), 0)::bigint as added, coalesce(sum(added_error), 0)::double as added_error,
     {% if target.is_amount -%}
-    coalesce(sum(o.spend::decimal(38, 6)), 0) as total,
-    coalesce(sum((o.spend * o.spend)::decimal(38, 6)), 0) as squares,
+    coalesce(sum(spend), 0) as total, coalesce(sum(added_spend), 0) as added_spend,
+    coalesce(sum((spend::double * spend::double)::decimal(38, 6)), 0) as squares,
     {% endif -%}
     min(raw_score) as lowest_score, max(raw_score) as highest_score
 from {{ rows }} join segments using (segment) left join outcomes o using (first, customer)
@@ -53,16 +64,20 @@ where o.customer is null or o.outcome is not null
 group by segment, position, past_purchases {%- if standardized %}, lift_step, probability_band, percentile_band{% endif %}
 {% endmacro %}
 
+{# None of these counts what contacts added. #}
 {% macro sums(target) -%}
-sum(customers)::bigint as customers, sum(conversions)::bigint as conversions,
+sum(customers)::bigint as customers,
+    (sum(happened) - sum(added) / 1e6)::decimal(18, 6) as conversions,
     {% if target.is_amount %}sum(total) as total, sum(squares) as squares
-    {%- else %}sum(conversions)::bigint as total, sum(conversions)::bigint as squares{% endif %}
+    {%- else %}conversions as total, conversions as squares{% endif %}
 {%- endmacro %}
 
 {% macro by_rank(cells, segments, target, standardized) %}
 {% set keys = "market, category, position" ~ (", lift_step, probability_band, percentile_band" if standardized else "") %}
 select {{ keys }}, {{ sums(target) }}, min(lowest_score) as lowest_score, max(highest_score) as highest_score
     {%- if standardized %},
+    (sum(added) / 1e6)::decimal(18, 6) as added, sum(added_error) / 1e6 as added_error,
+    {{ "sum(added_spend)" if target.is_amount else 0 }} as added_spend,
     min(lift_score) as lift_score, arg_min(lift_floor, lift_score) as lift_floor,
     sum(probability_millionths)::bigint as probability_millionths
     {%- endif %}

@@ -16,6 +16,10 @@ select {{ name | literal }} as model, unnest({{ importance.keys() | list | liter
     unnest({{ importance.values() | list | literal }}::double[]) as gain
 {% endmacro %}
 
+{% macro describe(name, description) %}
+update _liftdb.model_contents set description = {{ description | literal }} where model = {{ name | literal }}
+{% endmacro %}
+
 {% macro drop(names) %}
 {% for table in ["models", "model_contents", "feature_gains"] -%}
 delete from _liftdb.{{ table }} where list_contains({{ names | literal }}::varchar[], model);

@@ -15,7 +15,7 @@ with wide as (
         {%- for category in chosen %}{% for name in ["Habit", "DaysSincePurchase"] %},
         min(({{ features[name][0] }})::float) filter (k.category = {{ category | literal }}) as {{ (name ~ " " ~ category) | ident }}
         {%- endfor %}{% endfor %}
-    from {{ every_pair(customers, categories, pairs) }}
+    from {{ every_pair(customers, categories, pairs, has_appeals=false) }}
     where list_contains({{ chosen | literal }}::varchar[], k.category)
     group by c.customer
 )

@@ -65,7 +65,7 @@ def test_behind_a_view_only_the_customers_own_rows_go(db):
     """)
     db.scores.setup("sales", customer="id", date="day", customers="shoppers")
     found = db.forget(pd.DataFrame({"customer_id": [12], "why": ["asked"]}))
-    erased = found.loc[found["Result"] == "erased", ["Table", "Column", "Rows"]]
+    erased = found.query("Result == 'erased' and not Table.str.startswith('_liftdb')")[["Table", "Column", "Rows"]]
     assert sorted(erased.values.tolist()) == [
         ['The "people".1', "id", 1],
         ["orders", "buyer", 10],

@@ -113,8 +113,8 @@ def test_forgetting_an_id_leaves_unrelated_text_alone(shop_of):
     ]
     for number, query in enumerate(kept + erased):
         db.store.session.con.execute(
-            "insert into _liftdb.lists (list, period, query, holdout, seed, is_late, is_foreign, created_at) "
-            "values (?, '2025-01-01', ?, 0, 0, false, false, '2025-01-01')",
+            "insert into _liftdb.lists (list, period, query, holdout, seed, is_late, is_foreign, created_at, target, "
+            "every) values (?, '2025-01-01', ?, 0, 0, false, false, '2025-01-01', 'purchase', 'month')",
             [str(number), query],
         )
     db.forget(pd.DataFrame({"CustomerId": [5]}))

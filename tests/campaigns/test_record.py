@@ -46,13 +46,18 @@ def record(lists):
     [
         "update sales set CategoryCode = CategoryCode + 1",
         "update sales set CustomerId = lower(CustomerId)",
-        "update sales set Amount = 100 * Amount",
+        f"update sales set Amount = 100 * Amount {JULY}",
         "delete from sales where Date < '2024-07-10'",
         BUY,
     ],
 )
 def test_changed_data_does_not_rewrite_a_result(measured, record, change):
     assert_frame_equal(measured.sql(f"{change}; call list_results()"), record)
+
+
+def test_a_correction_renews_a_result(measured, record):
+    now = measured.sql(f"update sales set Amount = 2 * Amount {JULY}; call list_results()")
+    assert (now["RevenueEffect"] / record["RevenueEffect"]).tolist() == pytest.approx([2, 2])
 
 
 def test_another_setup_counts_only_on_a_recount_of_that_list(measured, record):

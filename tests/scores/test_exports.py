@@ -97,7 +97,7 @@ def test_a_refused_amount_shows_a_cell_and_names_its_currencies(db):
             db.scores.setup("transactions", **{"date": "Date"} | options)
 
 
-def test_setup_shows_what_it_ignores_and_warns_of_order_totals(db, caplog):
+def test_setup_shows_what_it_ignores_and_stops_on_order_totals_and_a_forgotten_where(db, caplog):
     caplog.set_level(logging.INFO)
     lines = pd.DataFrame(
         [
@@ -111,10 +111,12 @@ def test_setup_shows_what_it_ignores_and_warns_of_order_totals(db, caplog):
     assert "Not used: 'c', which holds 'paid' 75.0%, 'failed' 25.0%." in caplog.text
     db.scores.setup(lines, date="Date", where="c <> 'failed'")
     assert "After --where, 'c' holds 'paid' 100.0%." in caplog.text
-    db.scores.setup(lines, date="Date", amount="a * 0 + 5")  # One price.
-    assert "all the lines" not in caplog.text
-    db.scores.setup(lines, date="Date", amount="b")
-    assert "'b' is the same on all the lines of 100% of the orders" in caplog.text
+    with pytest.raises(InputError, match=r"would count every row .* give --where true"):
+        db.scores.setup(lines, date="Date", amount="a")
+    assert db.scores.setup(lines.assign(a=5), date="Date", amount="a", where="true")["Rows"].sum() == len(lines)
+    with pytest.raises(InputError, match=r"'b' is the same on all the lines of 100% .* --amount \"1 \* b\""):
+        db.scores.setup(lines, date="Date", amount="b")
+    assert db.scores.setup(lines, date="Date", amount="1 * b")["Rows"].sum() == len(lines)
 
 
 def test_weeks_may_start_on_sunday(db):

@@ -11,7 +11,6 @@ from scipy import stats
 from shops import COLUMNS, SHOP, month
 
 import liftdb
-from liftdb.udfs.scores.subgroups import Subgroups
 
 ROWS = """
     select date '2024-01-01' as Month, Month as Period, 'c' || range % {categories} as CategoryCode, range as n,
@@ -110,15 +109,12 @@ def test_the_manuals_queries(published):
     assert capped["CustomerId"].value_counts().max() == 2
 
 
-def test_a_subgroup_that_the_model_misjudges_is_corrected():
-    rng = np.random.default_rng(0)
-    values, period = rng.random((100_000, 1), np.float32), rng.integers(2, size=100_000)
-    values[:5000] = np.nan
-    truth = np.select([np.isnan(values[:, 0]), values[:, 0] < 0.2], [0.4, 0.1], 0.2)
-    said = np.full(len(truth), np.log(0.2 / 0.8))
-    fitted = Subgroups.fit(values, [0], said, rng.random(len(truth)) < truth, np.ones(len(truth)), period)
-    chances = pd.Series(1 / (1 + np.exp(-fitted(values, said)))).groupby(truth).mean()
-    assert chances.tolist() == pytest.approx([0.1, 0.2, 0.4], abs=0.02)
+def test_probability_orders_a_segment_as_its_rank_does(published):
+    inversions = published.sql("""
+        from ScoreHistory
+        qualify Probability > lag(Probability) over (partition by Period, Market, CategoryCode order by Rank)
+    """)
+    assert inversions.empty and published.sql("from CustomerScores")["Probability"].nunique() > 1000
 
 
 @pytest.fixture(scope="module")
@@ -150,7 +146,7 @@ def test_a_yearly_season_is_foreseen_from_no_later_data(holiday, tmp_path):
 
 def test_a_collapse_in_volume_is_a_warning_and_no_alert(shop_file, cli):
     quiet = SHOP.chances * [1, 1, 0.1]
-    shop_file.load("sales", SHOP.purchases(month(7), chances=quiet), replace_period="Date")
+    shop_file.load("sales", SHOP.purchases(month(7), chances=quiet), replace_period="Date", force=True)
     shop_file.scores.refresh(force=True)
     far = shop_file.sql("select distinct CategoryCode, Volume from ScoreHealth where Volume like 'far%'")
     assert far.values.tolist() == [["3705", "far below"]]

@@ -1,5 +1,7 @@
 """Data that would give wrong scores, or take for ever, is named at once."""
 
+import datetime
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from shops import COLUMNS, SHOP
 
 import liftdb
 from liftdb import InputError
+from liftdb.store import clock
 
 SALES = SHOP.history("2024-01", 5)
 
@@ -30,17 +33,44 @@ def test_a_placeholder_is_named_and_is_no_lead_unless_it_is_said_to_be_real(db, 
 @pytest.mark.parametrize(
     ("id", "share", "is_placeholder"),
     [
-        ("-1", 0.03, True),
-        ("Guest", 0.03, True),
-        ("C999999", 0.03, True),
-        ("till 3", 0.3, True),
-        ("big buyer", 0.03, False),
+        ("big buyer", 0.03, True),
+        ("guest@example.org", 0.009, False),
+        ("000", 0.011, True),
         ("0", 0.001, False),
     ],
 )
-def test_a_placeholder_is_known_by_its_share_and_its_look(db, caplog, id, share, is_placeholder):
+def test_a_shared_id_is_known_by_its_rows(db, caplog, id, share, is_placeholder):
     db.scores.setup(with_guests(id, share), **COLUMNS)
     assert (f"The id {id!r}" in caplog.text) == is_placeholder
+
+
+@pytest.mark.parametrize(
+    ("rows", "left_out"), [([143, 33], 1), ([131, 33], 0), ([400, 300, 200, 50], 3), ([400, 300, 200, 200, 50], 0)]
+)
+def test_up_to_three_ids_that_are_far_ahead_are_left_out_whatever_they_are_called(db, rows, left_out):
+    ids = [f"ANON-{number}" for number, count in enumerate([*rows, *[5] * 300], 1) for _ in range(count)]
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta([11 * row % 60 for row in range(len(ids))], "D")
+    db.scores.setup(pd.DataFrame({"CustomerId": ids, "Date": days}), date="Date")
+    db.features("as_of", as_of="2024-03-01")
+    missing = set(ids) - set(db.sql("from as_of")["CustomerId"])
+    assert missing == {f"ANON-{number}" for number in range(1, left_out + 1)}
+
+
+def test_days_that_have_not_come_are_no_history(db, caplog, monkeypatch):
+    monkeypatch.setattr(clock, "now", lambda: datetime.datetime(2024, 4, 30, 22))
+    periods = db.scores.setup(SALES, **COLUMNS)
+    assert periods["IsComplete"].tolist() == [True, True, True, False]
+    assert f"{(SALES['Date'] > '2024-04-30').sum():,} rows of transactions are dated after today" in caplog.text
+    assert db.scores.refresh()["Period"].max() == pd.Timestamp("2024-04-01")
+    with pytest.raises(InputError, match="2024-04 has not ended"):
+        db.scores.refresh("2024-05")
+
+
+def test_the_end_of_a_small_feed_is_judged_by_its_recent_months(db):
+    months = pd.date_range("2021-01", "2025-07", freq="MS")
+    days = [month + pd.Timedelta(days=day) for month in months for day in ([2] if month < months[-11] else [2, 23, 26])]
+    gifts = pd.DataFrame({"CustomerId": range(len(days)), "Date": days}).query("Date <= '2025-07-07'")
+    assert db.scores.setup(gifts, date="Date")["IsComplete"].tolist()[-2:] == [True, False]
 
 
 def test_a_missing_month_is_named_at_setup_and_at_refresh(db, caplog):

@@ -10,11 +10,11 @@ import pytest
 from liftdb import InputError
 from liftdb.inputs.sources import Source
 from liftdb.purchases.engine import Parts
+from liftdb.purchases.guards import odd_volume
 from liftdb.scores.backends import local
 from liftdb.scores.checks import judge, record_outcomes
 from liftdb.scores.choice import history_has_grown
 from liftdb.scores.evidence import Steps, read_evidence
-from liftdb.scores.guards import odd_volume
 from liftdb.scores.promises import fit_curves
 from liftdb.scores.publish import publish
 from liftdb.scores.published import published_periods
@@ -27,9 +27,7 @@ from liftdb.scores.sources.transactions import Transactions
 from liftdb.scores.tallies import mean_auc, rehearse, tally_scores
 from liftdb.scores.volume import UNKNOWN
 from liftdb.scores.windows import WINDOWS
-from liftdb.store.schema import create_set_tables
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.session import blank_session
 from liftdb.terms.periods import Period
 from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
@@ -41,10 +39,10 @@ RAW_SCORES = {"a": 0.9, "b": 0.7, "c": 0.7, "d": 0.1}
 
 
 @pytest.fixture
-def backend(tmp_path):
-    """A DuckDB with no warehouse."""
-    with blank_session(tmp_path, 1, None) as session:
-        yield local.Local(session)
+def backend(db):
+    session = db.store.session
+    session.run("purchases/numbers.add_customers", rows="(select unnest(['d', 'c']) as customer_id)", session=session)
+    return local.Local(session)  # The customers' numbers do not sort as their ids do.
 
 
 def relation(backend, **columns):
@@ -57,6 +55,7 @@ def table(backend, **columns):
 
 
 def read(backend, rows, columns, order="all"):
+    rows = backend.named(rows) if "customer_id" in columns else rows
     parts = rows.each if isinstance(rows, Parts) else [rows]
     everything = " union all ".join(f"from {part}" for part in parts)
     return backend.session.con.execute(f"select {columns} from ({everything}) order by {order}").fetchall()
@@ -69,7 +68,7 @@ def candidates(backend, categories=("tea",)):
         for segment, category in enumerate(categories, 1)
         for id, raw in RAW_SCORES.items()
     ]
-    parts = Parts.whole(backend.session.take("candidates", pa.Table.from_pylist(rows)))
+    parts = backend.placed(backend.keyed(Parts.whole(backend.session.take("candidates", pa.Table.from_pylist(rows)))))
     count = len(categories)
     segments = relation(backend, segment=range(1, count + 1), market=["all"] * count, category=categories)
     return Candidates(parts, segments, dict.fromkeys(categories, len(RAW_SCORES)), parts)
@@ -77,9 +76,8 @@ def candidates(backend, categories=("tea",)):
 
 def bought(backend, *ids):
     count = len(ids)
-    return Parts.whole(
-        relation(backend, category=["tea"] * count, customer_id=ids, outcome=[1] * count, spend=[1.0] * count)
-    )
+    rows = relation(backend, category=["tea"] * count, customer_id=ids, outcome=[1] * count, spend=[1.0] * count)
+    return backend.view("scores/contacted.credited", outcomes=backend.keyed(Parts.whole(rows)), credits=None)
 
 
 def promises(backend):
@@ -91,7 +89,7 @@ def promises(backend):
 
 def lift_scores(backend):
     people = candidates(backend)
-    scores = standardize(backend, score(backend, people, GIVEN), people, promises(backend), SETUP)
+    scores = standardize(backend, score(backend, people, GIVEN), people, GIVEN, promises(backend), SETUP)
     return scores, with_sizes(backend, people.segments, scores)
 
 
@@ -104,7 +102,8 @@ def purchases(backend):
         Code=["tea", "tea", "jam", "jam", "tea", "tea"],
         Amount=[1, 1, 1, 1, -1, 1],
     )
-    setup = Setup("transactions", date="Day", category="Code", amount="Amount")
+    backend.session.con.execute(f"create table sales as from {rows.sql}")
+    setup = Setup("transactions", "sales", date="Day", category="Code", amount="Amount")
     return Transactions(backend, ScoreSet(backend.session), setup, rows)
 
 
@@ -135,10 +134,10 @@ def test_a_small_sample_is_every_candidate_with_its_label(backend):
 def test_ranks_break_ties_by_id_and_count_them_together(backend, monkeypatch, batch_rows, parts):
     monkeypatch.setattr(local, "BATCH_ROWS", batch_rows)
     people = candidates(backend, ["jam", "tea"])
-    ranked = backend.rank(score(backend, people, GIVEN), people.sizes)
+    ranked = backend.rank(score(backend, people, GIVEN))
     assert len(ranked.each) == parts
-    expected = [("a", 1, 1, 4), ("b", 2, 3, 4), ("c", 3, 3, 4), ("d", 4, 4, 4)]
-    assert read(backend, ranked, "customer_id, rank, reached, size", order="segment, rank") == 2 * expected
+    expected = [("a", 1, 1), ("b", 2, 3), ("c", 3, 3), ("d", 4, 4)]
+    assert read(backend, ranked, "customer_id, rank, reached", order="segment, rank") == 2 * expected
 
 
 def test_a_rehearsal_gives_evidence_by_step_and_the_auc(backend):
@@ -172,9 +171,7 @@ def test_a_check_sets_each_promise_beside_the_actual_lift(backend):
 
 
 def test_publishing_and_then_recording_outcomes(backend):
-    session = backend.session
-    create_set_tables(score_set := ScoreSet(session))
-    session.run("tables/settings")
+    session, score_set = backend.session, ScoreSet(backend.session)
     rows = table(
         backend,
         Month=["2024-01"] * 4,
@@ -187,7 +184,7 @@ def test_publishing_and_then_recording_outcomes(backend):
     volumes = relation(backend, category=["tea"], **{name: [value] for name, value in UNKNOWN.items()})
     publish(run, JANUARY, candidates(backend), lift_scores(backend)[0], promises(backend), volumes, GIVEN)
     assert list(published_periods(score_set)) == [JANUARY]
-    assert read(backend, record_outcomes(run, JANUARY), "category, size") == [("tea", 4)]
+    assert read(backend, record_outcomes(run, JANUARY, run.source.outcomes(JANUARY)), "category, size") == [("tea", 4)]
     assert read(backend, backend.saved(score_set, JANUARY, "outcomes"), "customer_id") == [("b",)]
     with pytest.raises(InputError, match="nobody to score in 2024-02"):
         nobody = SimpleNamespace(segments=candidates(backend).segments, sizes={})

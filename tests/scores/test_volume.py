@@ -8,16 +8,15 @@ import pytest
 from scipy.special import expit, logit
 from shops import COLUMNS, SHOP
 
-from liftdb.inputs.sources import Source
+from liftdb.purchases.reading import named_table
 from liftdb.scores.backends.local import Local
 from liftdb.scores.sources.transactions import Transactions
-from liftdb.scores.volume import Chances, History, shifts
+from liftdb.scores.volume import PART_ERROR, Chances, History, shifts
 from liftdb.store.score_sets import ScoreSet
-from liftdb.store.session import blank_session
 from liftdb.terms.periods import Period
 from liftdb.terms.setup import Setup
 from liftdb.udfs.calibration import Calibration
-from liftdb.udfs.scores.tilts import Tilts
+from liftdb.udfs.scores.calibration import Cells, fit_curves
 from liftdb.udfs.scores.volume import Calendar, forecast
 
 SALES = SHOP.history("2024-01", 7).query("CustomerId < 'C0000300'").astype({"CategoryCode": str})
@@ -48,16 +47,14 @@ def obvious_counts(period, setup):
         {"target": "lapse", "lapsed_days": 45},
     ],
 )
-def test_earlier_periods_are_counted_as_they_would_have_been_scored(tmp_path, options):
-    setup = Setup("transactions", **COLUMNS, **options)
+def test_earlier_periods_are_counted_as_they_would_have_been_scored(db, options):
+    setup, session = Setup("transactions", "sales", **COLUMNS, **options), db.store.session
     coming = Period(datetime.date(2024, 7, 1), setup.every)
     periods = coming.shift(-4).through(coming.previous)
-    with blank_session(tmp_path, 1, None) as session:
-        session.con.from_df(SALES).create("sales")
-        table = Source("sales", "sales", session.columns("sales"), None)
-        source = Transactions(Local(session), ScoreSet(session), setup, table)
-        counts = source.counts(coming, periods, source.candidates(coming), model=None)
-        found = session.con.sql(f"from {counts} order by period, category").df()
+    session.con.from_df(SALES).create("sales")
+    source = Transactions(Local(session), ScoreSet(session), setup, named_table(session, "sales"))
+    counts = source.counts(coming, periods, source.candidates(coming), model=None)
+    found = session.con.sql(f"from {counts} where period < '2024-07-01' order by period, category").df()
     expected = np.array([row for period in periods for row in obvious_counts(period, setup)])
     assert found[["customers", "conversions"]].values.tolist() == expected[:, :2].tolist()
     if setup.target == "spend":
@@ -87,7 +84,11 @@ def test_at_least_and_the_interval_hold_their_rates_against_a_known_truth(publis
         buyers = rng.binomial(customers // 2, expit(levels[..., None] + habits)).sum(axis=2)
         counts = pd.MultiIndex.from_product([range(categories), months], names=["category", "period"]).to_frame(False)
         counts = counts.assign(customers=customers, conversions=buyers[:, :-1].ravel(), expected=np.nan)
-        history = History.of(counts.assign(weeks=0, later_weeks=0), coming, began=coming.shift(-known - 1))
+        history = History.of(
+            counts.assign(weeks=0, later_weeks=0, newcomers=0, new_buyers=0, doubt=0),
+            coming,
+            began=coming.shift(-known - 1),
+        )
         ranked = Chances(np.full(2, customers // 2), expit(habits - 3), np.zeros(2))
         found = shifts(history, [ranked] * categories, PURCHASE)
         for habit in habits:
@@ -110,24 +111,49 @@ def test_at_least_and_the_interval_hold_their_rates_against_a_known_truth(publis
     assert 0.936 < covered < 0.964
 
 
+def cells(margins, rows, rates):
+    """One period of some categories, each with a rate for every margin."""
+    count = len(rates)
+    customers, categories = np.full(count * len(margins), rows, float), np.arange(count).repeat(len(margins))
+    return Cells(np.tile(margins, count), customers, rows * np.concatenate(rates), categories, 0 * categories)
+
+
 @pytest.mark.parametrize("method", ["sigmoid", "isotonic"])
 def test_the_least_likely_keep_a_chance(method):
-    margin, rows = np.linspace(-12, 2, 50), np.full(50, 10_000)
-    rates = 0.01 + 0.99 * expit(margin)
-    fitted = Calibration.fit(margin, rates, rows, method).with_floor(margin, rates, rows)
-    assert fitted(np.array([-30, -12, 0])) == pytest.approx([0.01, 0.01, 0.505], rel=0.05)
+    margins = np.linspace(-12, 2, 200)
+    curve, _ = fit_curves(cells(margins, 10_000, [0.01 + 0.99 * expit(margins)]), method)
+    assert curve(np.array([-12, -9, 0])) == pytest.approx([0.01, 0.01, 0.505], rel=0.1)
+
+
+def test_a_straight_calibration_matches_a_logistic_regression():
+    rng, margins = np.random.default_rng(0), np.linspace(-6, 0, 100)
+    rates = rng.binomial(5000, expit(0.7 * margins - 1)) / 5000
+    curve, _ = fit_curves(cells(margins, 5000, [rates]), "sigmoid")
+    np.testing.assert_allclose(curve(margins), Calibration.fit(margins, rates, np.full(100, 5000))(margins), rtol=0.15)
 
 
 def test_a_category_that_the_model_cannot_rank_gets_flat_chances():
-    log_odds, rows = np.linspace(-5, -1, 20), np.full(20, 2000)
-    truths = {"a": expit(log_odds), "b": expit(log_odds), "unrelated": np.full(20, expit(log_odds).mean())}
-    tilts = Tilts.fit({name: (log_odds, rows, rows * truth) for name, truth in truths.items()})
-    assert tilts.slopes == pytest.approx([1, 1, 0.1], abs=0.02)
-    middle = tilts.slopes[2] * log_odds.mean() + tilts.intercepts[2]
-    assert middle == pytest.approx(logit(truths["unrelated"][0]), abs=0.05)
+    margins = np.linspace(-5, -1, 20)
+    shared, own = fit_curves(cells(margins, 2000, [expit(margins)] * 2 + [np.full(20, 0.08)]), "sigmoid")
+    slopes = [
+        np.diff(logit(own.get(category, shared)(margins[[3, 16]])))[0] / np.ptp(margins[[3, 16]])
+        for category in range(3)
+    ]
+    assert slopes == pytest.approx([1, 1, 0.08], abs=0.08)
 
 
-def test_a_young_category_follows_its_own_count_and_a_jump_in_candidates_is_named(db, caplog):
+def test_a_category_that_is_split_or_discontinued_leaves_the_others_forecasts_alone():
+    values = np.random.default_rng(0).normal(-2, 0.04, (4, 12))
+    calendar, noise = Calendar(np.full(13, 30), np.arange(13) + 1, 12), np.full((4, 12), 0.002)
+    usual = forecast(values, noise, calendar, 0)
+    for fall in (0.7, 7):
+        found = forecast(values - fall * (np.arange(48) == 11).reshape(4, 12), noise, calendar, 0)
+        assert found.values[1:] == pytest.approx(usual.values[1:], abs=0.03)
+        spreads = [np.sqrt(each.own_variances[1:] + each.shop_variance + PART_ERROR**2) for each in (found, usual)]
+        np.testing.assert_array_less(spreads[0], 1.2 * spreads[1])
+
+
+def test_a_young_category_follows_its_own_count_and_a_crowd_inflates_none(db):
     """Each month a fifth of the regulars buy "old". From May as many buy "young", and in July a crowd comes once."""
     rng, months = np.random.default_rng(0), pd.date_range("2024-01", periods=7, freq="MS")
 
@@ -143,6 +169,6 @@ def test_a_young_category_follows_its_own_count_and_a_jump_in_candidates_is_name
     db.scores.refresh("2024-07", force=True)
     expected = db.sql("select sum(Probability) from CustomerScores where CategoryCode = 'young'").iloc[0, 0]
     assert expected == pytest.approx(200, rel=0.1)
-    assert "times the candidates" not in caplog.text
     db.scores.refresh("2024-08", force=True)
-    assert "2024-08 has 2 times the candidates" in caplog.text
+    forecast = db.sql("from list_forecast('CustomerScores', grp := CategoryCode)").set_index("Cohort")
+    assert forecast["Expected"].tolist() == pytest.approx([200, 200], rel=0.2)

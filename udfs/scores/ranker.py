@@ -13,7 +13,6 @@ from liftdb.udfs.inputs.features import Feature, matrix
 from liftdb.udfs.reasons.contributions import IMPORTANCE_ROWS, background_of, importance, representative
 from liftdb.udfs.scores.amount import Amount
 from liftdb.udfs.scores.score_model import ANY, ScoreModel
-from liftdb.udfs.scores.subgroups import Subgroups
 from liftdb.udfs.trees.forest import dataset, grow
 
 # Depth 4 ranked as well as depth 6 on two retail data sets, and scores in a quarter of the time.
@@ -27,6 +26,8 @@ def train_ranker(
     sample: pa.Table, *, start: str | None = None, is_falling: bool = False, per_category: bool = False
 ) -> ScoreModel:
     """Train on rows of inputs (a struct), label, weight and is_stopping, which are in a canonical order.
+
+    A label between 0 and 1 is a conversion that a contact may have caused.
 
     Trees cannot tell apart chances that are all small, nor follow a history longer than they saw. So with
     `start`, they only correct a logistic line through that feature, which can do both. The line rises, unless
@@ -63,7 +64,7 @@ def train_ranker(
         categories = sample["category"].combine_chunks().dictionary_encode()
         for code, category in enumerate(categories.dictionary.to_pylist()):
             own = by_draw[categories.indices.to_numpy()[by_draw] == code]
-            classes = [own[label[own] == value] for value in (0, 1)]
+            classes = [own[label[own] < 0.5], own[label[own] >= 0.5]]
             if (size := min(map(len, classes))) >= FEWEST_OF_A_CLASS:
                 chosen = np.concatenate([members[:size] for members in classes])
                 forests[category] = grow(PER_CATEGORY, 100, dataset(features, values[chosen], label[chosen]))
@@ -77,16 +78,6 @@ def train_amount(sample: pa.Table, model: ScoreModel, line: Sequence[str]) -> Am
     values, is_stopping = matrix(model.features, rows), buyers["is_stopping"].to_numpy()
     _, chance = model.score_and_chance(rows, buyers["category"])
     return Amount.fit(model.features, values, line, chance, buyers["spend"].to_numpy(), is_stopping)
-
-
-def correct_subgroups(sample: pa.Table, model: ScoreModel, names: Sequence[str]) -> Subgroups:
-    """Fit to a calibrated model's misses. It must not have trained on the sample's last `period`."""
-    rows = _inputs(sample)
-    columns = [rows.schema.names.index(name) for name in names]
-    _, period = np.unique(sample["period"].to_numpy(), return_inverse=True)
-    _, chance = model.score_and_chance(rows, sample["category"])
-    log_odds, label, weight = model.margins(chance), sample["label"].to_numpy(), sample["weight"].to_numpy()
-    return Subgroups.fit(matrix(model.features, rows), columns, log_odds, label, weight, period)
 
 
 def describe(sample: pa.Table, model: ScoreModel) -> dict[str, float]:

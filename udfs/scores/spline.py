@@ -17,13 +17,6 @@ class Spline:
         return np.interp(1 - percentile / 100, self.fractions, self.lifts)
 
 
-@dataclass(frozen=True)
-class Splines:
-    """A period's splines, by number."""
-
-    each: Sequence[Spline]
-
-
 def envelope(fractions: np.ndarray, lifts: np.ndarray) -> Spline:
     """Return the lower convex envelope of a lift curve that ends at (1, 1), held at 1 from where it gets there."""
     corners: list[tuple[float, float]] = []

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 # The grid: the standard deviation of a period's change, the share of it that lasts, and the share that is yearly.
 CHANGES, LASTING, YEARLY = 0.01 * 1.5 ** np.arange(13), (0.3, 0.7, 1), (0, 0.6, 0.95)
 USUAL_CHANGE = 0.15  # A category counts in the shop's part by the inverse of this squared plus its sampling variance.
+FAR_OFF = 3  # At so many of those standard deviations from the shop's part, it counts a quarter as much.
 LENGTH_DOUBT, AGE_DOUBT = 0.5, 0.3  # Prior standard deviations of the slopes on the logs of a period's days and age.
 EVEN_CATEGORIES = 5  # The categories share a prior on the grid, as if so many more had favoured no point of it.
 ROUNDS = 10  # Of each of the two fits that go by turns.
@@ -54,13 +54,18 @@ def forecast(values: np.ndarray, noise: np.ndarray, calendar: Calendar, length_s
 
 
 def _shop_part(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each period's weighted mean of the categories' distances from their own levels, and its noise."""
-    weights = np.where(np.isnan(values), 0, 1 / (noise + USUAL_CHANGE**2))
-    totals = np.where(weights.any(axis=0), weights.sum(axis=0), np.nan)
-    shop = np.zeros(values.shape[1])
+    """Return each period's weighted mean of the categories' distances from their own levels, and its noise.
+
+    A category that is far from where the others put it, as when it is split or discontinued, counts for little there.
+    """
+    precisions = weights = np.where(np.isnan(values), 0, 1 / (noise + USUAL_CHANGE**2))
+    shop, levels = np.zeros(values.shape[1]), np.nanmedian(values, axis=1)
     for _ in range(ROUNDS):
-        levels = np.nansum(weights * (values - shop), axis=1) / weights.sum(axis=1)
+        errors = np.nan_to_num(values - levels[:, None] - shop) ** 2 * precisions
+        weights = precisions / (1 + errors / FAR_OFF**2) ** 2
+        totals = np.where(weights.any(axis=0), weights.sum(axis=0), np.nan)
         shop = np.nansum(weights * (values - levels[:, None]), axis=0) / totals
+        levels = np.nansum(weights * (values - shop), axis=1) / weights.sum(axis=1)
     return shop, np.nansum(weights**2 * noise, axis=0) / totals**2
 
 
@@ -100,8 +105,12 @@ def _covariances(calendar: Calendar) -> Iterator[np.ndarray]:
 
 def _weights(log_likelihoods: np.ndarray) -> np.ndarray:
     """Return the posterior by grid point and series, under the prior that suits all the series (empirical Bayes)."""
-    weights = softmax(log_likelihoods, axis=0)
+    weights = _softmax(log_likelihoods)
     for _ in range(ROUNDS):
         prior = weights.sum(axis=1, keepdims=True) + EVEN_CATEGORIES / len(weights)
-        weights = softmax(log_likelihoods + np.log(prior), axis=0)
+        weights = _softmax(log_likelihoods + np.log(prior))
     return weights
+
+
+def _softmax(logs: np.ndarray) -> np.ndarray:
+    return np.exp(logs - np.logaddexp.reduce(logs, axis=0))

@@ -40,21 +40,21 @@ class Plan(NamedTuple):
         return margins
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     try:
         return numba.njit(nogil=True, cache=True)(function)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
         return numba.njit(nogil=True)(function)
 
 
-@_compiled
+@compiled
 def cell(value: np.float32, low: np.float32, scale: np.float32, cells: int) -> np.uint32:
     """Return a value's place on an even grid. Missing values have the place after the last."""
     place = min(max((value - low) * scale, np.float32(0)), np.float32(cells - 1))
     return np.uint32(np.int32(np.float32(cells) if np.isnan(value) else place))
 
 
-@_compiled
+@compiled
 def _bin(values: np.ndarray, cuts: np.ndarray, grid: np.ndarray, shape: np.ndarray, bins: np.ndarray) -> None:
     """Count the cuts at or below each value: those before its cell, then a short binary search within the cell."""
     low, scale, steps = shape
@@ -68,7 +68,7 @@ def _bin(values: np.ndarray, cuts: np.ndarray, grid: np.ndarray, shape: np.ndarr
             bins[row] += np.uint32(ahead[bins[row]] <= values[row]) << shift
 
 
-@_compiled
+@compiled
 def _add_leaves(base: np.float32, leaves: np.ndarray, leaf: np.ndarray, totals: np.ndarray) -> None:
     """Four rows go together, since each of one row's additions must wait for the last."""
     for row in range(0, STRIP, 4):
@@ -81,7 +81,7 @@ def _add_leaves(base: np.float32, leaves: np.ndarray, leaf: np.ndarray, totals: 
         totals[row], totals[row + 1], totals[row + 2], totals[row + 3] = a, b, c, d
 
 
-@_compiled
+@compiled
 def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...]) -> None:
     base, cuts, cut_starts, grids, grid_starts, shapes, column_starts, tables, table_starts = plan[:9]
     splits, split_starts, leaves = plan[9:]
@@ -106,21 +106,3 @@ def _margins(by_feature: np.ndarray, margins: np.ndarray, plan: tuple[Any, ...])
         _add_leaves(base, leaves, leaf, totals)
         for row in range(rows):
             margins[start + row] = totals[row]
-
-
-@_compiled
-def count_passed(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """Return how many of a few cuts lie below each value, which beats a search. NaN passes them all."""
-    passed = np.zeros(len(values), np.uint8)
-    for cut in cuts:
-        for row in range(len(values)):
-            passed[row] += np.uint8(not values[row] <= cut)
-    return passed
-
-
-@_compiled
-def add_step(totals: np.ndarray, values: np.ndarray, cuts: np.ndarray, heights: np.ndarray) -> None:
-    """Add a step function of the values to the totals."""
-    passed = count_passed(values, cuts)
-    for row in range(len(values)):
-        totals[row] += heights[passed[row]]

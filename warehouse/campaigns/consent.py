@@ -34,7 +34,7 @@ def _renew(score_set: ScoreSet, name: str) -> None:
     view = "CustomerScores" if score_set.is_default else f"{score_set.name}.CustomerScores"
     try:
         with users_sql():
-            read_customers(engine, setup, {}, like=engine.read(named_table(score_set.session, name)))
+            read_customers(engine, setup, like=engine.read(named_table(score_set.session, name)))
     except InputError as error:
         log.warning("%s still shows %s as it was before, so any consent there is out of date. %s", view, name, error)
         return

@@ -3,9 +3,11 @@
 import logging
 from dataclasses import dataclass
 
+from liftdb.scores.contacted import outcomes_without_contacts
 from liftdb.scores.evidence import save_evidence, stored_evidence
 from liftdb.scores.published import periods_before, published_periods
 from liftdb.scores.run import Run
+from liftdb.scores.sources.source import Outcomes
 from liftdb.scores.tallies import Tallies, tally_scores
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
@@ -39,22 +41,22 @@ def check_periods(run: Run, before: Period) -> None:
 def check_period(run: Run, period: Period, version: int) -> None:
     log.info("Checking %s against what happened.", period)
     session, score_set, backend = run.session, run.score_set, run.backend
-    segments = record_outcomes(run, period)
+    found = outcomes_without_contacts(run, run.source, period)
+    segments = record_outcomes(run, period, found)
     scores, outcomes = backend.saved(score_set, period, "scores"), backend.saved(score_set, period, "outcomes")
     tallies = tally_scores(backend, scores, segments, outcomes, run.setup)
     save_evidence(score_set, tallies.steps, version, period)
     earlier = periods_before(score_set, period, YEARS_COMPARED * IN_A_YEAR[period.every])
-    findings = judge(session, tallies, stored_evidence(score_set, version, earlier), run.setup)
+    findings = judge(session, tallies, stored_evidence(score_set, version, earlier), run.setup, found.contacts)
     session.run("scores/checks/record.save", tables=score_set.tables, period=period, findings=vars(findings))
 
 
-def record_outcomes(run: Run, period: Period) -> Relation:
+def record_outcomes(run: Run, period: Period, outcomes: Outcomes) -> Relation:
     """Save the outcomes of the period's published categories, and return every segment that now has them.
 
     A category whose outcomes the source leaves out stays as it was.
     """
-    outcomes, tables = run.source.outcomes(period), run.score_set.tables
-    feed = run.source.feeds[period]
+    tables, feed = run.score_set.tables, run.source.feeds[period]
     marked = run.session.rows(
         "scores/checks/record.mark", tables=tables, period=period, feed=feed, categories=outcomes.categories
     )
@@ -68,7 +70,9 @@ def record_outcomes(run: Run, period: Period) -> Relation:
     return run.session.keep("scores/checks/record.checked_segments", tables=tables, period=period)
 
 
-def judge(session: Session, tallies: Tallies, history: Relation, setup: Setup) -> Findings:
+def judge(
+    session: Session, tallies: Tallies, history: Relation, setup: Setup, contacts: Relation | None = None
+) -> Findings:
     """`history` is the same model's evidence of earlier periods."""
     lifts = check_lifts(session, tallies, setup)
     bands = session.keep("scores/checks/bands", tallies=tallies.by_rank)
@@ -79,6 +83,8 @@ def judge(session: Session, tallies: Tallies, history: Relation, setup: Setup) -
         history=history,
         lifts=lifts,
         bands=bands,
+        tallies=tallies.by_rank,
+        contacts=session.keep("scores/contacted.by_segment", contacts=contacts),
     )
     return Findings(lifts, bands, health)
 

@@ -3,16 +3,12 @@
 import logging
 from collections.abc import Sequence
 
-import numpy as np
-
 from liftdb.purchases.guards import odd_volume
-from liftdb.scores.evidence import read_evidence, stored_evidence
-from liftdb.scores.promises import calibrate
-from liftdb.scores.published import excluded_periods, periods_before, published_periods
+from liftdb.scores.published import excluded_periods, published_periods
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker
 from liftdb.scores.training import gather_evidence, train
-from liftdb.scores.versions import Version, as_ranker, load_version, usable_versions
+from liftdb.scores.versions import Version, all_versions, as_ranker, load_version, usable_versions
 from liftdb.sql import InputError
 from liftdb.terms.periods import Period
 from liftdb.udfs.scores.score_model import ScoreModel
@@ -25,10 +21,10 @@ GROWTH, FEWEST_NEW_PERIODS = 4 / 3, 2  # A young history must grow by both befor
 def choose_model(run: Run, period: Period, retrain: bool | None) -> Ranker:
     """Return the model to score with, once there is evidence of how it ranked the last whole period.
 
-    Unless `retrain` says yes or no, a new model is tried on decay, or when a short history has grown.
+    Unless `retrain` says yes or no, a new model is tried on decay, when a short history has grown, and once a year.
     """
     if run.source.brings_raw_scores:
-        return calibrate_own_scores(run, period)
+        return as_ranker(run.score_set, 0, ScoreModel([], {}))
     excluded = excluded_periods(run.score_set)
     history = [
         earlier for earlier in run.source.periods_to_learn_from() if earlier < period and earlier not in excluded
@@ -37,28 +33,25 @@ def choose_model(run: Run, period: Period, retrain: bool | None) -> Ranker:
     incumbent = _incumbent(run, versions, history)
     if not incumbent or retrain:
         _require_history(run, period, history)
-        return train(run, period, history, incumbent, "on demand" if incumbent else "first model")
+        is_upgrade = not versions and any(version.is_outdated for version in all_versions(run.score_set))
+        return train(
+            run, period, history, incumbent, "on demand" if incumbent else "upgrade" if is_upgrade else "first model"
+        )
     if retrain is None and versions[-1].period < period and len(history) >= FEWEST_PERIODS:
         if run.session.value("scores/checks/record.has_decayed", tables=run.score_set.tables, period=history[-1]):
             return train(run, period, history, incumbent, "decay")
         if history_has_grown(history, since=versions[-1].validated_on, young=run.windows.young):
             return train(run, period, history, incumbent, "more history")
+        if run.source.has_new_features(versions[-1].trained_on, history[:-1][-run.windows.training :]):
+            return train(run, period, history, incumbent, "more history")
+        if versions[-1].period <= period.year_before:
+            return train(run, period, history, incumbent, "a year old")
     return incumbent
 
 
 def history_has_grown(history: Sequence[Period], *, since: Period, young: int) -> bool:
     known = sum(period <= since for period in history)
     return known < young and len(history) >= known * GROWTH and len(history) >= known + FEWEST_NEW_PERIODS
-
-
-def calibrate_own_scores(run: Run, period: Period) -> Ranker:
-    """The user's scores may come from a different model in every segment, so each gets its own calibration."""
-    earlier = periods_before(run.score_set, period, run.windows.pooling)
-    evidence = read_evidence(run.session, stored_evidence(run.score_set, 0, earlier))
-    scores = [steps.scores for periods in evidence.values() for steps in periods]
-    model = ScoreModel([], {}, scores_are_chances=all(np.all((each >= 0) & (each <= 1)) for each in scores))
-    calibrate(model, evidence, run.setup, lambda market, category: f"{market}\x1f{category}")
-    return as_ranker(run.score_set, 0, model)
 
 
 def _incumbent(run: Run, versions: Sequence[Version], history: Sequence[Period]) -> Ranker | None:

@@ -11,10 +11,11 @@ from liftdb.inputs.sources import Source
 from liftdb.purchases.engine import Parts
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.backends.local import Local
+from liftdb.scores.calibration import calibrate
 from liftdb.scores.checks import check_lifts
 from liftdb.scores.evidence import read_evidence
 from liftdb.scores.guards import warn_if_implausible, warn_if_too_good
-from liftdb.scores.promises import Promises, calibrate, fit_curves
+from liftdb.scores.promises import Promises, fit_curves
 from liftdb.scores.scoring import Ranker, score, standardize, with_sizes
 from liftdb.scores.sources.source import Candidates
 from liftdb.scores.tallies import mean_auc, rehearse, tally_scores
@@ -25,8 +26,6 @@ from liftdb.store.score_sets import ScoreSet, all_sets
 from liftdb.store.session import Session
 from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.ranker import POOLED, describe, train_ranker
-from liftdb.udfs.scores.score_model import ANY
-from liftdb.udfs.scores.spline import Spline, Splines
 from liftdb.udfs.trees.threads import at_most
 
 log = logging.getLogger(__name__)
@@ -55,11 +54,9 @@ def fit(
     with at_most(session.threads):
         ranker = Ranker(name, train_ranker(sample))
 
-    evidence = read_evidence(
-        session, rehearse(backend, _candidates(backend, rows, CURVE), outcomes, ranker, setup).steps
-    )
-    calibrate(ranker.model, evidence, setup, lambda *_: ANY)
-    promises = fit_curves(session, evidence, setup)
+    steps = rehearse(backend, _candidates(backend, rows, CURVE), outcomes, ranker, setup).steps
+    calibrate(session, ranker.model, steps, setup)
+    promises = fit_curves(session, read_evidence(session, steps), setup)
 
     scores, segments = _lift_scores(backend, _candidates(backend, rows, TEST), ranker, promises, setup)
     tallies = tally_scores(backend, scores, segments, outcomes, setup)
@@ -94,8 +91,8 @@ def score_table(score_set: ScoreSet, name: str, table: Source, id: str | None) -
     load_models(session, [name])
     load_curves(session)
     ranker = Ranker(name, session.registry.models[name])
-    promise = session.keep("scores/labelled.stored_promise", tables=score_set.tables, name=name, curve=1)
-    promises = Promises(Splines([Spline(), session.registry.curves[name]]), promise)
+    promise = session.keep("scores/labelled.stored_promise", tables=score_set.tables, name=name)
+    promises = Promises({("all", "all"): session.registry.curves[name]}, promise)
 
     features = {table.column(feature.name): feature.levels is not None for feature in ranker.model.features}
     table.require_numbers(session, [column for column, is_text in features.items() if not is_text])
@@ -143,6 +140,6 @@ def _lift_scores(
     backend: Backend, candidates: Candidates, ranker: Ranker, promises: Promises, setup: Setup
 ) -> tuple[Parts, Relation]:
     """Return the candidates' scores, and their one segment with its size."""
-    standardized = standardize(backend, score(backend, candidates, ranker), candidates, promises, setup)
+    standardized = standardize(backend, score(backend, candidates, ranker), candidates, ranker, promises, setup)
     scores = backend.keep("purchases/features.everything", rows=standardized)
     return scores, with_sizes(backend, candidates.segments, scores)

@@ -1,7 +1,6 @@
-"""Turn the evidence of earlier periods into each segment's spline, and a model's calibration."""
+"""Turn the evidence of earlier periods into each segment's spline."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,16 +12,13 @@ from liftdb.store.score_sets import ScoreSet
 from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.terms.setup import Setup
-from liftdb.udfs.calibration import Calibration
-from liftdb.udfs.scores.score_model import ANY, ScoreModel
-from liftdb.udfs.scores.spline import Spline, Splines, envelope, trusted_curve
-from liftdb.udfs.scores.tilts import Tilts
+from liftdb.udfs.scores.spline import Spline, envelope, trusted_curve
 
 SHOWN_POINTS = 30
 LEAST_DRIFT, USUAL_DRIFT, MOST_DRIFT = 0.03, 0.08, 0.5  # On the log-odds of a group's share of the outcome.
 SEGMENT = [("market", pa.string()), ("category", pa.string())]
 PROMISE_COLUMNS = pa.schema(
-    [*SEGMENT, ("curve", pa.int32()), ("basis", pa.string()), ("curve_periods", pa.int32())]
+    [*SEGMENT, ("basis", pa.string()), ("curve_periods", pa.int32())]
     + [(name, pa.float64()) for name in ("head", "curve_events", "event_size", "base_rate", "signal_until")]
 )
 POINT_COLUMNS = pa.schema(
@@ -32,7 +28,7 @@ POINT_COLUMNS = pa.schema(
 
 @dataclass(frozen=True)
 class Promises:
-    splines: Splines  # By the number in a segment's `curve`. The first promises 1, for those with no evidence.
+    splines: Mapping[tuple[str, str], Spline]  # By market and category.
     segments: Relation  # One row per segment with evidence. `head` is its smallest trusted fraction.
     points: Relation | None = None  # One row per point of its curve, if that is yet to be stored.
     drift: float = USUAL_DRIFT  # How far lifts move between periods, beyond sampling noise.
@@ -45,18 +41,18 @@ def recent_drift(score_set: ScoreSet, periods: Sequence[Period]) -> float:
 
 
 def fit_curves(session: Session, evidence: Evidence, setup: Setup, drift: float = USUAL_DRIFT) -> Promises:
-    splines, segments, points = [Spline()], [], []
+    splines, segments, points = {}, [], []
     for (market, category), every_period in evidence.items():
         periods = pooled(every_period, setup)
         running = [(each.customers.cumsum(), each.conversions.cumsum(), each.total.cumsum()) for each in periods]
         fractions, lifts = trusted_curve(running, setup.min_customers, setup.min_conversions)
         spline = envelope(fractions, lifts)
         segment = {"market": market, "category": category}
-        segments.append(segment | {"curve": len(splines)} | _promise(periods, spline, len(fractions) > 0, setup))
+        segments.append(segment | _promise(periods, spline, len(fractions) > 0, setup))
         points += [segment | point for point in _points(fractions, lifts, spline)]
-        splines.append(spline)
+        splines[market, category] = spline
     return Promises(
-        Splines(splines),
+        splines,
         session.take("promises", pa.Table.from_pylist(segments, PROMISE_COLUMNS)),
         session.take("points", pa.Table.from_pylist(points, POINT_COLUMNS)),
         drift,
@@ -99,32 +95,3 @@ def _points(fractions: np.ndarray, lifts: np.ndarray, spline: Spline) -> list[di
         {"fraction": fraction, "lift": lift, "spline": value, "is_corner": fraction in spline.fractions}
         for fraction, lift, value in zip(shown.tolist(), curve.tolist(), line.tolist(), strict=True)
     ]
-
-
-def calibrate(model: ScoreModel, evidence: Evidence, setup: Setup, key_of: Callable[[str, str], str]) -> None:
-    """Give the model one calibration for each key that `key_of(market, category)` returns."""
-    for key, (margins, customers, conversions) in _grouped(model, evidence, setup, key_of).items():
-        rows = (margins, conversions / customers, customers)
-        model.calibrations[key] = Calibration.fit(*rows, setup.calibration).with_floor(*rows)
-
-
-def tilt(model: ScoreModel, evidence: Evidence, setup: Setup) -> None:
-    """Give a slope to each category that shares a calibration with the others."""
-    model.tilts = Tilts.fit(
-        {
-            category: (model.margins(model.calibrations[ANY](margins)), *counts)
-            for category, (margins, *counts) in _grouped(model, evidence, setup, lambda _, category: category).items()
-            if category not in model.calibrations
-        }
-    )
-
-
-def _grouped(
-    model: ScoreModel, evidence: Evidence, setup: Setup, key_of: Callable[[str, str], str]
-) -> dict[str, Sequence[np.ndarray]]:
-    """Return the margins, customers and conversions of the steps of each key."""
-    groups: dict[str, list[np.ndarray]] = defaultdict(list)
-    for segment, periods in evidence.items():
-        for steps in pooled(periods, setup):
-            groups[key_of(*segment)].append(np.array([model.margins(steps.scores), steps.customers, steps.conversions]))
-    return {key: list(np.hstack(group)) for key, group in groups.items()}

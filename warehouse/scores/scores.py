@@ -149,6 +149,7 @@ class Scores:
             raise InputError("Give --period or --month, not both.")
         day = (period, "--period") if period else (month, "--month") if month else None
         sets = sets_to_refresh(self.store.session) if set is None else [self._set(set)]
+        self._measure_first(sets, force)
         with self._backend(spark, store) as backend:
             return refresh_every(sets, lambda each: refresh_set(each, backend, day, force=force, retrain=retrain))
 
@@ -175,6 +176,7 @@ class Scores:
         """
         from liftdb.scores import workflows
 
+        self._measure_first([self._set(set)], force)
         with self._backend(spark, store) as backend:
             return workflows.backtest(self._set(set), backend, start, end, force=force)
 
@@ -324,6 +326,14 @@ class Scores:
 
         session = self.store.session
         return find_or_add_set(session, name, self.store.path) if may_add else find_set(session, name)
+
+    def _measure_first(self, sets: Sequence["ScoreSet"], force: bool) -> None:
+        """What the lists added must be known before the outcomes of their periods are recorded."""
+        from liftdb.scores.refresh import has_lists_measured_first
+
+        for score_set in filter(has_lists_measured_first, sets):
+            self.store.session.changes.refreshed[score_set.name] = force
+        self.store.settle()
 
     def _backend(self, spark: str | None, store: str | os.PathLike[str] | None) -> "AbstractContextManager[Backend]":
         from liftdb.scores.run import open_backend

@@ -7,8 +7,11 @@ from liftdb.scores.backends.backend import Backend, Scored
 from liftdb.scores.promises import Promises
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
+from liftdb.store.session import Session
 from liftdb.terms.setup import Setup
 from liftdb.udfs.scores.score_model import ScoreModel
+from liftdb.udfs.scores.spline import Spline
+from liftdb.udfs.scores.standard import Standards
 
 
 @dataclass(frozen=True)
@@ -21,22 +24,25 @@ class Ranker:
 
 
 def score(backend: Backend, candidates: Candidates, ranker: Ranker) -> Scored:
-    """Return the candidates with their raw score and calibrated chance."""
+    """Return the candidates with their raw score."""
+    is_amount = bool(ranker.model.amount)
+    in_billionths = bool(ranker.model.forests) and not is_amount
     rows = backend.keep(
         "scores/scoring.raw",
         candidates=backend.by_category(candidates.rows, candidates.sizes),
-        segments=candidates.segments,
+        is_amount=is_amount,
         model=ranker.model,
         has_trees=bool(ranker.model.forests),
     )
-    sizes = backend.collect("scores/scoring.sizes", scored=rows)
-    return Scored(rows, backend.session.keep("scores/scoring.whole_sizes", parts=sizes))
+    sizes = backend.collect("scores/scoring.sizes", scored=rows, is_amount=is_amount)
+    return Scored(rows, backend.session.keep("scores/scoring.whole_sizes", parts=sizes), in_billionths)
 
 
 def standardize(
     backend: Backend,
     scored: Scored,
     candidates: Candidates,
+    ranker: Ranker,
     promises: Promises,
     setup: Setup,
     volumes: Relation | None = None,
@@ -48,11 +54,18 @@ def standardize(
         segments=candidates.segments,
         sizes=scored.sizes,
         promises=promises.segments,
-        splines=promises.splines,
+        standards=standards(backend.session, candidates, ranker, promises),
         volumes=volumes,
         drift=promises.drift,
         target=setup.definition,
     )
+
+
+def standards(session: Session, candidates: Candidates, ranker: Ranker, promises: Promises) -> Standards:
+    """A segment with no evidence promises a lift of 1."""
+    rows = session.con.table(candidates.segments.name).select("segment, market, category").fetchall()
+    each = {segment: (*names, promises.splines.get(tuple(names), Spline())) for segment, *names in rows}
+    return Standards.of(each, ranker.model)
 
 
 def with_sizes(backend: Backend, segments: Relation, scores: Parts) -> Relation:

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from liftdb.purchases.engine import Parts
-from liftdb.scores.evidence import read_evidence, save_evidence, stored_evidence
+from liftdb.scores.calibration import calibrate
+from liftdb.scores.contacted import outcomes_without_contacts
+from liftdb.scores.evidence import save_evidence, stored_evidence
 from liftdb.scores.guards import warn_if_too_good
-from liftdb.scores.promises import calibrate, tilt
 from liftdb.scores.run import Run
 from liftdb.scores.sample import draw_sample, share_of_customers
 from liftdb.scores.scoring import Ranker
@@ -21,12 +22,11 @@ from liftdb.scores.versions import all_versions, as_ranker, load_version, usable
 from liftdb.sql import InputError
 from liftdb.store.models import save_model
 from liftdb.terms.periods import Period
-from liftdb.udfs.scores.ranker import POOLED, correct_subgroups, describe, train_amount, train_ranker
-from liftdb.udfs.scores.score_model import ANY, ScoreModel
+from liftdb.udfs.scores.ranker import POOLED, describe, train_amount, train_ranker
+from liftdb.udfs.scores.score_model import ScoreModel
 from liftdb.udfs.trees.threads import at_most
 
 log = logging.getLogger(__name__)
-VALIDATION_SHARE = 2  # The validation period's sample is the size of one period's, out of so many.
 
 
 def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker | None, reason: str) -> Ranker:
@@ -34,9 +34,12 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     session, score_set, setup = run.session, run.score_set, run.setup
     trained_on, validated_on = list(history[:-1])[-run.windows.training :], history[-1]
     log.info("Training a model (%s) on %s to %s.", reason, trained_on[0], trained_on[-1])
-    candidates, outcomes = run.source.candidates(validated_on), run.source.outcomes(validated_on).rows
+    candidates, outcomes = (
+        run.source.candidates(validated_on),
+        outcomes_without_contacts(run, run.source, validated_on).rows,
+    )
     share = share_of_customers(run.backend, candidates, outcomes, len(trained_on))
-    sampled = run.source.sample(candidates.customers, share, through=validated_on)
+    sampled = run.source.sample(candidates.customers, share, through=trained_on[-1])
     sample = _sample(run, sampled, trained_on)
     with at_most(session.threads):
         model = train_ranker(
@@ -51,8 +54,7 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     number = 1 + max((version.number for version in all_versions(score_set)), default=0)
     challenger = as_ranker(score_set, number, model)
     log.info("Trying version %d on %s.", number, validated_on)
-    unseen = _unseen_sample(run, sampled, validated_on)
-    tallies = _validate(run, challenger, candidates, outcomes, sample, unseen)
+    tallies = _validate(run, challenger, candidates, outcomes, sample)
     save_evidence(score_set, tallies.steps, number, validated_on)
     gains = describe(sample, model)
     auc, counting_auc = mean_auc(session, tallies.steps), mean_auc(session, tallies.by_counting)
@@ -96,20 +98,12 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
     return winner
 
 
-def _validate(
-    run: Run, ranker: Ranker, candidates: Candidates, outcomes: Parts, sample: pa.Table, unseen: pa.Table | None
-) -> Tallies:
+def _validate(run: Run, ranker: Ranker, candidates: Candidates, outcomes: Parts, sample: pa.Table) -> Tallies:
     """Calibrate a new model on a period that it never saw, finish it, and return how it ranks that period."""
     backend, setup, model = run.backend, run.setup, ranker.model
     tallies = rehearse(backend, candidates, outcomes, ranker, setup)
-    evidence = read_evidence(run.session, tallies.steps)
-    calibrate(model, evidence, setup, lambda _, category: category if category in model.forests else ANY)
-    tilt(model, evidence, setup)
-    if unseen:
-        is_shallow = len(model.forests) == 1  # Only then do its misses on its own training rows say anything.
-        rows = pa.concat_tables([sample, unseen]) if is_shallow else unseen
-        model.subgroups = correct_subgroups(rows, model, run.source.subgroup_features)
-    if setup.definition.is_amount:  # The amount builds on the finished chance of buying, and changes the ranking.
+    calibrate(run.session, model, tallies.steps, setup)
+    if setup.definition.is_amount:  # The amount builds on the calibrated chance of buying, and changes the ranking.
         with at_most(run.session.threads):
             model.amount = train_amount(sample, model, setup.definition.amount_line)
         tallies = rehearse(backend, candidates, outcomes, ranker, setup)
@@ -119,7 +113,8 @@ def _validate(
 def gather_evidence(run: Run, ranker: Ranker, period: Period) -> Tallies:
     """Record how a version ranks a period that it neither trained on nor published."""
     log.info("Trying version %d on %s.", ranker.version, period)
-    tallies = rehearse(run.backend, run.source.candidates(period), run.source.outcomes(period).rows, ranker, run.setup)
+    outcomes = outcomes_without_contacts(run, run.source, period).rows
+    tallies = rehearse(run.backend, run.source.candidates(period), outcomes, ranker, run.setup)
     save_evidence(run.score_set, tallies.steps, ranker.version, period)
     return tallies
 
@@ -139,14 +134,9 @@ def _sample(run: Run, source: ScoreSource, periods: Sequence[Period]) -> pa.Tabl
     return sample
 
 
-def _unseen_sample(run: Run, source: ScoreSource, period: Period) -> pa.Table | None:
-    """Return labelled rows of the validation period, if there are subgroups to correct on them."""
-    return _in_order(_draw(run, source, period, VALIDATION_SHARE)) if source.subgroup_features else None
-
-
 def _draw(run: Run, source: ScoreSource, period: Period, periods: int) -> pa.Table:
     with run.session.scope():
-        candidates, outcomes = source.candidates(period), source.outcomes(period)
+        candidates, outcomes = source.candidates(period), outcomes_without_contacts(run, source, period)
         return draw_sample(run.backend, candidates, outcomes.rows, period, run.setup, periods)
 
 

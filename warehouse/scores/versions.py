@@ -19,15 +19,16 @@ class Version:
     trained_on: list[Period]
     validated_on: Period
     status: str
+    is_outdated: bool  # Format 3 calibrated a model once, and in a way that could change its order.
 
 
 def all_versions(score_set: ScoreSet) -> list[Version]:
     every, versions = score_set.every, []
-    for number, day, recipe, trained, validated, status in score_set.session.rows(
+    for number, day, recipe, trained, validated, *rest in score_set.session.rows(
         "scores/versions.stored", tables=score_set.tables
     ):
         trained_on = [Period(first_day, every) for first_day in trained]
-        versions.append(Version(number, Period(day, every), recipe, trained_on, Period(validated, every), status))
+        versions.append(Version(number, Period(day, every), recipe, trained_on, Period(validated, every), *rest))
     return versions
 
 
@@ -38,6 +39,7 @@ def usable_versions(score_set: ScoreSet, setup: Setup, period: Period) -> list[V
         version
         for version in all_versions(score_set)
         if version.period <= period
+        and not version.is_outdated
         and setup.fits(version.recipe)
         and excluded.isdisjoint([*version.trained_on, version.validated_on])
     ]

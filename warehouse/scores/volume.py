@@ -1,6 +1,5 @@
 """How many will convert. The ranker says who; a category's chances then shift together, to the total forecast here."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,27 +7,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy.optimize import brentq
-from scipy.special import expit, logit
 
-from liftdb.purchases.engine import Parts
+from liftdb.scores.backends.backend import Scored
 from liftdb.scores.published import periods_before
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker
 from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
 from liftdb.terms.periods import IN_A_YEAR, Period
+from liftdb.udfs.scores.calibration import LEAST_CHANCE, expit, logit, solve_rising
+from liftdb.udfs.scores.score_model import ScoreModel
 from liftdb.udfs.scores.volume import Calendar, Forecast, forecast
 
-log = logging.getLogger(__name__)
-
-FEWEST_PERIODS = 3  # A shop with fewer, or a category with none, is not shifted, and gets the next line's spreads.
-UNKNOWN = {"season_odds": 1.0, "season_volume": 1.0, "shop_shock": 0.1, "category_shock": 0.3}
+FEWEST_PERIODS = 3  # A shop with fewer is not shifted, and gets the next line's spreads.
+UNKNOWN = {"season_odds": 1.0, "season_volume": 1.0, "shop_shock": 0.1, "category_shock": 0.3, "spend_power": 1.0}
+UNCOUNTED = UNKNOWN | {"category_shock": 1.0}  # A category with no count of its own, in a shop that has them.
 LENGTH_SLOPE = 0.7  # A period that is 1% longer has about 0.7% more buyers, who spend the other 0.3% more each.
 TURN_NOISE = 2  # A turn in the latest days is as noisy as the log of a count, so many times over.
 BASKET_ERROR = 0.1  # The amount model's error in a category's spend a buyer, by which it is weighed with the forecast.
 PART_ERROR = 0.1  # How far, in log-odds, a list that is part of a category strays from the whole.
-SUDDEN = 1.5  # Candidates that grow or shrink by this factor, beyond their trend, may be another kind of customer.
+SUDDEN = 1.5  # First-period customers beyond so many times the most in the last few periods are a crowd,
+LEAST_CROWD = 0.1  # if they are at least this share of the other candidates.
+CROWD_SHARE, CROWD_ERROR = 0.15, 0.4  # How a crowd that has not been seen yet buys, over the others, and its spread.
 COLUMNS = pa.schema([("category", pa.string()), *((name, pa.float64()) for name in UNKNOWN)])
 
 
@@ -38,6 +38,7 @@ class History:
 
     table: pd.DataFrame
     calendar: Calendar
+    coming_newcomers: np.ndarray  # Each category's first-period customers among the coming period's candidates.
 
     @classmethod
     def of(cls, counts: pd.DataFrame, coming: Period, began: Period) -> "History":
@@ -48,7 +49,10 @@ class History:
         table = counts.pivot(index="category", columns="period")
         every_column = pd.MultiIndex.from_product([table.columns.unique(0), days])
         calendar = Calendar(np.array([period.days for period in periods]), ages, IN_A_YEAR[coming.every])
-        return cls(table.reindex(columns=every_column), calendar)
+        coming_newcomers = (
+            table.reindex(columns=[("newcomers", pd.Timestamp(coming.first_day))]).fillna(0).to_numpy(float)[:, 0]
+        )
+        return cls(table.reindex(columns=every_column), calendar, coming_newcomers)
 
     @property
     def categories(self) -> pd.Index:
@@ -64,20 +68,20 @@ class Chances:
 
     rows: np.ndarray
     chances: np.ndarray
-    raw_scores: np.ndarray  # Summed.
+    amounts: np.ndarray  # In a spend set, the sum of what they are expected to spend.
 
     def shifted(self, shift: float) -> np.ndarray:
         return expit(logit(self.chances) + shift)
 
     def log_odds(self, shift: float = 0) -> float:
         """Return the log-odds of the category's rate."""
-        return logit(np.average(self.shifted(shift), weights=self.rows))
+        return logit(np.clip(self.shifted(shift) @ self.rows / self.rows.sum(), 1e-12, 1 - 1e-12))
 
     def shift_to(self, log_odds: float) -> float:
-        return brentq(lambda shift: self.log_odds(shift) - log_odds, -40, 40)
+        return solve_rising(lambda shift: self.log_odds(shift) - log_odds)
 
     def spend(self, shift: float) -> float:
-        return self.raw_scores @ (self.shifted(shift) / self.chances)
+        return self.amounts @ (self.shifted(shift) / self.chances)
 
     def evenness(self, shift: float = 0) -> float:
         """Return the variance of the count over a binomial's. It is also how much `log_odds` moves with the shift."""
@@ -85,50 +89,47 @@ class Chances:
         return np.average(chances * (1 - chances), weights=self.rows) / (rate * (1 - rate))
 
 
-def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, scores: Parts) -> Relation:
-    """Return each category's factors for its odds and amounts, and how far off they may be."""
-    found = dict.fromkeys(candidates.sizes, UNKNOWN)
+def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, scored: Scored, power: float) -> Relation:
+    """Return each category's factors for its odds and amounts, and how far off they may be.
+
+    In a spend set, the expected spend is in proportion to this `power` of the raw score.
+    """
     periods = periods_before(run.score_set, period, run.windows.counts)
-    counts = run.source.counts(period, periods, candidates, ranker.model)
-    past = run.session.frame("scores/volume.past", counts=counts, fewest=FEWEST_PERIODS)
-    chances = _chances(run, scores, candidates.segments) if len(past) else {}
-    if len(past := past[past["category"].isin(chances)]):
+    past = run.session.frame(
+        "scores/volume.past",
+        counts=run.source.counts(period, periods, candidates, ranker.model),
+        tables=run.score_set.tables,
+        coming=period.first_day,
+        fewest=FEWEST_PERIODS,
+        has_added=not run.source.brings_raw_scores,  # Those are counted from the evidence, which has left it out.
+    )
+    found = dict.fromkeys(candidates.sizes, UNCOUNTED if len(past) else UNKNOWN)
+    chances = _chances(run, scored, candidates.segments, ranker.model, power) if len(past) else {}
+    earlier = past[past["period"] < pd.Timestamp(period.first_day)]
+    if len(past := past[past["category"].isin(chances) & past["category"].isin(earlier["category"])]):
         history = History.of(past, period, began=min(run.source.feeds))
         in_order = [chances[category] for category in history.categories]
-        _warn_of_a_jump(history, in_order, period)
-        found |= shifts(history, in_order, run.setup.definition).to_dict("index")
+        found |= shifts(history, in_order, run.setup.definition).assign(spend_power=power).to_dict("index")
     rows = [{"category": category, **own} for category, own in found.items()]
     return run.session.take("volumes", pa.Table.from_pylist(rows, COLUMNS))
 
 
-def _warn_of_a_jump(history: History, chances: Sequence[Chances], period: Period) -> None:
-    """A rate carries over only while the candidates are much the same people. A model's miss does either way."""
-    counted = history["customers"][:, ~np.isnan(history["customers"]).all(axis=0)]
-    in_both = ~np.isnan(counted[:, -2:]).any(axis=1)
-    if not np.isnan(history["expected"]).all() or counted.shape[1] < FEWEST_PERIODS or not in_both.any():
-        return
-    before, last = counted[in_both, -2:].sum(axis=0)
-    jump = np.array([own.rows.sum() for own in chances])[in_both].sum() / last
-    if min(abs(np.log(jump)), abs(np.log(jump * before / last))) > np.log(SUDDEN):
-        log.warning(
-            "%s has %.2g times the candidates of the last period counted, and its forecast takes them to convert at "
-            "the earlier rates. If those who came or went are unlike the rest, as a promotion's one-time buyers are, "
-            "Probability and list_forecast may be off by as much, beyond their intervals. The ranking is not affected.",
-            period, jump,
-        )  # fmt: skip
-
-
-def _chances(run: Run, scores: Parts, segments: Relation) -> dict[str, Chances]:
-    by_segment = run.backend.collect("scores/volume.bands", scores=scores)
-    bands = run.session.frame("scores/volume.summed", bands=by_segment, segments=segments)
+def _chances(run: Run, scored: Scored, segments: Relation, model: ScoreModel, power: float) -> dict[str, Chances]:
+    given = {"scores": scored.rows, "sizes": scored.sizes, "is_amount": bool(model.amount), "power": power}
+    by_segment = run.backend.collect("scores/volume.bands", **given)
+    bands = run.session.frame("scores/volume.summed", bands=by_segment, segments=segments, sizes=scored.sizes)
+    scores, chances = bands["score"].to_numpy(), np.empty(len(bands))
+    for names, own in bands.groupby(["market", "category"]).indices.items():
+        chances[own] = scores[own] if model.amount else model.probability(scores[own], *names)
+    known = bands.assign(chance=chances.clip(LEAST_CHANCE, 1 - LEAST_CHANCE)).dropna(subset="chance")
     return {
-        str(category): Chances(*(own[name].to_numpy() for name in ("customers", "chance", "raw_scores")))
-        for category, own in bands.groupby("category")
+        str(category): Chances(*(own[name].to_numpy() for name in ("customers", "chance", "amounts")))
+        for category, own in known.groupby("category")
     }
 
 
 def shifts(history: History, chances: Sequence[Chances], target: Any) -> pd.DataFrame:
-    """Return the columns of UNKNOWN by category. `chances` are the coming period's, in the history's order."""
+    """Return the factors and spreads by category. `chances` are the coming period's, in the history's order."""
     rates = _forecast_rates(history, chances, target)
     shifts = np.array([own.shift_to(rate) for own, rate in zip(chances, rates.values, strict=True)])
     if target.is_amount:
@@ -149,14 +150,44 @@ def shifts(history: History, chances: Sequence[Chances], target: Any) -> pd.Data
 def _forecast_rates(history: History, chances: Sequence[Chances], target: Any) -> Forecast:
     """Forecast the log-odds of each category's rate or, where the source has what the model expected, of its miss."""
     customers, conversions, expected = history["customers"], history["conversions"], history["expected"]
-    log_odds, noise = _log_odds(conversions, customers)
-    noise *= np.array([[own.evenness()] for own in chances])
-    of_buying = 1 if target.if_bought else -1  # More buyers are fewer who lapse.
+    evenness = np.array([[own.evenness()] for own in chances])
     if not np.isnan(expected).all():
-        miss = forecast(log_odds - _log_odds(expected, customers)[0], noise, history.calendar, 0)
+        log_odds, noise = _log_odds(conversions, customers)
+        miss = forecast(log_odds - _log_odds(expected, customers)[0], noise * evenness, history.calendar, 0)
         return replace(miss, values=miss.values + [own.log_odds() for own in chances])
-    rates = forecast(log_odds, noise, history.calendar, of_buying * LENGTH_SLOPE)
-    return replace(rates, values=rates.values + of_buying * _latest_turn(history, rates.own_variances))
+    buyers = conversions if target.if_bought else customers - conversions
+    candidates = np.array([own.rows.sum() for own in chances])
+    counted, coming, coming_error = _without_crowds(history, buyers, candidates)
+    log_odds, noise = _log_odds(buyers, np.maximum(counted, buyers))
+    rates = forecast(log_odds, noise * evenness + np.nan_to_num(history["doubt"]), history.calendar, LENGTH_SLOPE)
+    rate = expit(rates.values + _latest_turn(history, rates.own_variances))
+    values = logit(np.clip(rate * coming / candidates, LEAST_CHANCE, 1 - LEAST_CHANCE))
+    return Forecast(values if target.if_bought else -values, rates.own_variances, rates.shop_variance + coming_error**2)
+
+
+def _without_crowds(history: History, buyers: np.ndarray, coming: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return each period's candidates and the coming one's, with the relative error that a new crowd adds to that.
+
+    A sudden crowd of first-period customers, as after a promotion, is unlike those behind the earlier rates. So each
+    of them counts as only the share of an established customer that such crowds have been seen to be.
+    """
+    customers = np.column_stack([history["customers"], coming])
+    new = np.nan_to_num(np.column_stack([history["newcomers"], history.coming_newcomers]))
+    crowd, before, arrivals = np.zeros_like(new), np.zeros(len(new)), np.zeros(new.shape[1], bool)
+    for period in range(FEWEST_PERIODS, new.shape[1]):
+        usual = SUDDEN * np.where(arrivals[:period], 0, new[:, :period])[:, -FEWEST_PERIODS:].max(axis=1)
+        surplus = np.maximum(new[:, period] - usual, 0)
+        arrivals[period] = surplus.sum() > LEAST_CROWD * np.nansum(customers[:, period] - new[:, period]) > 0
+        if arrivals[period] and not crowd[:, period - 1].any():
+            before = np.nan_to_num(customers[:, period] - surplus)
+        grown = crowd[:, period - 1] + arrivals[period] * surplus
+        crowd[:, period] = np.fmin(grown, np.maximum(customers[:, period] - before, 0))  # An audience may lose them.
+    seen, new_buyers = arrivals[:-1], np.nan_to_num(history["new_buyers"])
+    if_established = new[:, :-1] * (buyers - new_buyers) / np.maximum(customers - crowd, 1)[:, :-1]
+    share = (new_buyers[:, seen].sum() + CROWD_SHARE) / (np.nansum(if_established[:, seen]) + 1)
+    counted = customers - (1 - min(share, 1)) * crowd
+    error = CROWD_ERROR * arrivals[-1] * (crowd[:, -1] - crowd[:, -2]).sum() / counted[:, -1].sum()
+    return counted[:, :-1], counted[:, -1], error
 
 
 def _log_odds(events: np.ndarray, customers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -119,7 +119,7 @@ def roll_back(score_set: ScoreSet, backend: Backend) -> pd.DataFrame:
     log.info("Going back from version %d to version %d.", adopted[-1], adopted[-2])
     run.session.run("scores/versions.roll_back", tables=score_set.tables, version=adopted[-1])
     refresh_each(run, [period], force=True, retrain=False)
-    run.session.changes.refreshed[score_set.name] = False  # The user did not ask for lists to be forced.
+    run.session.changes.refreshed.pop(score_set.name, None)  # Another model changes no list's outcomes.
     return summary(score_set, period, period)
 
 

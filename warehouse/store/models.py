@@ -40,6 +40,11 @@ def save_model(
     session.registry.models[name] = model
 
 
+def renew_description(session: Session, name: str, model: Model) -> None:
+    """Store what has changed in a model whose forests have not."""
+    session.run("store/models.describe", name=name, description=json.dumps(model.dump()[0]))
+
+
 def model_kinds(session: Session) -> dict[str, str]:
     """Return each stored model's job, by its name."""
     return dict(session.rows("store/models.kinds"))

@@ -5,10 +5,13 @@
 from {{ rows }} where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}
 {% endmacro %}
 
-{% macro rank(rows, sizes, segments) %}
-{% set own %}(from {{ rows }}
-    where segment between {{ segments | min | default(0) }} and {{ segments | max | default(0) }}){% endset %}
-{{ scoring.rank(own, sizes, is_one_segment=segments | length == 1) }}
+{# Whole numbers sort in two thirds of the time that doubles take. #}
+{% macro rank(rows, sizes, segments, in_billionths) %}
+{% set own %}(
+    select * {% if in_billionths %}replace ((1e9 * raw_score)::integer as raw_score){% endif %} from {{ rows }}
+    where segment between {{ segments | min | default(0) }} and {{ segments | max | default(0) }}
+){% endset %}
+select * {% if in_billionths %}replace (raw_score / 1e9 as raw_score){% endif %} from ({{ scoring.rank(own, sizes) }})
 {% endmacro %}
 
 {% macro append(table, rows, period=none, order=none) %}

@@ -19,10 +19,15 @@ verdicts as (
     from {{ lifts }}
     group by market, category
 ),
+credited as (
+    select market, category, sum(conversions + added) as happened, sum(added) as added, sum(added_spend) as added_spend
+    from {{ tallies }} group by market, category
+),
 model as (
     select *, 1 / events + 1 / (customers - conversions) as auc_noise from ({{ ranking.quality(steps) }})
 )
-select market, category, model.customers, model.conversions, model.total, model.auc, model.top_lift,
+select market, category, model.customers, happened as conversions, model.total, model.auc, model.top_lift,
+    coalesce(contacted, 0) as contacted, coalesce(unmeasured, 0) as unmeasured, added, added_spend,
     counting.auc as counting_auc, counting.top_lift as counting_top_lift,
     calibration_error, score_drift, crossing, chance, verdict,
     verdict = 'broken' or coalesce(model.auc < greatest(
@@ -34,6 +39,8 @@ from model
     left join ({{ ranking.quality("first_period") }}) at_first using (market, category)
     left join ({{ ranking.score_drift(steps, "last_period") }}) using (market, category)
     left join ({{ ranking.crossing(steps) }}) using (market, category)
+    left join credited using (market, category)
+    left join {{ contacts }} using (market, category)
     left join calibration using (market, category)
     left join verdicts using (market, category)
 order by market, category

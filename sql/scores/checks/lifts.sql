@@ -1,5 +1,6 @@
 {#- For each minimum LiftScore, how the customers at or above it did. Given a segment's events, the group's share of
-    them is about binomial; the interval (Wilson's) and the test (likelihood ratio) rest on that. -#}
+    them is about binomial; the interval (Wilson's) and the test (likelihood ratio) rest on that. The error in
+    what was credited to contacts counts as fewer trials. -#}
 {% import "lib/forecast.sql" as forecast %}
 {% set fine_steps_under = 3 %}{# A segment that reaches this lift is checked at whole numbers only. #}
 with stepped as (
@@ -10,7 +11,7 @@ with stepped as (
 levels as (
     select market, category, levels_per_lift, lift_step * levels_per_lift // {{ target.checks_per_lift }} as level,
         sum(customers) as customers, sum(conversions) as conversions, sum(total) as total, sum(squares) as squares,
-        min(lift_score) as predicted, arg_min(lift_floor, lift_score) as lift_floor
+        sum(added_error) as added_error, min(lift_score) as predicted, arg_min(lift_floor, lift_score) as lift_floor
     from stepped
     group by market, category, levels_per_lift, level
 ),
@@ -22,13 +23,16 @@ groups as (
         {{ lib.ratio("sum(total) over above", "sum(total) over segment") }} as share,
         sum(total) over segment / sum(customers) over segment as base_rate,
         {{ lib.ratio("sum(squares) over segment", "sum(total) over segment") }} as event_size,
-        sum(total) over segment / event_size as events
+        sum(total) over segment / event_size as events,
+        {{ lib.ratio("sum(added_error) over above - share * sum(added_error) over segment", "sum(total) over segment") }}
+            as share_error
     from levels
     window segment as (partition by market, category), above as (partition by market, category order by level desc)
 ),
 shares as (
     select *, least(lift_floor * fraction, events / (events + 1)) as promised,
-        events / {{ target.dispersion("share", "fraction", "(base_rate / event_size)") }} as trials,
+        1 / ({{ target.dispersion("share", "fraction", "(base_rate / event_size)") }} / events
+            + round(share_error ** 2 / greatest(share * (1 - share), 1e-9), 12)) as trials,
         {{ lib.z95 }} ** 2 / trials as pull,
         sqrt(pull * share * (1 - share) + pull ** 2 / 4) as reach,
         count(*) filter (fraction < 1) over () as tests

@@ -3,7 +3,7 @@
 {# AUC and top-100 lift per segment. A converter weighs as much as their outcome, and ties share theirs evenly. #}
 {% macro quality(steps) %}
 with pooled as (
-    select market, category, position, sum(customers) as customers, sum(conversions) as conversions,
+    select market, category, position, sum(customers) as customers, sum(conversions)::double as conversions,
         sum(total)::double as total, sum(squares)::double as squares
     from {{ steps }} group by market, category, position
 ),
@@ -48,8 +48,8 @@ select market, category, max(abs(gap)) as score_drift from gaps group by market,
 with ahead as (
     select market, category, sum(customers) over above / sum(customers) over segment as fraction,
         sum(total) over above / sum(customers) over above - sum(total) over segment / sum(customers) over segment as lead,
-        sum(conversions) over above / sum(customers) over above as rate,
-        sum(conversions) over segment / sum(customers) over segment as base_rate
+        least(sum(conversions) over above / sum(customers) over above, 1) as rate,
+        least(sum(conversions) over segment / sum(customers) over segment, 1) as base_rate
     from {{ steps }}
     window segment as (partition by market, category), above as (partition by market, category order by position)
     qualify lead > 0 and fraction < 1

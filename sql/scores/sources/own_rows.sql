@@ -97,7 +97,8 @@ where outcome is distinct from 0 or not {{ is_known }}
 {# One row per period and category whose outcomes are in, with the conversions that today's model expects of its rows. #}
 {% macro counts(rows, periods, model) %}
 select period, category, count(outcome) as customers, sum(outcome) as conversions,
-    sum((1e6 * _liftdb_score({{ model }}, inputs, category).probability)::bigint) filter (outcome is not null) / 1e6 as expected
+    sum((1e6 * _liftdb_score_and_chance({{ model }}, inputs, category).chance)::bigint)
+        filter (outcome is not null) / 1e6 as expected
 from {{ rows }} where {{ among(periods) }}
 group by period, category having {{ has_outcomes }}
 {% endmacro %}

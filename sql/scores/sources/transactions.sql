@@ -19,7 +19,7 @@ select k.segment, c.customer, c.place, k.category,
         {%- endfor %}
         {%- if setup.ranker == "per-category" %}, CategoryCode := k.category{% endif %}
     ) as inputs
-from {{ every_pair(customers, categories, pairs, among) }}
+from {{ every_pair(customers, categories, pairs, among, has_markets=setup.market) }}
     {% if setup.feature_columns %}left join {{ people }} a on a.customer = c.customer{% endif %}
 where {{ target.audience(setup) or "true" }}
     {% if setup.audience == "new" %}and p.purchases is null{% endif %}

@@ -11,9 +11,11 @@ create table {{ tables }}.score_bands (
     customers bigint, conversions bigint, predicted double, actual double, lift double
 );
 
--- One row per checked period and segment.
+-- One row per checked period and segment. `conversions` are those that happened, of which contacts `added` some. Of
+-- those `contacted`, the `unmeasured` were only on lists whose effect is unknown.
 create table {{ tables }}.segment_health (
     period date, market varchar, category varchar, customers bigint, conversions bigint,
     auc double, counting_auc double, top_lift double, counting_top_lift double, calibration_error double,
-    score_drift double, crossing double, chance double, verdict varchar, retrain boolean, total double
+    score_drift double, crossing double, chance double, verdict varchar, retrain boolean, total double,
+    contacted bigint, unmeasured bigint, added double, added_spend double
 );

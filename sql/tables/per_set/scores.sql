@@ -14,7 +14,7 @@ create table {{ tables }}.segments (
     curve_periods integer, curve_events double, base_rate double, signal_until double,
     is_checked boolean, event_size double,
     expected double, variance double, season_odds double, season_volume double,
-    shop_shock double, category_shock double, amount_spread double
+    shop_shock double, category_shock double, amount_spread double, spend_power double default 1
 );
 
 -- One row per period, segment and customer. `reached` counts the segment's customers scored this or more.
@@ -27,7 +27,11 @@ create table {{ tables }}.scores (
 
 -- One row per checked period, customer and category that was bought, or whose outcome is unknown. No row means no
 -- purchase, so that recording a period's outcomes never rewrites its scores.
-create table {{ tables }}.outcomes (period date, category varchar, customer integer, outcome integer, spend double);
+-- `added` is the share of a purchase that is credited to a contact, and `added_error` its standard error.
+create table {{ tables }}.outcomes (
+    period date, category varchar, customer integer, outcome integer, spend double,
+    added double, added_spend double, added_error double
+);
 
 -- The user's customer table as it was when the current period was published. It gains that table's columns.
 create table {{ tables }}.customers (customer integer);

@@ -7,22 +7,27 @@ from dataclasses import dataclass
 from liftdb.purchases.engine import Engine, Parts
 from liftdb.store.relations import Relation
 from liftdb.store.score_sets import ScoreSet
+from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.udfs.scores.score_model import ScoreModel
-from liftdb.udfs.scores.spline import Splines
+from liftdb.udfs.scores.standard import Standards
 
 
 @dataclass(frozen=True)
 class Scored:
-    rows: Parts  # segment, customer, place, past_purchases, last_purchase, raw_score and probability.
-    sizes: Relation  # segment and size, in order.
+    rows: Parts  # segment, customer, place, past_purchases, last_purchase, raw_score and, of an amount, chance.
+    sizes: Relation  # segment and size, in order, with the lowest and highest of what Probability is made from.
+    in_billionths: bool  # Whether every raw score is a chance with nine decimals, as a classifier's are.
+
+    def size_of_each(self, session: Session) -> dict[int, int]:
+        return dict(session.con.table(self.sizes.name).select("segment, size").fetchall())
 
 
 class Backend(Engine, ABC):
-    """An engine that can also rank and save. A template gets a model or splines as the number to hand to their UDF."""
+    """An engine that can also rank and save. A template gets a model or standards as the number to hand to their UDF."""
 
     def _in_part(self, value: object, part: int) -> object:
-        if isinstance(value, ScoreModel | Splines):
+        if isinstance(value, ScoreModel | Standards):
             return self.session.argument(value)
         return super()._in_part(value, part)
 

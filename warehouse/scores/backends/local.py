@@ -11,21 +11,20 @@ from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
 
 Key = TypeVar("Key")
-SCORED_AT_ONCE = 6_000_000  # Categories are scored a few at a time, so that the join holds only their purchases.
-RANKED_AT_ONCE = 400_000  # Segments are ranked a few at a time, and a larger one alone.
+BATCH_ROWS = 6_000_000  # Rows are scored and ranked a few categories at a time, so that neither step spills.
 
 
 class Local(Backend):
     def by_category(self, rows: Parts, sizes: Mapping[str, int]) -> Parts:
-        if len(batches := _batches(sizes, SCORED_AT_ONCE)) == 1:
+        if len(batches := _batches(sizes, BATCH_ROWS)) == 1:
             return rows
         return Parts(
             tuple(str(self.view("scores/backends/duckdb.batch", rows=rows, categories=own)) for own in batches)
         )
 
     def rank(self, scored: Scored) -> Parts:
-        batches = _batches(dict(self.session.con.table(scored.sizes.name).fetchall()), RANKED_AT_ONCE)
-        given = {"rows": scored.rows, "sizes": scored.sizes}
+        batches = _batches(scored.size_of_each(self.session), BATCH_ROWS)
+        given = {"rows": scored.rows, "sizes": scored.sizes, "in_billionths": scored.in_billionths}
         return Parts(tuple(str(self.view("scores/backends/duckdb.rank", **given, segments=own)) for own in batches))
 
     def beside(self, outcomes: Parts, scores: Parts, segments: Relation) -> Parts:

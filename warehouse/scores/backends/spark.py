@@ -61,7 +61,7 @@ class Spark(Backend):
 
     def rank(self, scored: Scored) -> Parts:
         written = self.cluster.write(self.cluster.frame(scored.rows))  # Sorting reads it twice.
-        count = sum(size for _, size in self.session.con.table(scored.sizes.name).fetchall())
+        count = sum(scored.size_of_each(self.session).values())
         in_order = self.cluster.read(written).repartitionByRange(
             self.cluster.tasks_for(count), "segment", desc("raw_score"), "place"
         )

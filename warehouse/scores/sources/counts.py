@@ -14,6 +14,7 @@ def count_purchases(
 ) -> Relation:
     """`categories` has the category_number of each that is scored."""
     engine, session = purchases.engine, purchases.session
+    periods = [*periods, coming]
     bits = [len(period.through(coming)) - 1 for period in periods]
     ages = session.keep("scores/sources/counts.ages", days=purchases.sales.days, cutoff=sums.cutoff, every=setup.every)
     given = {"pairs": sums.pairs, "customers": sums.customers, "categories": categories, "ages": ages, "setup": setup}
@@ -28,5 +29,6 @@ def count_purchases(
         codes=purchases.sales.categories,
         periods=periods,
         bits=bits,
+        last_days=coming.previous.days,
         target=setup.definition,
     )

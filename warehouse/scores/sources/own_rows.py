@@ -33,7 +33,7 @@ class OwnRows(ScoreSource):
     def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
         super().__init__(backend, score_set, setup, table)
         given = backend.read(table)
-        people = read_customers(backend, setup, {}, like=given)
+        people = read_customers(backend, setup, like=given)
         people = people and backend.named(people)
         [self.rows] = backend.view("scores/sources/own_rows.read", rows=given, people=people, setup=setup).each
         require_periods(self.session, setup, table, self.rows, has_date_option=not self.brings_raw_scores)

@@ -56,7 +56,6 @@ class ScoreSource(ABC):
 
     history_needed: ClassVar[str]  # For a message, such as "three {every}s of purchases".
     start_feature: ClassVar[str | None] = None  # The feature whose logistic line the ranker starts from.
-    subgroup_features: ClassVar[Sequence[str]] = ()  # Those within whose ranges Probability must hold.
     brings_raw_scores: ClassVar[bool] = False
     runs_on_spark: ClassVar[bool] = False
 
@@ -126,6 +125,10 @@ class ScoreSource(ABC):
     def has_news_of(self, period: Period, published: Published) -> bool:
         """Return whether to check a period again. With fewer rows, it may only have been trimmed from the table."""
         return self.feeds[period].volume > (published.checked_volume or 0)
+
+    def has_new_features(self, trained_on: Sequence[Period], could_train_on: Sequence[Period]) -> bool:
+        """Return whether a new model could learn from features that the last one had hardly seen."""
+        return False
 
     def advise(self, candidates: Candidates) -> None:  # noqa: B027  (A source need not add anything.)
         """At setup and at each refresh, say if other settings would suit these candidates better."""

@@ -24,6 +24,7 @@ from liftdb.scores.limits import require_sane_extent
 from liftdb.scores.merges import as_scored, note_history, rewritten_history
 from liftdb.scores.published import Published, excluded_periods
 from liftdb.scores.sources.affinity import with_affinities
+from liftdb.scores.sources.column_history import columns_before, has_columns, record_columns
 from liftdb.scores.sources.counts import count_purchases
 from liftdb.scores.sources.source import Candidates, Outcomes, ScoreSource
 from liftdb.sql import InputError, listing
@@ -42,7 +43,6 @@ DORMANT_DAYS = 365
 class Transactions(ScoreSource):
     history_needed = "three {every}s of purchases"
     start_feature = "Habit"
-    subgroup_features = ("DaysSincePurchase", "DaysSinceVisit", "Tenure", "VisitRate", "ActivityFast", "ActivitySlow")
     runs_on_spark = True
 
     def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
@@ -50,7 +50,9 @@ class Transactions(ScoreSource):
         self.purchases = Purchases(backend, setup)
         self.purchases.calendar.describe(table.name)
         self.feeds = self.purchases.calendar.feeds
-        self.people = read_customers(backend, setup, setup.feature_columns, like=self.purchases.rows)
+        self.people = read_customers(backend, setup, like=self.purchases.rows)
+        if setup.feature_columns:
+            record_columns(self.session, setup, self.purchases.calendar.last_day)
         self.only = current_codes(self.session, setup.only)
         self._sample: Parts | None = None  # The purchases of some customers, which stand in for all.
         self._named: set[str] = set()  # The shared ids that have had their warning.
@@ -67,11 +69,10 @@ class Transactions(ScoreSource):
             return asked
         if not customers:
             raise InputError("--feature names a column of the customer table. Give that table with --customers.")
-        log.warning(
-            "%s will be read as they are today, also for past periods. If they change with what customers buy, as a "
-            "loyalty tier does, training and backtests will look better than the truth.",
-            listing(features),
-        )
+        log.info(
+            "Each refresh records %s, and models learn only from values that were recorded before a period. So these "
+            "columns begin to count at the third refresh, and not in a backtest.", listing(features),
+        )  # fmt: skip
         return replace(
             asked, feature_columns=readable_columns(session, customers, list(map(customers.column, features)))
         )
@@ -115,7 +116,7 @@ class Transactions(ScoreSource):
                 "scores/sources/transactions.with_segments", categories=categories, segments=segments
             ),
             pairs=features.pairs,
-            people=self.people,
+            people=setup.feature_columns and columns_before(backend, setup, period, like=self.purchases.rows),
             setup=setup,
             target=setup.definition,
         )
@@ -202,6 +203,16 @@ class Transactions(ScoreSource):
         if published.checked_stamp is None or period == min(self.feeds):
             return super().has_news_of(period, published)
         return self.feeds[period].stamp != published.checked_stamp
+
+    def has_new_features(self, trained_on: Sequence[Period], could_train_on: Sequence[Period]) -> bool:
+        """That is when the periods with recorded --feature columns have doubled."""
+        if not self.setup.feature_columns:
+            return False
+        had, has = (
+            sum(has_columns(self.session, self.setup, period) for period in periods)
+            for periods in (trained_on, could_train_on)
+        )
+        return has >= max(2 * had, 1)
 
     def periods_to_learn_from(self) -> list[Period]:
         """The first period has no past to compute features from."""
