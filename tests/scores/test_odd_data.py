@@ -48,7 +48,7 @@ def test_a_shared_id_is_known_by_its_rows(db, caplog, id, share, is_placeholder)
     ("rows", "left_out"), [([143, 33], 1), ([131, 33], 0), ([400, 300, 200, 50], 3), ([400, 300, 200, 200, 50], 0)]
 )
 def test_up_to_three_ids_that_are_far_ahead_are_left_out_whatever_they_are_called(db, rows, left_out):
-    ids = [f"ANON-{number}" for number, count in enumerate([*rows, *[5] * 300], 1) for _ in range(count)]
+    ids = [f"ANON-{number}" for number, count in enumerate([*rows, *[15] * 100], 1) for _ in range(count)]
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta([11 * row % 60 for row in range(len(ids))], "D")
     db.scores.setup(pd.DataFrame({"CustomerId": ids, "Date": days}), date="Date")
     db.features("as_of", as_of="2024-03-01")

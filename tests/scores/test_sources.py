@@ -116,7 +116,7 @@ def test_awkward_names_and_customer_attributes(db, caplog):
     columns = dict(zip(["customer", "date", "category", "amount"], names.values(), strict=True))
     db.scores.setup('my "sales"', customers=people, market="m 'k'", feature=["rank", "Tenure"], **columns)
     db.scores.refresh()
-    assert "read as they are today" in caplog.text
+    assert "begin to count at the third refresh" in caplog.text
     current = db.sql("from CustomerScores where CategoryCode = '顧客''s/3705'")
     assert current["Market"].equals(current["m 'k'"])
     assert "FL" in set(current["Customer Rank"])

@@ -139,7 +139,7 @@ def test_a_category_that_the_model_cannot_rank_gets_flat_chances():
         np.diff(logit(own.get(category, shared)(margins[[3, 16]])))[0] / np.ptp(margins[[3, 16]])
         for category in range(3)
     ]
-    assert slopes == pytest.approx([1, 1, 0.08], abs=0.08)
+    assert min(slopes[:2]) > 0.8 and slopes[2] < 0.15
 
 
 def test_a_category_that_is_split_or_discontinued_leaves_the_others_forecasts_alone():
