@@ -17,9 +17,12 @@ from retail import complete_journey
 
 import liftdb
 from liftdb.campaigns.control.group import Group
-from liftdb.campaigns.control.results import group_effect
+from liftdb.campaigns.control.results import Spends
 from liftdb.campaigns.measuring.progress import critical_value
+from liftdb.purchases.engine import Engine
+from liftdb.purchases.purchases import Purchases
 from liftdb.sql import definition
+from liftdb.terms.setup import Setup
 
 RUNS, START = 1000, datetime.date(2025, 1, 1)
 rng = np.random.default_rng(0)
@@ -53,9 +56,11 @@ def years(db: liftdb.Warehouse) -> None:
             is_outside = session.con.sql(f"select not {drawn} as x from range(4000)").fetchnumpy()["x"]
             sales, truth, spend = year(is_outside)
             with session.scope():
-                given = session.take("sales", sales)
-                typed = f"(select customer_id, day::date as day, amount, amount > 0 as is_purchase from {given})"
-                found = group_effect(session, typed, group, datetime.date(2025, 12, 31))
+                session.con.execute(f"create or replace table sales as from {session.take('sales', sales)}")
+                purchases = Purchases(
+                    Engine(session), Setup("transactions", "sales", "customer_id", "day", amount="amount")
+                )
+                found = Spends(purchases, START, group).effect(datetime.date(2025, 12, 31))
                 [(low, high)] = session.con.sql(f"select low * customers, high * customers from {found}").fetchall()
             plain = 3.92 * is_outside.sum() * np.sqrt(spend.var() * (1 / is_outside.sum() + 1 / (~is_outside).sum()))
             rows.append({"covered": low <= truth <= high, "truth": truth, "width": high - low, "plain width": plain})
@@ -64,18 +69,15 @@ def years(db: liftdb.Warehouse) -> None:
 
 def journey(db: liftdb.Warehouse) -> None:
     complete_journey(db)
-    sales = """(
-        select household_id::varchar as customer_id, transaction_timestamp::date as day, sales_value as amount,
-            sales_value > 0 as is_purchase from purchases
-    )"""
-    with db.store.read() as session:
+    setup = Setup("transactions", "purchases", "household_id", "transaction_timestamp", amount="sales_value")
+    with db.store.write("simulation") as session:
+        purchases, since = Purchases(Engine(session), setup), datetime.date(2017, 7, 1)
         for through in (datetime.date(2017, 7, 31), datetime.date(2017, 12, 31)):
-            days = {"since": datetime.date(2017, 7, 1), "through": through}
-            spends, excludes_zero = session.keep("campaigns/control/results.spends", sales=sales, **days), []
+            excludes_zero = []
             for run in range(200):
-                group = Group(1, days["since"], None, 0.1, f"run {run}")
-                adjusted = session.keep("campaigns/control/results.adjusted", spends=spends, group=group)
-                [(*_, low, high, _)] = session.rows("campaigns/control/results.effect", adjusted=adjusted)
+                with session.scope():
+                    found = Spends(purchases, since, Group(1, since, None, 0.1, f"run {run}")).effect(through)
+                    [(low, high)] = session.con.sql(f"select low, high from {found}").fetchall()
                 excludes_zero.append(not low <= 0 <= high)
             print(f"From July to {through}: {np.mean(excludes_zero):.1%} of 200 groups exclude 0.")
 

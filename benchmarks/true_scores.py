@@ -113,7 +113,7 @@ def crowd() -> None:
     sales = pd.concat([shop.history(MONTHS[0], 16), once.assign(CategoryCode=shop.codes[once.index % 6])])
     with warehouse(sales) as db:
         db.scores.backtest(str(MONTHS[11]), str(MONTHS[15]), force=True)
-        print(db.sql("from list_forecast('ScoreHistory', grp := Period, outcome := Outcome)").round().to_string())
+        print(db.sql("from list_forecast('ScoreHistory', grp := Period, outcome := Outcome)").to_string())
 
 
 def columns() -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from liftdb.udfs.scores.score_model import ScoreModel
-from liftdb.udfs.scores.tilts import Tilts
 
 
 def follow_codes(model: ScoreModel, survivors: Mapping[str, str]) -> None:
@@ -11,10 +10,5 @@ def follow_codes(model: ScoreModel, survivors: Mapping[str, str]) -> None:
     for old, new in sorted(survivors.items()):
         if old in model.forests and new not in model.forests:
             model.forests[new] = model.forests[old]
-            if old in model.calibrations:
-                model.calibrations[new] = model.calibrations[old]
-        if (tilts := model.tilts) and old in tilts.categories and new not in tilts.categories:
-            own = list(tilts.categories).index(old)
-            model.tilts = Tilts(
-                [*tilts.categories, new], [*tilts.slopes, tilts.slopes[own]], [*tilts.intercepts, tilts.intercepts[own]]
-            )
+        if old in model.curves and new not in model.curves:
+            model.curves[new] = model.curves[old]

@@ -67,7 +67,7 @@ class Scores:
             outcome (COL): The features' 0/1 outcome.
             customers (SOURCE): One row per customer, shown in CustomerScores.
             market (COL): Rank within each value of this column.
-            feature (COL): A customer column to learn from. Repeatable.
+            feature (COL): A customer column to learn from, as each refresh records it. Repeatable.
             only (CATEGORY|SOURCE): Score only this category, or those in a table or file. Repeatable.
             audience (all|new|lapsed): Whom to score in each category.
             lapsed_days (N): A buyer has lapsed after this many days.
@@ -77,7 +77,7 @@ class Scores:
             min_conversions (N): The conversions in that group.
             seed (N): Seeds every sample and split.
             in_place: Leave Parquet sources where they lie, for Spark. They are read at each refresh, and not now.
-            real_id (ID): A customer who buys so much that they were taken for a placeholder. Repeatable.
+            real_id (ID): A customer who buys so much that they were taken for an id that many share. Repeatable.
             set (NAME): Add or change this score set, whose views are in a schema of its name.
             every (week|month|quarter): The period that scores are for.
             target (purchase|spend|lapse): What to predict.

@@ -14,7 +14,7 @@ from {{ score_set.tables }}.score_versions;
     "Status": "adopted, rejected, or rolled back.",
     "TrainedFrom": "The first period whose outcomes it learned from.",
     "TrainedThrough": "The last such period.",
-    "ValidatedOn": "The later period on which it was compared and calibrated.",
+    "ValidatedOn": "The later period on which it was compared with the model in use.",
     "Auc": "Its mean AUC on that period, segments weighted by their conversions.",
     "Incumbent": "The version in use at the time.",
     "IncumbentAuc": "That version's mean AUC on the same period.",
