@@ -115,7 +115,7 @@ class Ranges:
     def __call__(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
         values = matrix(self.features, rows)
         is_within = (values >= self.lowest) & (values <= self.highest)
-        return np.where(np.isfinite(values), is_within, self.may_be_missing).all(axis=1)
+        return np.asarray(np.where(np.isfinite(values), is_within, self.may_be_missing).all(axis=1))
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,8 @@ def fit(
             "parameters": for_forests(options.param, vetted.features),
             "calibrate": options.calibrate,
         }
-        measured, border = {}, history and coverage.among_all(session, history, excluded)
+        measured = {}
+        border = coverage.among_all(session, history, excluded) if history else None
         for arm, doubt in doubts.items():
             if doubt:
                 log.warning("No effect of %r can be claimed. %s", arm, doubt)
@@ -73,7 +74,7 @@ def fit(
             with session.scope():
                 targeting = _judge_targeting(session, sample, arm, everyone, learned)
                 findings = {"effect": measured[arm][0].effect, "targeting": targeting, "doubt": doubt}
-                tested = [*filter(None, [border]), *coverage.own_ranges(learned.whole, history)]
+                tested: list[Overlap | Ranges] = [*filter(None, [border]), *coverage.own_ranges(learned.whole, history)]
                 _store_arm(session, record, arm, sample, vetted, options, learned, findings, tested)
         outcomes.compare_arms(session, name, sample, measured)
 

@@ -15,7 +15,7 @@ from liftdb.campaigns.making.freeze import freeze, kinds, with_scores
 from liftdb.campaigns.making.offers import Terms, read_offers
 from liftdb.campaigns.making.origin import experiments_read_by, set_read_by, vet_origin
 from liftdb.campaigns.making.send import Rules, Send, choice_digest, open_send, reopen_send
-from liftdb.campaigns.measuring.effects import fit_effects, read_evidence
+from liftdb.campaigns.measuring.effects import Guesses, fit_effects, read_evidence
 from liftdb.campaigns.stored import scored_categories, stored_lists
 from liftdb.dialect.statements import prepare_query
 from liftdb.inputs.sources import Data, Source
@@ -123,12 +123,13 @@ def _known_effects(send: Send, terms: Sequence[Terms]) -> Relation:
     session, day = send.score_set.session, send.window.first_day
     keys = [key for (key,) in session.rows("campaigns/measuring/effects.keys", names=[each.offer for each in terms])]
     guesses = {(key, each.category): each.increase for key, each in zip(keys, terms, strict=True)}
-    given = {offer: guess for offer, guess in guesses.items() if guess is not None}
+    given: Guesses = {offer: guess for offer, guess in guesses.items() if guess is not None}
     effects, rows = fit_effects(session, read_evidence(session), given), []
+    month = 12 * day.year + day.month  # As effects.sql numbers them.
     optimism = OPTIMISM if send.rules.holdout else 0
     for number, (key, category) in enumerate(guesses):
         for kind in [*definition("campaigns/measuring/effects").KINDS, None]:
-            mean, error = effects.estimate([Cell(key, category, kind, 12 * day.year + day.month)])
+            mean, error = effects.estimate([Cell(key, category, kind, month)])
             about = {"number": number, "kind": kind, "is_tested": effects.is_tested(key)}
             rows.append(about | {"log_ratio": mean, "error": error, "hoped": mean + optimism * error})
     return session.take("effects", pa.Table.from_pylist(rows))
