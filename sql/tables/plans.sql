@@ -1,4 +1,5 @@
--- One row per plan and offer: its terms, what the plan expects of it, and from `effect` to `gain_high`, what was measured.
+-- One row per plan and offer: its terms, what the plan expects of it, and from `effect` to `gain_high`, what was
+-- measured.
 -- `loss` is what its contacts that lose money are expected to lose. `first_guess` is the offers file's Increase.
 create table _liftdb.plan_offers (
     list varchar not null, offer varchar not null, category varchar not null, basis varchar not null,

@@ -3,8 +3,9 @@ create or replace view PlanOffers as
 select list as List, offer as Offer, category as CategoryCode, basis as Basis, customers as Customers,
     round(cost * customers, 6) as Cost, expected_gain as ExpectedGain, limited_by as LimitedBy,
     effect as Effect, low as Low, high as High, increase as Increase, gain as Gain, gain_low as GainLow, gain_high as GainHigh,
-    held_out as HeldOut, expected_spend as BudgetUsed, loss as ExpectedLoss, budget_price as BudgetPrice, d.doubt as Doubt,
-    expected_gain_low as ExpectedGainLow, expected_gain_high as ExpectedGainHigh, learning_cost as LearningCost
+    held_out as HeldOut, expected_spend as BudgetUsed, loss as ExpectedLoss, budget_price as BudgetPrice,
+    d.doubt as Doubt, expected_gain_low as ExpectedGainLow, expected_gain_high as ExpectedGainHigh,
+    learning_cost as LearningCost
 from _liftdb.plan_offers join _liftdb.lists using (list) left join {{ doubts() }} d using (list);
 
 {{ lib.comments("PlanOffers", "One row per plan and offer: what was expected of it and, once measured, what it did against the held out who would have got it.", {

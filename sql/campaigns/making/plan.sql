@@ -139,7 +139,8 @@ where not m.held_out
 
 {# The plan's rows of _liftdb.plan_offers. An offer's interval joins the error of its effect with that of the chances
    that the effect acts on. An experiment knows less of a few customers than of all whom it speaks for. The cost of
-   learning is what the safe plan would gain beyond this one. The offers share it by the hope in their extra contacts. #}
+   learning is what the safe plan would gain beyond this one. The offers share that cost in proportion to what is hoped
+   of their extra contacts. #}
 {% macro planned(name, offers, effects, valued, plan) %}
 {% macro total(value, condition="is_chosen") -%}
 coalesce(sum(({{ value }})::decimal(38, 12)) filter (not held_out and {{ condition }}), 0)::double
@@ -166,7 +167,8 @@ priced as (
     select *, {{ plan.offer_prices | literal }}[number + 1] as price, coalesce(customers, 0) as contacted,
         pow({{ lib.z95 }} * {{ SCORE_ERROR }} * (gain + cost * customers), 2)
             + coalesce(pow(test_error, 2) * {{ lib.ratio("known", "customers") }}, 0) as other_errors,
-        greatest(sum(safe_gain - gain) over (), 0) * {{ lib.ratio("extra_hope", "sum(extra_hope) over ()") }} as learning
+        greatest(sum(safe_gain - gain) over (), 0)
+            * {{ lib.ratio("extra_hope", "sum(extra_hope) over ()") }} as learning
     from {{ offers }} left join totals using (number) left join spoken_for using (number)
         join (select distinct number, is_tested from {{ effects }}) using (number)
 )
@@ -175,8 +177,8 @@ select {{ name | literal }} as list, offer, category, cost, value, is_amount, in
     contacted as customers, coalesce(held, 0) as held_out, round(coalesce(spend, 0), 6) as expected_spend,
     round(coalesce(gain, 0), 6) as expected_gain, round(coalesce(loss, 0), 6) as loss,
     {% for name, sign, side in [("low", "-", "below"), ("high", "+", "above")] -%}
-    case when basis != 'own model' then round(coalesce(gain {{ sign }} sqrt(pow({{ side }}, 2) + other_errors), 0), 6) end
-        as expected_gain_{{ name }},
+    case when basis != 'own model'
+        then round(coalesce(gain {{ sign }} sqrt(pow({{ side }}, 2) + other_errors), 0), 6) end as expected_gain_{{ name }},
     {% endfor -%}
     round(coalesce(learning, 0), 6) as learning_cost,
     case when price < 0 then 'MinCustomers' when price > 0 or contacted = max_customers then 'MaxCustomers'

@@ -101,7 +101,8 @@ select arm_number, rate, people, buyers from {{ evidence }} order by all
 
 {# The latest first guess of each offer and category. #}
 {% macro guesses() %}
-select {{ offer_key("offer") }}, category, first(first_guess order by coalesce(sent, period) desc, created_at desc, list)
+select {{ offer_key("offer") }}, category,
+    first(first_guess order by coalesce(sent, period) desc, created_at desc, list)
 from _liftdb.plan_offers join _liftdb.lists using (list)
 where first_guess is not null
 group by all
