@@ -49,5 +49,7 @@ def note_history(score_set: ScoreSet, purchases: Purchases, period: Period) -> N
 
 
 def _history(purchases: Purchases, period: Period) -> str:
+    """Unlike a list's stamp, this stays as it is after a merge, which makes no id vanish."""
     before = Span(datetime.date.min, (period.first_day - datetime.date.min).days)
-    return f"{period.first_day} {purchases.calendar.stamp(before)}"
+    stamp = purchases.session.value("purchases/calendar.stamp", days=purchases.sales.days, span=before)
+    return f"{period.first_day} {stamp}"
