@@ -168,7 +168,7 @@ def test_stray_dates_and_missing_ids_move_no_month(shop, caplog):
 
 def test_ids_spelled_a_new_way_stop_the_refresh(shop):
     shop.sql("update sales set CustomerId = lower(CustomerId) where Date >= '2024-07-01'")
-    with pytest.raises(InputError, match=r"spelled the same|merge"):
+    with pytest.raises(InputError, match="merge --customers"):
         shop.scores.refresh()
 
 

@@ -24,7 +24,7 @@ class Scored:
 
 
 class Backend(Engine, ABC):
-    """An engine that can also rank and save. A template gets a model or standards as the number to hand to their UDF."""
+    """An engine that can also rank and save. A template gets a model or standards as a number for their UDF."""
 
     def _in_part(self, value: object, part: int) -> object:
         if isinstance(value, ScoreModel | Standards):
