@@ -14,6 +14,13 @@ def before_july(published, shared):
 
 
 @pytest.fixture
-def july(before_july, tmp_path):
-    """The shop on 1 July. The table `july` has the month's purchases."""
+def july(before_july, tmp_path_factory):
+    """The shop on 1 July, held open as a script holds it. The table `july` has the month's purchases."""
+    with shops.held(before_july, tmp_path_factory.mktemp("july")) as db:
+        yield db
+
+
+@pytest.fixture
+def july_file(before_july, tmp_path):
+    """The same for a test that runs a command, reads a file that was written, or goes on after a failure."""
     return shops.copy(before_july, tmp_path)

@@ -25,12 +25,12 @@ def mail(db, name="all", query="select CustomerId, CategoryCode from CustomerSco
     db.list.create(name, query=query, holdout=0.3, sent="2024-07-01", days=31, **options)
 
 
-def test_a_renamed_shop_stops_until_it_has_its_maps_and_is_then_the_same_shop(july, tmp_path):
-    july.control.start(0.1, on="2024-07-01")
-    july.suppress(SHOP.customers[["CustomerId"]][:40])
-    mail(july)
-    july.sql(LOAD_JULY)
-    renamed = shops.copy(july, tmp_path, "renamed.duckdb")
+def test_a_renamed_shop_stops_until_it_has_its_maps_and_is_then_the_same_shop(july_file, tmp_path):
+    july_file.control.start(0.1, on="2024-07-01")
+    july_file.suppress(SHOP.customers[["CustomerId"]][:40])
+    mail(july_file)
+    july_file.sql(LOAD_JULY)
+    renamed = shops.copy(july_file, tmp_path, "renamed.duckdb")
     renamed.sql(f"{NEW_IDS}; {NEW_CODE} and Date >= '2024-07-16'")
     with pytest.raises(InputError, match=r"vanished from sales.* do-not-contact list.*merge --customers"):
         renamed.scores.refresh()
@@ -45,12 +45,12 @@ def test_a_renamed_shop_stops_until_it_has_its_maps_and_is_then_the_same_shop(ju
         from ScoreHistory order by all
     """
     for retrain in (False, True):
-        for db in (july, renamed):
+        for db in (july_file, renamed):
             db.scores.refresh("2024-08", retrain=retrain)
-        assert_frame_equal(july.sql(scores), renamed.sql(scores))
+        assert_frame_equal(july_file.sql(scores), renamed.sql(scores))
     for view in ("ListResults", "ControlResults"):
-        assert_frame_equal(july.sql(f"from {view}"), renamed.sql(f"from {view}"))
-    assert july.sql("from ListResults")["ActualConversions"][0] > 0 < len(july.sql("from ControlResults"))
+        assert_frame_equal(july_file.sql(f"from {view}"), renamed.sql(f"from {view}"))
+    assert july_file.sql("from ListResults")["ActualConversions"][0] > 0 < len(july_file.sql("from ControlResults"))
 
 
 @pytest.mark.parametrize(
@@ -66,13 +66,13 @@ def test_a_renamed_shop_stops_until_it_has_its_maps_and_is_then_the_same_shop(ju
     ],
     ids=["renamed", "recoded", "gained a plus", "split off", "split", "discontinued", "aged out or deleted"],
 )
-def test_only_a_change_of_name_stops_the_refresh(july, change, cause):
-    july.sql(f"{LOAD_JULY}; {change}")
+def test_only_a_change_of_name_stops_the_refresh(july_file, change, cause):
+    july_file.sql(f"{LOAD_JULY}; {change}")
     if cause:
         with pytest.raises(InputError, match=f"{cause}.*liftdb merge"):
-            july.scores.refresh()
+            july_file.scores.refresh()
     else:
-        assert july.scores.refresh()["Month"].max() == pd.Timestamp("2024-08-01")
+        assert july_file.scores.refresh()["Month"].max() == pd.Timestamp("2024-08-01")
 
 
 def test_chains_resolve_and_bad_maps_are_refused_by_row(db):

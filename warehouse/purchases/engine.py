@@ -11,12 +11,10 @@ from liftdb.sql import render
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 
-BULK_SETTINGS = {
-    # DuckDB takes customers times categories for the smaller side of their join with the purchases, and would hold it.
-    "disabled_optimizers": "build_side_probe_side",
-    # None of these wins on numbers or rounded scores, and trying them doubles the time to store those.
-    "disabled_compression_methods": "dictionary,alprd,zstd",
-}
+# DuckDB takes customers times categories for the smaller side of their join with the purchases, and would hold it.
+BULK_JOINS = {"disabled_optimizers": "build_side_probe_side"}
+# None of these wins on numbers or rounded scores, and trying them doubles the time to store those.
+BULK_STORAGE = {"disabled_compression_methods": "dictionary,alprd,zstd"}
 MERGED_IDS, MERGED_CODES = Relation("_liftdb.merged_ids"), Relation("_liftdb.merged_codes")
 
 
@@ -72,7 +70,7 @@ class Engine:
     def collect(self, template: str, /, **parameters: object) -> Relation:
         """Return the rows from all parts to the session. On a cluster, they must be few."""
         first, *others = self.view(template, **parameters).each
-        with self.in_bulk():
+        with self.session.disabling(**BULK_JOINS):
             table = self.session.create("table", template, f"from {first}")
             for part in others:
                 self.session.con.execute(f"insert into {table} from {part}")
@@ -146,5 +144,5 @@ class Engine:
         return MERGED_IDS if self.session.setting("has_merged_customers") else None
 
     def in_bulk(self) -> contextlib.AbstractContextManager[None]:
-        """Tune DuckDB for a row per customer and category. What a script disabled stays disabled."""
-        return self.session.disabling(**BULK_SETTINGS)
+        """Tune DuckDB to store a row per customer and category. What a script disabled stays disabled."""
+        return self.session.disabling(**BULK_JOINS, **BULK_STORAGE)
