@@ -89,7 +89,8 @@
     join {{ of_categories(categories, has_appeals) }} k on k.market = c.market
         {%- if among %} and k.category = chosen.category{% endif %}
     {%- else -%}
-    cross join {{ of_categories(categories, has_appeals) }} k  {# Then a category's values are not copied to each row. #}
+    {#- A cross join does not copy a category's values to each row. #}
+    cross join {{ of_categories(categories, has_appeals) }} k
     {%- endif %}
     left join {{ of_pairs(pairs) }} p on p.customer = c.customer and p.category_number = k.category_number
 {%- endmacro %}

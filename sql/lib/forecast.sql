@@ -11,7 +11,8 @@
     "PersonalLift": [lib.ratio(expected, "s.base_rate"), "This row's own ExpectedOutcome over BaseRate. LiftScore is about a group."],
 }) %}
 {% if target.is_amount %}{% set _ = columns.update({
-    "ExpectedSpend": [expected, "What the customer is expected to spend on the category: RawScore, calibrated and with the season."],
+    "ExpectedSpend": [expected,
+        "What the customer is expected to spend on the category: RawScore, calibrated and with the season."],
 }) %}{% endif %}
 {% set _ = columns.update({
     "ExpectedOutcome": [expected, "For list_forecast: Probability or, in a spend set, ExpectedSpend."],

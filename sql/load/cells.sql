@@ -84,7 +84,8 @@ end
 {% set zone = "\\b[a-z]+(?:/[a-z_-]+)+|[a-z]{1,4}" -%}{# \b, or America would start with a.m. -#}
 {% set shape = "(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?(\\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/. 年]+"
     ~ "(\\d\\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 月]+(\\d{4}|\\d\\d?)日?"
-    ~ "(?:[T\\pZ,:]+(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?)\\pZ?([ap]m)? ?(" ~ zone ~ ")? ?([-+]\\d\\d(?::?\\d\\d)?)?"
+    ~ "(?:[T\\pZ,:]+(\\d\\d?)(:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?)\\pZ?([ap]m)? ?(" ~ zone
+        ~ ")? ?([-+]\\d\\d(?::?\\d\\d)?)?"
     ~ "(?: ?[\\[(]?(" ~ zone ~ ")[\\])]?)?)?$" -%}
 {% set parted = "regexp_replace(" ~ x ~ ", '^(\\d\\d?)([A-Za-z]{3})(\\d\\d)', '\\1 \\2 \\3')" %}{# As in 01JAN2025. -#}
 {% set open = {"dmy": ["%d %m %y", "%d %m %Y"], "mdy": ["%m %d %y", "%m %d %Y"], "ymd": ["%y %m %d"]}[order] -%}

@@ -20,12 +20,14 @@ select * exclude (survivor) replace (survivor as customer) from {{ rows }}
 {% endmacro %}
 
 {% macro recoded(rows, codes) %}
-select r.* replace (coalesce(c.survivor, category) as category) from {{ rows }} r left join {{ codes }} c using (category)
+select r.* replace (coalesce(c.survivor, category) as category)
+from {{ rows }} r left join {{ codes }} c using (category)
 {% endmacro %}
 
 {# The merged ids that have a row in a customer table, as each part of it holds them. #}
 {% macro described(rows, ids) %}
-select r.customer_id, i.person, i.survivor from {{ rows }} r join {{ ids }} i on i.person = {{ person("r.customer_id") }}
+select r.customer_id, i.person, i.survivor from {{ rows }} r
+    join {{ ids }} i on i.person = {{ person("r.customer_id") }}
 {% endmacro %}
 
 {# Each merged id that has no such row, and the id whose row it borrows: the survivor's if there is one. #}

@@ -36,7 +36,8 @@ where n.customer = m.customer;
 {% endmacro %}
 
 {% macro link_again(session) %}
-update _liftdb.customer_numbers set survivor = null, first_id = null, digest = {{ digest() }} where first_id is not null;
+update _liftdb.customer_numbers set survivor = null, first_id = null, digest = {{ digest() }}
+where first_id is not null;
 {{ link(0, session) }}
 {% endmacro %}
 

@@ -144,7 +144,8 @@ where sold_number = new.category_number and sold.after > {{ limits.trickle }} * 
    whole shop's since it started, and the old code's own in as many of its last days. They add up across parts. #}
 {% macro loyalty(purchases, handovers, through, limits) %}
 with spans as materialized (
-    select old, new, start, start - least({{ through | literal }} - start + 1, {{ limits.days_before }})::integer as earlier
+    select old, new, start, start - least({{ through | literal }} - start + 1, {{ limits.days_before }})::integer
+        as earlier
     from {{ handovers }}
 ),
 own as materialized (

@@ -61,7 +61,8 @@ select segment, ceil(100 * ln(reached))::integer as position, past_purchases,
     min(raw_score) as lowest_score, max(raw_score) as highest_score
 from {{ rows }} join segments using (segment) left join outcomes o using (first, customer)
 where o.customer is null or o.outcome is not null
-group by segment, position, past_purchases {%- if standardized %}, lift_step, probability_band, percentile_band{% endif %}
+group by segment, position, past_purchases {%- if standardized %}, lift_step, probability_band,
+    percentile_band{% endif %}
 {% endmacro %}
 
 {# None of these counts what contacts added. #}
@@ -73,7 +74,8 @@ sum(customers)::bigint as customers,
 {%- endmacro %}
 
 {% macro by_rank(cells, segments, target, standardized) %}
-{% set keys = "market, category, position" ~ (", lift_step, probability_band, percentile_band" if standardized else "") %}
+{% set keys = "market, category, position"
+    ~ (", lift_step, probability_band, percentile_band" if standardized else "") %}
 select {{ keys }}, {{ sums(target) }}, min(lowest_score) as lowest_score, max(highest_score) as highest_score
     {%- if standardized %},
     (sum(added) / 1e6)::decimal(18, 6) as added, sum(added_error) / 1e6 as added_error,

@@ -40,7 +40,8 @@ def test_what_the_mail_added_is_credited_to_it_and_inflates_no_forecast(shop):
 
     [(log_ratio,)] = shop.store.session.con.sql("select avg(log_ratio) from _liftdb.list_effects").fetchall()
     chances = shop.sql("""
-        select Probability from ScoreHistory semi join (from ListMembers where not HeldOut) using (CustomerId, CategoryCode)
+        select Probability from ScoreHistory
+            semi join (from ListMembers where not HeldOut) using (CustomerId, CategoryCode)
         where Period = '2024-07-01' and Outcome = 1
     """)["Probability"]
     by_hand = 1 - chances / (1 - (1 - chances) ** np.exp(log_ratio))

@@ -57,7 +57,8 @@ where person in (select person from {{ ids }})
     or survivor in (select survivor from _liftdb.merged_ids semi join {{ ids }} using (person))
 {% endmacro %}
 
-{# A merged customer is in the group if any of their earlier draws said so. One who has none is drawn by their first id. #}
+{# A merged customer is in the group if any of their earlier draws said so. One who has none is drawn by their
+   first id. #}
 {% macro renew_merged_draws(groups) %}
 delete from _liftdb.earlier_draws where customer_id not in (select person from _liftdb.merged_ids);
 delete from _liftdb.merged_draws;

@@ -74,7 +74,8 @@ delete from _liftdb.control_results where number = {{ group.number }} and throug
 insert into _liftdb.control_results by name
 select {{ group.number }} as number, {{ month.last_day | literal }} as through, {{ stamp }} as stamp,
     (select erased from _liftdb.control_groups where number = {{ group.number }}) as erased,
-    (select count(*) from {{ customers }} where is_drawn_twice and entry <= {{ month.last_day | literal }}) as drawn_twice,
+    (select count(*) from {{ customers }} where is_drawn_twice and entry <= {{ month.last_day | literal }})
+        as drawn_twice,
     *
 from {{ found }};
 {% endmacro %}

@@ -31,7 +31,8 @@ select * from (
         {% if given %}when {{ person("c.customer_id") }} in (select person from {{ given }}) then 'in --suppress'{% endif %}
         {% for group in groups %}when {{ is_drawn("c.customer_id", group) }} then 'in the control group' {% endfor %}
         {% if resting -%}
-        when {{ person("c.customer_id") }} in (select {{ person("r.customer_id") }} from {{ with_other_ids(resting) }} r)
+        when {{ person("c.customer_id") }}
+            in (select {{ person("r.customer_id") }} from {{ with_other_ids(resting) }} r)
             then 'resting'
         {%- endif %}
         {% if has_merged -%}

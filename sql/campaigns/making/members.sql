@@ -32,7 +32,8 @@ policy as (
         join _liftdb.experiments using (experiment)
     where not is_amount
 )
-select _row, customer_id, category, arm, held_out, offer, uplift, chance as foretold, null::double as cost, null::double as discount
+select _row, customer_id, category, arm, held_out, offer, uplift, chance as foretold, null::double as cost,
+    null::double as discount
 from capped left join policy using (customer_id, experiment)
 {% endmacro %}
 

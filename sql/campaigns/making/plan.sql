@@ -178,7 +178,8 @@ select {{ name | literal }} as list, offer, category, cost, value, is_amount, in
     round(coalesce(gain, 0), 6) as expected_gain, round(coalesce(loss, 0), 6) as loss,
     {% for name, sign, side in [("low", "-", "below"), ("high", "+", "above")] -%}
     case when basis != 'own model'
-        then round(coalesce(gain {{ sign }} sqrt(pow({{ side }}, 2) + other_errors), 0), 6) end as expected_gain_{{ name }},
+        then round(coalesce(gain {{ sign }} sqrt(pow({{ side }}, 2) + other_errors), 0), 6) end
+            as expected_gain_{{ name }},
     {% endfor -%}
     round(coalesce(learning, 0), 6) as learning_cost,
     case when price < 0 then 'MinCustomers' when price > 0 or contacted = max_customers then 'MaxCustomers'

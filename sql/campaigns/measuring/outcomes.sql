@@ -29,7 +29,9 @@ bought as (
     union all
     select customer, null, {{ total("amount") }} from own
     where is_purchase
-        and category in (select unnest({{ categories | literal }}::varchar[]) union select current_category from members)
+        and category in (
+            select unnest({{ categories | literal }}::varchar[]) union select current_category from members
+        )
     group by customer
 )
 select m.customer_id, m.category,

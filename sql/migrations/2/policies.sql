@@ -3,8 +3,10 @@ create table _liftdb.uplift_amounts (
     experiment varchar not null, position integer, customer_id varchar, amounts double[] not null
 );
 create table _liftdb.uplift_outcomes (
-    experiment varchar not null, arm varchar not null, outcome varchar not null, treated_mean double, control_mean double,
-    effect double, low double, high double, p_value double, adjusted_effect double, adjusted_low double, adjusted_high double,
+    experiment varchar not null, arm varchar not null, outcome varchar not null, treated_mean double,
+        control_mean double,
+    effect double, low double, high double, p_value double, adjusted_effect double, adjusted_low double,
+        adjusted_high double,
     is_amount boolean
 );
 create table _liftdb.uplift_pairs (
@@ -17,7 +19,8 @@ create table _liftdb.uplift_plans (
     plan varchar not null, basis varchar not null, advice varchar
 );
 create table _liftdb.uplift_terms (
-    experiment varchar not null, arm varchar not null, value double, value_column varchar, cost double not null, budget double
+    experiment varchar not null, arm varchar not null, value double, value_column varchar, cost double not null,
+        budget double
 );
 
 {% for table, columns in {

@@ -24,7 +24,8 @@ groups as (
         sum(total) over segment / sum(customers) over segment as base_rate,
         {{ lib.ratio("sum(squares) over segment", "sum(total) over segment") }} as event_size,
         sum(total) over segment / event_size as events,
-        {{ lib.ratio("sum(added_error) over above - share * sum(added_error) over segment", "sum(total) over segment") }}
+        {{ lib.ratio("sum(added_error) over above - share * sum(added_error) over segment",
+            "sum(total) over segment") }}
             as share_error
     from levels
     window segment as (partition by market, category), above as (partition by market, category order by level desc)

@@ -30,10 +30,12 @@ from {{ customers }} left join (
 select customers.*,
     [1 {%- for n in range(directions) %}, coalesce(taste_{{ n }}, 0) / {{ units }}{% endfor %}]::float[] as tastes
 from {{ customers }} customers left join (
-    select customer {%- for n in range(directions) %}, sum(strength * loading_{{ n }})::bigint as taste_{{ n }}{% endfor %}
+    select customer {%- for n in range(directions) %}, sum(strength * loading_{{ n }})::bigint
+        as taste_{{ n }}{% endfor %}
     from (select customer, category_number, {{ strength }} as strength from {{ pairs }} p) join (
         select category_number
-            {%- for n in range(directions) %}, ({{ units }} * loadings[{{ n + 1 }}])::bigint as loading_{{ n }}{% endfor %}
+            {%- for n in range(directions) %}, ({{ units }} * loadings[{{ n + 1 }}])::bigint
+                as loading_{{ n }}{% endfor %}
         from {{ loadings }}
     ) using (category_number)
     group by customer

@@ -31,7 +31,7 @@ order by name, customer_id
 {% macro known(setup, before) %}
 select customer_id
     {%- for name, is_text in setup.feature_columns.items() %},
-    {{ "(" if is_text else "try_cast(" }}min(value) filter (name = {{ name | literal }}){{ ")" if is_text else " as float)" }}
+    try_cast(min(value) filter (name = {{ name | literal }}) as {{ "varchar" if is_text else "float" }})
         as feature_{{ loop.index }}
     {%- endfor %}
 from ({{ latest(setup, before) }})

@@ -78,7 +78,8 @@ group by category_number, bit
 {% set least_doubt, doubt_of_missing_days = 0.4, 0.6 %}
 with cells as (
     select category, known, first_age, weeks, later_weeks,
-        {% for name in ["buyers", "new_buyers", "customers", "newcomers"] %}unnest({{ name }}) as {{ name }}, {% endfor %}
+        {% for name in ["buyers", "new_buyers", "customers", "newcomers"] %}unnest({{ name }}) as {{ name }},
+            {% endfor %}
         unnest({{ bits | literal }}::integer[]) as bit,
         unnest({{ periods | map(attribute="first_day") | list | literal }}::date[]) as period
     from {{ summed }} left join {{ codes }} using (category_number)

@@ -3,7 +3,8 @@
 {% set meanings = dict(about, CustomerId="The customer, as text.", SeasonOdds="What the season multiplies the odds of converting by.") %}
 {% set tables = score_set.tables %}
 create or replace view ScoreFeatures as
-select {{ month_of("k.period", score_set) }}, n.customer_id as CustomerId, c.market as Market, k.category as CategoryCode
+select {{ month_of("k.period", score_set) }}, n.customer_id as CustomerId, c.market as Market,
+    k.category as CategoryCode
     {%- for name, (expression, meaning) in dict(features, **score_set.target.features).items() %},
     ({{ expression }})::float as {{ name }}{{ meanings.update({name: meaning}) or "" }}
     {%- endfor %},

@@ -11,8 +11,10 @@ select {{ month_of("s.period", score_set) }}, s.market as Market, s.category as 
     s.basis as CurveBasis, s.curve_periods as CurveMonths, s.signal_until as SignalUntil, s.period as Period,
     s.expected * coalesce(h.customers / s.size, 1) as ExpectedConversions,
     case when abs({{ left_alone }} - ExpectedConversions) <= {{ far_errors }} * sqrt(s.variance + 1) then 'as expected'
-        when {{ bought(left_alone) }} * {{ far_times }} < {{ bought("ExpectedConversions") }} then 'far {{ "below" if target.if_bought else "above" }}'
-        when {{ bought(left_alone) }} > {{ far_times }} * {{ bought("ExpectedConversions") }} then 'far {{ "above" if target.if_bought else "below" }}'
+        when {{ bought(left_alone) }} * {{ far_times }} < {{ bought("ExpectedConversions") }}
+            then 'far {{ "below" if target.if_bought else "above" }}'
+        when {{ bought(left_alone) }} > {{ far_times }} * {{ bought("ExpectedConversions") }}
+            then 'far {{ "above" if target.if_bought else "below" }}'
         when h.conversions - s.expected is not null then 'as expected' end as Volume,
     h.contacted as Contacted, h.added as AddedByContact,
     case when h.unmeasured > 0 then h.unmeasured || ' of those contacted got an offer that no holdout has measured, so '
@@ -27,7 +29,7 @@ from {{ score_set.tables }}.segments s
     Customers="How many were scored.",
     Conversions="How many of them converted.",
     Contacted="How many of them a list contacted about the category in the period.",
-    AddedByContact="The conversions credited to those contacts. Every check, and all that scores learn, leaves them out.",
+    AddedByContact="The conversions credited to those contacts. Checks and training leave them out.",
     ContactNote="Says so if the effect of some contacts is unknown, and so was not left out.",
     Auc="The chance that a converter outranked a non-converter. In a spend set, each weighs as much as they spent.",
     CountingAuc="The same for ranking by the number of past purchases.",
