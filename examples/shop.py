@@ -18,11 +18,14 @@ shop = simulate_shop(20_000, categories=4)
 
 
 def after_the_send(contacts: pd.DataFrame, sent: str, days: int) -> pd.DataFrame:
-    """Return the purchases in the offers' days. A reminder does little, and other offers win some customers over."""
+    """Return the purchases in the offers' days. A reminder does little, and other offers win some customers over.
+
+    An offer adds as much on each day that it runs. The effects below are those of three weeks.
+    """
     chances = shop.chances * days / 31
     for (offer, code), rows in contacts.groupby(["Offer", "CategoryCode"]):
         got, category = shop.customers["CustomerId"].isin(rows["CustomerId"]), list(shop.codes).index(code)
-        effect = np.full(got.sum(), 0.01) if offer == "reminder" else shop.uplift(category)[got]
+        effect = (np.full(got.sum(), 0.01) if offer == "reminder" else shop.uplift(category)[got]) * days / 21
         chances[got, category] += effect
         print(f"The true effect of {offer} on its customers is {effect.mean():.2%}.")
     purchases = shop.purchases(pd.Timestamp(sent).date(), seed=1, chances=chances)
