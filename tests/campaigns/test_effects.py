@@ -46,6 +46,8 @@ def test_contacts_take_their_effect_from_the_mailings_that_had_a_holdout(before_
         tea = "from CustomerScores where CategoryCode = '3705'"
         db.list.create("tested", tea, holdout=0.5, sent="2024-07-01", days=31)
         db.list.create("named", tea, arm=["gift"])
+        db.list.create("again", f"{tea} and Rank <= 50")
+        db.list.create("other", "from CustomerScores where CategoryCode = '3491' and Rank <= 50")
         db.list.record("recorded", db.sql("select CustomerId from people limit 50"), sent="2024-07-03")
         assert contacts().size().to_dict() == db.sql("from ListResults").set_index("List")["Contacted"].to_dict()
         assert contacts().count().sum() == 0
@@ -64,7 +66,7 @@ def test_contacts_take_their_effect_from_the_mailings_that_had_a_holdout(before_
         effects = db.sql("from OfferEffects").set_index("Kind")
         assert early["Low"] > 0 and 0.5 < effects.loc["all", "Increase"] < 1.2
         assert effects["Contacted"].drop("all").sum() == effects.loc["all", "Contacted"] == contacts().size()["tested"]
-        assert (contacts().min() > 0).to_dict() == {"named": False, "recorded": True, "tested": True}
+        assert [name for name, known in contacts().count().items() if known] == ["again", "tested"]
 
         db.list.drop("tested")
         assert contacts().count().sum() == 0 and db.sql("from OfferEffects").empty

@@ -68,7 +68,7 @@ order by all;
 {% endmacro %}
 
 {% macro mailed() %}(
-    select t.*, {{ offer_key("t.offer") }} as key,
+    select t.*, {{ offer_key("t.offer") }} as key, l.kind = 'record' as is_recorded,
         (12 * year(coalesce(l.sent, l.period)) + month(coalesce(l.sent, l.period)))::integer as month
     from _liftdb.list_tallies t join _liftdb.lists l using (list)
     where {{ was_mailed("l") }}
@@ -112,8 +112,15 @@ group by all
 select {{ offer_key("unnest(" ~ names | literal ~ ")") }}
 {% endmacro %}
 
-{% macro contacted_cells() %}
-select distinct list, key, category, kind, month from {{ mailed() }} where not held_out order by all
+{# The contacts whose offer the evidence speaks for. Without a name, only their category says that two lists sent the
+   same thing. Nothing says what another tool's mailing was. #}
+{% macro contacted_cells(evidence) %}
+select distinct list, key, category, kind, month
+from {{ mailed() }} m
+    semi join (select distinct key, category from {{ evidence }} where not held_out) e
+        on e.key = m.key and (m.key != '' or e.category is not distinct from m.category)
+where not held_out and not is_recorded
+order by all
 {% endmacro %}
 
 {# One row per tested offer and category, for each kind and for 'all'. `kinds` and `weights` say what the row averages

@@ -41,13 +41,13 @@ def renew_effects(session: Session) -> None:
     from liftdb.udfs.plans.effects import Cell
 
     effects = fit_effects(session, evidence, {})
-    contacted = [(name, Cell(*cell)) for name, *cell in session.rows("campaigns/measuring/effects.contacted_cells")]
+    rows = session.rows("campaigns/measuring/effects.contacted_cells", evidence=evidence)
+    contacted = [(name, Cell(*cell)) for name, *cell in rows]
 
     def estimate(cells: Sequence[Cell], weights: Sequence[float] | None = None) -> list[float]:
         return [round(figure, DIGITS) for figure in effects.estimate(cells, weights)]
 
-    tested = [(name, cell) for name, cell in contacted if effects.is_tested(cell.offer)]
-    of_lists = [(name, cell.offer, cell.category, cell.kind, *estimate([cell])) for name, cell in tested]
+    of_lists = [(name, cell.offer, cell.category, cell.kind, *estimate([cell])) for name, cell in contacted]
     _save(session, "list_effects", of_lists)
     latest_month, of_offers = max(cell.month for _, cell in contacted), []
     for key, kinds, weights, offer, category, kind, *counts in summaries:
