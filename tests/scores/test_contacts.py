@@ -1,10 +1,12 @@
 """Scores learn what customers do when they are left alone, whatever the shop mails."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from shops import SHOP, month
 
 from liftdb.scores.choice import choose_model
+from liftdb.scores.contacted import outcomes_without_contacts
 from liftdb.scores.run import open_run
 from liftdb.store.score_sets import ScoreSet
 from liftdb.terms.periods import Period
@@ -52,6 +54,27 @@ def test_a_mailing_that_no_holdout_has_measured_is_ordinary_business(shop):
     _, contacted = mail(shop, 0.5)
     assert shop.sql(HEALTH).iloc[0].tolist()[1:] == [contacted, 0]
     assert shop.sql("from ScoreHealth where Period = '2024-07-01'")["ContactNote"].str.contains("ordinary").all()
+
+
+def test_a_customers_lists_multiply_on_the_days_that_they_share_under_any_id(shop):
+    best = "from CustomerScores where CategoryCode = '3705' and Market = 'South' and Rank = 1"
+    customer, chance = shop.sql(best).loc[0, ["CustomerId", "Probability"]]
+    for name, sent, days in [("a", "2024-07-01", 20), ("b", "2024-07-11", 30), ("unknown", "2024-07-05", 3)]:
+        shop.list.create(name, best, sent=sent, days=days)
+    shop.merge(customers=pd.DataFrame({"CustomerId": [customer], "MergedInto": ["renamed"]}))
+    session, run = shop.store.session, open_run(ScoreSet(shop.store.session))
+    session.con.execute("""
+        update _liftdb.lists set is_late = false;
+        update _liftdb.list_members set customer_id = 'renamed' where list = 'b';
+        insert into _liftdb.list_effects
+        select list, '', category, customer_kind, ln(if(list = 'a', 2, 3)), 0
+        from _liftdb.list_members where list != 'unknown'
+    """)
+    contacts = outcomes_without_contacts(run, run.source, Period(month(7))).contacts
+    multiple = (10 * 2 + 10 * 2 * 3 + 11 * 3) / 31
+    assert session.con.sql(f"select customer_id, is_unmeasured, added from {contacts}").fetchall() == [
+        (customer, True, pytest.approx(1 - chance / (1 - (1 - chance) ** multiple), abs=1e-5))
+    ]
 
 
 def test_a_model_is_tried_again_after_a_year(shop, monkeypatch):

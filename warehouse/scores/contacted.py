@@ -26,6 +26,7 @@ def outcomes_without_contacts(run: Run, source: ScoreSource, period: Period) -> 
                 period=period,
                 categories=backend.collect("purchases/reading.codes", sales=outcomes.rows),
                 target=run.setup.definition,
+                follows_merges=run.setup.reads_purchases,
             )
         credits = backend.keyed(Parts.whole(backend.reach(contacts)))
         if run.setup.reads_purchases:  # Those know each customer and category by the name that it has today.
