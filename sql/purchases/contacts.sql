@@ -1,7 +1,8 @@
 {# Who was contacted and when, and what that added. campaigns/ writes the tables, and scores/ reads this. #}
 
-{# The name under which a member's results are pooled with others. Letter case does not matter, and '' is no name. #}
-{% macro offer_key(name) %}lower(trim(coalesce({{ name }}, ''))){% endmacro %}
+{# The name under which a member's results are pooled with others. Letter case does not matter, nor whether an accent
+   was saved as one character or as two. '' is no name. #}
+{% macro offer_key(name) %}lower(nfc_normalize(trim(coalesce({{ name }}, '')))){% endmacro %}
 
 {# Whether a row of _liftdb.lists was mailed in its days. One that was made after them cannot have been. #}
 {% macro was_mailed(list) -%}

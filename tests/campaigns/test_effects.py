@@ -37,6 +37,12 @@ def test_an_offer_that_stops_working_is_noticed_and_keeps_its_past():
     assert then > np.log(2) * 2 / 3 and now < np.log(2) / 3
 
 
+def test_an_offer_keeps_its_results_however_its_name_is_saved(db):
+    with db.store.write("test"):
+        keys = db.store.session.rows("campaigns/measuring/effects.keys", names=["Caf\u00e9", " cafe\u0301"])
+    assert keys == [("caf\u00e9",)] * 2
+
+
 def test_contacts_take_their_effect_from_the_mailings_that_had_a_holdout(before_july, tmp_path):
     with shops.held(before_july, tmp_path) as db:
 
