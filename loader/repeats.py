@@ -79,6 +79,9 @@ def drop_repeats(
         ask("compare", sides=sides, span=span)
         found, name = Overlap(*ask("overlap")[0]), files[span.file - 1]
         if not (found.is_repeat or found.repeats_a_whole_day) or (are_anonymous and found.surplus):
+            if moment and not force:
+                for position, _ in ask("changed_column", sides=sides, span=span):
+                    raise _rewritten(name, sides.columns[position], dates)
             if moment and found.amid_held:
                 log.info(
                     "Took all of %s as other sales: of its %s rows on days that have rows already, %s look the same.",
@@ -97,9 +100,21 @@ def drop_repeats(
 
 def _unsettled(name: str, found: Overlap, day: datetime.date, difference: str, dates: Sequence[str]) -> InputError:
     when = "" if day == datetime.date.max else f"on {day} "
-    option = f"--replace-period {shlex.quote(dates[0])}" if dates else "--replace"
     return InputError(
         f"{name} repeats {found.shared:,} rows that came before it, but {when}it {difference}. Nothing was loaded. "
-        f"If it corrects the earlier rows, give it to `liftdb load` alone, with {option}. If the rows that differ "
-        "are further sales, --force adds those. If all of it is another source's, add a column that names the source."
+        f"If it corrects the earlier rows, give it to `liftdb load` alone, with {_replacing(dates)}. If the rows that "
+        "differ are further sales, --force adds those. If all of it is another source's, add a column that names the "
+        "source."
     )
+
+
+def _rewritten(name: str, column: str, dates: Sequence[str]) -> InputError:
+    return InputError(
+        f"{name} repeats rows that came before it, but with another {column!r}, so they would be stored twice. Nothing "
+        f"was loaded. To replace the earlier rows, give it to `liftdb load` alone, with {_replacing(dates)}. If they "
+        "are further sales, --force adds them."
+    )
+
+
+def _replacing(dates: Sequence[str]) -> str:
+    return f"--replace-period {shlex.quote(dates[0])}" if dates else "--replace"

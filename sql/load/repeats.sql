@@ -5,6 +5,8 @@
 {% set fewest_in_a_whole_day = 5 %}{# So many different rows do not all look alike by chance. #}
 {% set most_unexplained = 0.1 %}{# Rows that only one side has, for each row that they share. #}
 {% set nearly_all = 0.9 %}
+{% set days_judged_by_column = 14 %}
+{% set fewest_in_a_changed_column = 20 %}{# So many rows do not agree in all their other cells by chance. #}
 
 {% macro digest(sides) %}hash({{ sides.columns | map("ident") | join(", ") }}){% endmacro %}
 
@@ -141,6 +143,31 @@ where (old.day = new.day or not old.is_at_an_end)
         when old.is_at_an_end or not {{ has_one_source | literal }} then {{ nearly_all }}
         else 0 end
 order by all
+limit 1
+{% endmacro %}
+
+{# The column in which a file that seems to be other sales differs from the held rows throughout, and how many rows
+   are otherwise the same. A spreadsheet does that when it drops the seconds. A file of refunds pairs up too, but
+   with few of the held rows. The latest days stand for all. #}
+{% macro changed_column(sides, span) %}
+with judged as (select day from _liftdb_days order by day desc limit {{ days_judged_by_column }}),
+{% for name, rows in [("in_file", arriving(sides, span)), ("in_held", held(sides, span))] -%}
+{% set on_those_days %}(from {{ rows }} where ({{ sides.moment }})::date in (from judged)){% endset -%}
+{{ name }} as (
+    select day, position, others, count(distinct digest) as different
+    from {{ all_but_one(sides, on_those_days) }} join _liftdb_rows using (digest)
+    group by day, position, others
+){{ "," if loop.first }}
+{% endfor -%}
+select position, count(*) filter (in_file.different > 0 and in_held.different > 0) as paired
+from in_file full join in_held using (day, position, others)
+group by position
+having paired >= {{ fewest_in_a_changed_column }}
+    and paired >= {{ nearly_all }} * least(sum(in_file.different), sum(in_held.different))
+    and paired >= {{ least_share_of_held }} * sum(in_held.different)
+    and count(in_file.different) >= {{ nearly_all }} * sum(in_file.different)
+    and count(in_held.different) >= {{ nearly_all }} * sum(in_held.different)
+order by paired desc, position
 limit 1
 {% endmacro %}
 

@@ -11,7 +11,7 @@ import shops
 
 from liftdb import InputError
 from liftdb.purchases import erasures
-from liftdb.scores.setup import Setup
+from liftdb.terms.setup import Setup
 
 
 def ledger(rows=3000, days=120, seed=1, customers=300, times=False):
@@ -270,3 +270,16 @@ def test_any_run_of_extracts_leaves_the_true_rows(held, monkeypatch, seed):
         except InputError:
             assert kind not in ("rolling", "repeat")
         assert holds(held, sales[is_loaded & ~is_erased]), kind
+
+
+@pytest.mark.parametrize("column", ["Date", "CustomerId"])
+def test_a_repeat_with_one_column_rewritten_is_not_taken_for_other_sales(held, column):
+    sales = ledger(rows=600, days=20, times=True)
+    stored, window = days("2024-07-01", "2024-07-15", sales), days("2024-07-10", "2024-07-20", sales)
+    rewritten = {"Date": window["Date"].dt.floor("min"), "CustomerId": window["CustomerId"].str.lower()}[column]
+    held.load("sales", stored)
+    with pytest.raises(InputError, match=f"with another '{column}'.*--replace-period Date"):
+        held.load("sales", window.assign(**{column: rewritten}), append=True)
+    refunds = stored[::10].assign(Amount=-stored["Amount"])
+    held.load("sales", refunds, append=True)
+    assert holds(held, stored, refunds)
