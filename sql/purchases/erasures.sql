@@ -12,6 +12,11 @@ insert into _liftdb.erasures by name
 select distinct md5(person) as person_digest, {{ day | literal }} as erased_on from {{ ids }} order by person_digest;
 {% endmacro %}
 
+{# Some ids, less those who were erased on a day or after it. #}
+{% macro not_erased_since(ids, day) %}
+from {{ ids }} where coalesce({{ erased_on("customer_id") }} < {{ day | literal }}, true)
+{% endmacro %}
+
 {% macro has_any() %}
 select exists (from _liftdb.erasures)
 {% endmacro %}
@@ -60,6 +65,10 @@ select count(*) from {{ rows }}
 
 {% macro numbers(people) %}
 select customer from _liftdb.customer_numbers where {{ person("customer_id") }} in (select person from {{ people }})
+{% endmacro %}
+
+{% macro unmerged() %}
+select customer_id from _liftdb.customer_numbers where first_id is null
 {% endmacro %}
 
 {% macro numbered_columns() %}

@@ -13,6 +13,7 @@ from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 
 log = logging.getLogger(__name__)
+NUMBERED_IDS = Column("_liftdb", "customer_numbers", "customer_id")
 
 
 def record_erasure(session: Session, ids: Relation) -> None:
@@ -93,6 +94,17 @@ def keep_erased_out(session: Session, changed: tuple[str, str] | None = None, *,
                 log.warning("%s still shows %s rows of erased customers.", each.column.place[0], f"{left:,}")
         session.compact |= rows > 0  # The rows were written, so they are in the file's bytes.
         _report(rows, each.column)
+        if rows:
+            _erase_numbers(session)
+
+
+def _erase_numbers(session: Session) -> None:
+    """A setup numbers a table's customers before the erased are taken out of it. A merged id keeps its number."""
+    sales = [table for table in setup_tables(session) if table.moment]
+    unmerged = session.view("purchases/erasures.unmerged")
+    people = session.keep("purchases/erasures.found_in", rows=unmerged, column=NUMBERED_IDS.name, sales=sales)
+    erase_numbered(session, people)
+    erase_rows(session, people, NUMBERED_IDS)
 
 
 def _erased_people(

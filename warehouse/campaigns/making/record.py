@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def record_list(session: Session, name: str, data: Data, set_name: str | None, rules: Rules) -> None:
-    """It has happened, so nobody is left out of it."""
+    """It has happened, so only those who have since been erased are left out of it."""
     if stored := stored_lists(session).get(name):
         send = reopen_send(session, stored, "record", set_name, rules)
     else:
@@ -29,7 +29,10 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
         send = open_send(name, "record", score_set, rules, period)
     if send.window.first_day > today():
         log.warning("The mailing's day, %s, is still to come. `liftdb list results --sent` corrects it.", rules.sent)
-    ids, known = read_ids(session, [data], header_too=False), known_customers(session)
+    written, known = read_ids(session, [data], header_too=False), known_customers(session)
+    ids = session.keep("purchases/erasures.not_erased_since", ids=written, day=send.window.first_day)
+    if erased := count_people(session, written) - count_people(session, ids):
+        log.info("Kept %s erased customers out of the mailing.", f"{erased:,}")
     if not (people := count_people(session, ids)):
         raise InputError("The mailing has no customer ids, so there is nothing to record.")
     for given, other in misspelled(session, lookalikes(session, ids, known)):
