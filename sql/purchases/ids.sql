@@ -9,8 +9,9 @@ where database_name = current_database() and (not starts_with(schema_name, '_lif
 order by all
 {% endmacro %}
 
-{# Everyone who is scored or listed, in the user's `columns`, or in `also`. With `ids`, only these. #}
-{% macro known(ids, schemas, also, columns) %}
+{# Everyone who is scored or listed, in the user's `columns`, or in `also`. With `ids`, only these. With
+   `under_every_id`, the ids that they were merged with are known too. #}
+{% macro known(ids, schemas, also, columns, under_every_id) %}
 with everyone as (
     select customer_id from _liftdb.uplift_scores
     where experiment in (select experiment from _liftdb.experiments where has_scored_ids)
@@ -22,9 +23,17 @@ with everyone as (
     union select {{ lib.text("id") }} from (select distinct {{ column.name | ident }} as id from {{ column.rows }})
     {% endfor -%}
     {% if also %}union select customer_id from {{ also }}{% endif %}
+),
+people as (select customer_id, {{ person("customer_id") }} as person from everyone where customer_id is not null)
+from (
+    from people
+    {% if under_every_id -%}
+    union all
+    select customer_id, person from _liftdb.merged_ids anti join people using (person)
+    where survivor in (select survivor from _liftdb.merged_ids semi join people using (person))
+    {% endif -%}
 )
-select customer_id, {{ person("customer_id") }} as person from everyone
-where customer_id is not null {% if ids %}and person in (select person from {{ ids }}){% endif %}
+{% if ids %}where person in (select person from {{ ids }}){% endif %}
 {% endmacro %}
 
 {% macro count_people(ids) %}

@@ -125,6 +125,37 @@ def test_opt_outs_rests_and_erasures_hold_under_every_id(july):
     assert len(july.sql("from _liftdb.suppressed")) == 2
 
 
+def test_results_that_were_forced_past_a_guard_follow_a_merge(july):
+    july.control.start(0.2, on="2024-07-01")
+    mail(july)
+    july.sql("insert into sales select * replace (100 * Amount as Amount) from july")
+    july.sql(f"{NEW_IDS} and Date >= '2024-07-01'")
+    assert july.list.results("all")["ActualConversions"].isna().all()
+    listed, control = july.list.results("all", force=True), july.control.results(force=True)
+    july.merge(customers=RENAMED)
+    assert july.sql("from ListResults")["ActualConversions"][0] > listed["ActualConversions"][0]
+    assert july.sql("from ControlResults")["TotalRevenue"][0] != control["TotalRevenue"][0]
+
+
+def test_an_id_that_only_the_map_has_is_known_and_lends_its_row(july):
+    old, new = july.sql("select min(CustomerId) from CustomerScores").iloc[0, 0], "pat@example.org"
+    july.sql(f"update people set CustomerId = '{new}', StateCode = 'new' where CustomerId = '{old}'")
+    july.merge(customers=pairs(f"{old}>{new}"))
+    assert set(july.sql(f"from CustomerScores where CustomerId = '{old}'")["StateCode"]) == {"new"}
+    july.sql(f"delete from people where CustomerId = '{new}'")
+    july.suppress(pd.DataFrame({"CustomerId": [new]}))
+    assert july.sql(f"from CustomerScores where CustomerId = '{old}'").empty
+
+
+def test_a_recorded_mailing_does_not_bring_an_erased_id_back(july):
+    mailed = july.sql("select distinct CustomerId from CustomerScores order by all limit 3")
+    july.list.record("before", mailed, sent="2024-07-02")
+    july.forget(mailed[:1])
+    for name in ("before", "after"):
+        july.list.record(name, mailed, sent="2024-07-02")
+    assert set(july.sql("from ListMembers")["CustomerId"]) == set(mailed["CustomerId"][1:])
+
+
 def test_a_category_may_be_an_expression(july):
     july.scores.setup("sales", set="pairs", date="Date", category=f"CategoryCode = {OLD}")
     july.scores.refresh(set="pairs")

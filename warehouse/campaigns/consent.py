@@ -27,6 +27,13 @@ def follow_load(session: Session, table: str) -> None:
             _renew(score_set, name)
 
 
+def follow_merged_customers(session: Session) -> None:
+    """A scored id whose own row is gone may now have its survivor's."""
+    for score_set in sets_in_use(session):
+        if name := stored_setup(score_set).customers:
+            _renew(score_set, name)
+
+
 def _renew(score_set: ScoreSet, name: str) -> None:
     if not (period := current_period(score_set)):
         return

@@ -2,7 +2,7 @@
 
 import logging
 
-from liftdb.campaigns.consent import follow_load
+from liftdb.campaigns.consent import follow_load, follow_merged_customers
 from liftdb.campaigns.control.group import enrol, note_drawn
 from liftdb.campaigns.control.results import renew_control_results, set_with_amounts
 from liftdb.campaigns.measuring.effects import renew_effects
@@ -60,6 +60,7 @@ def settle(session: Session, changes: Changes) -> None:
 
 def _follow_merge(session: Session) -> None:
     lists, measurer = stored_lists(session), Measurer(session)
+    follow_merged_customers(session)
     mark_again(session)
     leave_out_listed_twice(session, lists)
     measurer.measure(lists.values())

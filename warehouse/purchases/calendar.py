@@ -75,8 +75,15 @@ class Calendar:
 
     def stamp(self, span: Span) -> int:
         """Return a number that changes with any sale of these days, unless that sale is erased, and with any merge."""
-        merges = self.session.setting("map_changes") or 0
-        return self.session.value("purchases/calendar.stamp", days=self._every_day, span=span) + merges
+        return self.session.value("purchases/calendar.stamp", days=self._every_day, span=span) + self._merges
+
+    def is_only_merged(self, stamp: int, earlier: int | None) -> bool:
+        """Return whether the sales are as they were at an earlier stamp of the same days, but for merges."""
+        return earlier is not None and 0 < stamp - earlier <= self._merges
+
+    @property
+    def _merges(self) -> int:
+        return self.session.setting("map_changes") or 0
 
     def volumes(self) -> dict[Period, int]:
         """Return the purchases of the periods that another can be compared with. The first may start late."""

@@ -15,22 +15,27 @@ class Lookalike(NamedTuple):
 
 
 def known_customers(session: Session, among: Relation | None = None, also: Relation | None = None) -> Relation:
-    """Return customer_id and person for everyone who is scored, listed or in the user's own tables.
+    """Return customer_id and person for everyone who is scored, listed or in the user's own tables, under any id.
 
     With `among`, return only those of some ids.
     """
-    return _customers(session, among, also, given_id_columns(session, skip_unreadable=True))
+    columns = given_id_columns(session, skip_unreadable=True)
+    return _customers(session, among, also, columns, under_every_id=bool(session.setting("has_merged_customers")))
 
 
 def scored_or_listed(session: Session, also: Relation) -> Relation:
     """Return customer_id and person for everyone who is scored or listed. This does not read the user's tables."""
-    return _customers(session, None, also, [])
+    return _customers(session, None, also, [], under_every_id=False)
 
 
-def _customers(session: Session, among: Relation | None, also: Relation | None, columns: list[Column]) -> Relation:
+def _customers(
+    session: Session, among: Relation | None, also: Relation | None, columns: list[Column], *, under_every_id: bool
+) -> Relation:
     schemas = ["" if each.is_default else f"{each.name}." for each in all_sets(session)]
     with session.public_views():
-        return session.keep("purchases/ids.known", ids=among, schemas=schemas, also=also, columns=columns)
+        return session.keep(
+            "purchases/ids.known", ids=among, schemas=schemas, also=also, columns=columns, under_every_id=under_every_id
+        )
 
 
 def lookalikes(session: Session, ids: object, among: object, *, are_digests: bool = False) -> list[Lookalike]:

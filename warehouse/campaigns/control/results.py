@@ -77,7 +77,8 @@ def _measure(guards: Guards, group: Group, *, recount: bool, force: bool) -> str
         stamp = calendar.stamp(Span(group.since, (month.last_day - group.since).days + 1))
         if stamp == stored.get(month.last_day) and not recount:
             continue
-        if doubt := guards.rewritten_history or guards.doubt_about(month):
+        is_accepted = calendar.is_only_merged(stamp, stored.get(month.last_day))
+        if doubt := guards.rewritten_history or (None if is_accepted else guards.doubt_about(month)):
             if not force:
                 return f"{doubt} Load the right data, or give `liftdb control results` --force."
             log.warning("The control group is measured all the same. %s", doubt)

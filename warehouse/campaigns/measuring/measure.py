@@ -88,17 +88,21 @@ class Measurer:
         if not self._is_news(stored, outcomes):
             change_list(self.session, stored.name, stamp=stamp)
             return Found(None)
-        return Found(outcomes, self._doubt_about(stored, categories, guards, window), stamp)
+        is_accepted = stored.is_measured and guards.calendar.is_only_merged(stamp, stored.stamp)
+        return Found(outcomes, self._doubt_about(stored, categories, guards, window, is_accepted=is_accepted), stamp)
 
-    def _doubt_about(self, stored: StoredList, categories: Sequence[str], guards: Guards, span: Span) -> str | None:
+    def _doubt_about(
+        self, stored: StoredList, categories: Sequence[str], guards: Guards, span: Span, *, is_accepted: bool = False
+    ) -> str | None:
+        """Sales that were accepted before a merge, perhaps by force, are judged again only by their ids and codes."""
         rows = self.session.rows("campaigns/measuring/outcomes.categories", name=stored.name, categories=categories)
         listed = current_codes(self.session, (category for (category,) in rows))
         return (
             guards.rewritten_history
-            or guards.doubt_about(span)
+            or (None if is_accepted else guards.doubt_about(span))
             or guards.lost_customers(members_of(stored.name))
             or guards.renamed_category(span, listed, judged_from=stored.period.previous.first_day)
-            or guards.lost_categories(listed, span)
+            or (None if is_accepted else guards.lost_categories(listed, span))
         )
 
     def _look_early(self, stored: StoredList, categories: Sequence[str], guards: Guards) -> str | None:
