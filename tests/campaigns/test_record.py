@@ -87,8 +87,8 @@ def test_a_late_purchase_renews_the_list_that_is_named_alone(measured, record):
     ("fault", "reason"),
     [
         (f"update sales set CustomerId = lower(CustomerId) {JULY}", "had bought before"),
-        ("update sales set CustomerId = lower(CustomerId)", "Only 0 of its"),
-        (f"update sales set CategoryCode = CategoryCode + 1 {JULY}", "Nobody bought '3705'"),
+        ("update sales set CustomerId = lower(CustomerId)", "merge --customers"),
+        (f"update sales set CategoryCode = CategoryCode + 1 {JULY}", "merge --categories"),
         (BUY, "where recent months had"),
         (f"{BUY} where Date = '2024-07-09'", "2024-07-09' is there more than once"),
     ],
