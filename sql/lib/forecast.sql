@@ -6,6 +6,8 @@
 {% set expected = "(pow(s.raw_score, s.spend_power) * s.season_volume)" if target.is_amount else "s.probability" %}
 {% set sensitivity = expected if target.is_amount else "s.probability * (1 - s.probability)" %}
 {% set own = expected ~ " * sqrt((1 + s.amount_spread) / greatest(s.probability, 1e-6) - 1)" if target.is_amount else "sqrt(" ~ sensitivity ~ ")" %}
+{% set category_shock = "case when s.past_purchases = 0 and s.first_shock > 0
+    then sqrt(s.category_shock ** 2 + s.first_shock ** 2) else s.category_shock end" %}
 {% set _ = columns.update({
     "Period": ["s.period", "The first day of the week, month or quarter that the scores are for."],
     "PersonalLift": [lib.ratio(expected, "s.base_rate"), "This row's own ExpectedOutcome over BaseRate. LiftScore is about a group."],
@@ -17,7 +19,8 @@
 {% set _ = columns.update({
     "ExpectedOutcome": [expected, "For list_forecast: Probability or, in a spend set, ExpectedSpend."],
     "OwnSpread": [own, "For list_forecast: the standard deviation of the outcome, from the row's own chance."],
-    "CategorySpread": [sensitivity ~ " * s.category_shock", "For list_forecast: that from a shock which the category's rows share."],
+    "CategorySpread": [sensitivity ~ " * " ~ category_shock,
+        "For list_forecast: that from a shock which the category's rows share."],
     "ShopSpread": [sensitivity ~ " * s.shop_shock", "For list_forecast: that from a shock which all the period's rows share."],
 }) %}
 {% endmacro %}

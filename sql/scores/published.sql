@@ -36,7 +36,7 @@ select {{ this }} as period, {{ version }} as version, {{ audience | literal }} 
 insert into {{ tables }}.segments by name
 select {{ this }} as period, segment, market, category, size, coalesce(basis, 'no earlier {{ period.every }}') as basis,
     curve_periods, curve_events, event_size, base_rate, signal_until, false as is_checked,
-    expected, variance, season_odds, season_volume, spend_power, shop_shock, category_shock,
+    expected, variance, season_odds, season_volume, spend_power, shop_shock, category_shock, first_shock,
     {{ amount_spread | literal }} as amount_spread
 from {{ segments }} left join {{ promises }} using (market, category) join {{ volumes }} using (category)
 order by market, category;

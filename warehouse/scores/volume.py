@@ -20,12 +20,20 @@ from liftdb.udfs.scores.score_model import ScoreModel
 from liftdb.udfs.scores.volume import Calendar, Forecast, forecast
 
 FEWEST_PERIODS = 3  # A shop with fewer is not shifted, and gets the next line's spreads.
-UNKNOWN = {"season_odds": 1.0, "season_volume": 1.0, "shop_shock": 0.1, "category_shock": 0.3, "spend_power": 1.0}
+UNKNOWN = {
+    "season_odds": 1.0,
+    "season_volume": 1.0,
+    "spend_power": 1.0,
+    "shop_shock": 0.1,
+    "category_shock": 0.3,
+    "first_shock": 0.0,
+}
 UNCOUNTED = UNKNOWN | {"category_shock": 1.0}  # A category with no count of its own, in a shop that has them.
 LENGTH_SLOPE = 0.7  # A period that is 1% longer has about 0.7% more buyers, who spend the other 0.3% more each.
 TURN_NOISE = 2  # A turn in the latest days is as noisy as the log of a count, so many times over.
 BASKET_ERROR = 0.1  # The amount model's error in a category's spend a buyer, by which it is weighed with the forecast.
 PART_ERROR = 0.1  # How far, in log-odds, a list that is part of a category strays from the whole.
+FIRST_ERROR = 0.2  # How much further first purchases stray, where the whole has repeat purchases too.
 SUDDEN = 1.5  # First-period customers beyond so many times the most in the last few periods are a crowd,
 LEAST_CROWD = 0.1  # if they are at least this share of the other candidates.
 CROWD_SHARE, CROWD_ERROR = 0.15, 0.4  # How a crowd that has not been seen yet buys, over the others, and its spread.
@@ -110,7 +118,8 @@ def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, sc
         history = History.of(past, period, began=min(run.source.feeds))
         in_order = [chances[category] for category in history.categories]
         found |= shifts(history, in_order, run.setup.definition).assign(spend_power=power).to_dict("index")
-    rows = [{"category": category, **own} for category, own in found.items()]
+    first_shock = FIRST_ERROR if run.setup.audience == "all" else 0.0
+    rows = [{"category": category, **own, "first_shock": first_shock} for category, own in found.items()]
     return run.session.take("volumes", pa.Table.from_pylist(rows, COLUMNS))
 
 

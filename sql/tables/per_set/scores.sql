@@ -14,7 +14,8 @@ create table {{ tables }}.segments (
     curve_periods integer, curve_events double, base_rate double, signal_until double,
     is_checked boolean, event_size double,
     expected double, variance double, season_odds double, season_volume double,
-    shop_shock double, category_shock double, amount_spread double, spend_power double default 1
+    shop_shock double, category_shock double, amount_spread double, spend_power double default 1,
+    first_shock double default 0
 );
 
 -- One row per period, segment and customer. `reached` counts the segment's customers scored this or more.
