@@ -6,8 +6,7 @@
 {% set expected = "(pow(s.raw_score, s.spend_power) * s.season_volume)" if target.is_amount else "s.probability" %}
 {% set sensitivity = expected if target.is_amount else "s.probability * (1 - s.probability)" %}
 {% set own = expected ~ " * sqrt((1 + s.amount_spread) / greatest(s.probability, 1e-6) - 1)" if target.is_amount else "sqrt(" ~ sensitivity ~ ")" %}
-{% set category_shock = "case when s.past_purchases = 0 and s.first_shock > 0
-    then sqrt(s.category_shock ** 2 + s.first_shock ** 2) else s.category_shock end" %}
+{% set category_shock = "case when s.past_purchases = 0 then s.first_shock else s.category_shock end" %}
 {% set _ = columns.update({
     "Period": ["s.period", "The first day of the week, month or quarter that the scores are for."],
     "PersonalLift": [lib.ratio(expected, "s.base_rate"), "This row's own ExpectedOutcome over BaseRate. LiftScore is about a group."],

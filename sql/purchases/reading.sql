@@ -111,20 +111,32 @@ insert into {{ copy.days }} by name select *, false as is_sorted from {{ days }}
 {%- endif %}
 {% endmacro %}
 
-{% macro unsorted_share(copy) %}
-select coalesce({{ lib.ratio("sum(sales) filter (not is_sorted)", "sum(sales)") }}, 0) from {{ copy.days }}
+{% macro renew_sales(copy, fresh, changed) %}
+delete from {{ copy.sales }} where {{ among("day", changed) }};
+insert into {{ copy.sales }} from {{ fresh }};
 {% endmacro %}
 
-{% macro renew_sales(copy, fresh, changed, must_sort) %}
-{% if must_sort -%}
-create or replace {{ "temp" if copy.sales.startswith("temp.") }} table {{ copy.sales }} as
-from (from {{ copy.sales }} where not ({{ among("day", changed) }}) union all from {{ fresh }})
+{% macro of_days(sales, days) %}
+from {{ sales }} where {{ among("day", days) }}
+{% endmacro %}
+
+{# How many rows the copy has, and how many of them came after it was last sorted. #}
+{% macro unsorted(copy) %}
+select coalesce(sum(sales), 0), coalesce(sum(sales) filter (not is_sorted), 0) from {{ copy.days }}
+{% endmacro %}
+
+{# Sort `step` customers at a time, up to the `last`, so that no sort outgrows the memory. #}
+{% macro sort(copy, last, step) %}
+{% set sorted = copy.sales ~ "_sorted" %}
+create {{ "temp" if sorted.startswith("temp.") }} table {{ sorted }} as from {{ copy.sales }} limit 0;
+{% for first in range(1, last + 1, step) -%}
+insert into {{ sorted }} from {{ copy.sales }}
+where customer between {{ first }} and {{ [first + step - 1, last] | min }}
 order by customer, category_number;
+{% endfor -%}
+drop table {{ copy.sales }};
+alter table {{ sorted }} rename to {{ copy.sales.partition(".")[2] }};
 update {{ copy.days }} set is_sorted = true;
-{%- else -%}
-delete from {{ copy.sales }} where {{ among("day", changed) }};
-insert into {{ copy.sales }} from {{ fresh }} order by customer, category_number;
-{%- endif %}
 {% endmacro %}
 
 {% macro unread(days) %}

@@ -6,6 +6,7 @@ and each may tilt it. Every category and period has a level of its own, since th
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -49,11 +50,12 @@ class Cells:
         return np.unique(self.categories * (self.ages.max() + 1) + self.ages, return_inverse=True)[1]
 
 
-def expit(log_odds: np.ndarray) -> np.ndarray:
+def expit(log_odds: Any) -> Any:
+    """Of a number or an array. SciPy has this and the next, but takes a tenth of a second to import."""
     return 1 / (1 + np.exp(-np.clip(log_odds, -700, 700)))
 
 
-def logit(chances: np.ndarray) -> np.ndarray:
+def logit(chances: Any) -> Any:
     return np.log(chances / (1 - chances))
 
 

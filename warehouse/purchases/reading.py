@@ -16,6 +16,8 @@ from liftdb.terms.setup import Setup
 
 COPIES = "_liftdb_sales"  # The schema of the numbered copies.
 CODES = Relation("_liftdb.category_numbers")
+MOST_DAYS_HELD = 100  # More days' rows are read several times over, since to hold them would take too much memory.
+SORTED_AT_ONCE = 6_000_000  # Rows.
 MOST_UNSORTED = 0.25  # A copy sums up twice as fast in order of customer, so it is sorted again beyond this share.
 
 
@@ -88,15 +90,21 @@ def _renew(engine: Engine, copy: dict[str, str], found: Relation, given: dict, k
     if not changed:
         return
     with session.scope():
-        cast = engine.recoded(engine.keep("purchases/reading.cast", **given, days=changed))
+        read = engine.keep if len(changed) <= MOST_DAYS_HELD else engine.view
+        cast = engine.recoded(read("purchases/reading.cast", **given, days=changed))
         session.run("purchases/numbers.add_categories", rows=cast)
         fresh = _numbered(engine, cast)
-        sums = engine.collect("purchases/reading.day_sums", sales=cast)
+        with engine.in_bulk():
+            session.run("purchases/reading.renew_sales", copy=copy, fresh=fresh, changed=changed)
+        renewed = engine.view("purchases/reading.of_days", sales=copy["sales"], days=changed)
+        sums = engine.collect("purchases/reading.day_sums", sales=renewed)
         days = session.view("purchases/reading.days", found=found, sums=sums)
         session.run("purchases/reading.renew_days", copy=copy, days=days, changed=changed, keep_stamps=keep_stamps)
-        must_sort = session.value("purchases/reading.unsorted_share", copy=copy) > MOST_UNSORTED
+    [(rows, unsorted)] = session.rows("purchases/reading.unsorted", copy=copy)
+    if unsorted > MOST_UNSORTED * rows:
         with engine.in_bulk():
-            session.run("purchases/reading.renew_sales", copy=copy, fresh=fresh, changed=changed, must_sort=must_sort)
+            last = session.value("purchases/numbers.last_number")
+            session.run("purchases/reading.sort", copy=copy, last=last, step=last * SORTED_AT_ONCE // rows + 1)
 
 
 def drop_other_copies(session: Session, setups: Iterable[Setup]) -> None:

@@ -3,6 +3,7 @@
 import logging
 
 from liftdb.purchases.engine import Parts
+from liftdb.purchases.maps import current_codes
 from liftdb.purchases.reading import named_table
 from liftdb.scores.backends.backend import Backend
 from liftdb.scores.promises import Promises
@@ -39,7 +40,8 @@ def publish(
     ranker: Ranker,
 ) -> None:
     session, score_set, backend, setup = run.session, run.score_set, run.backend, run.setup
-    if missing := sorted(set(setup.only) - set(candidates.sizes)):
+    only = current_codes(session, setup.only) if setup.reads_purchases else setup.only
+    if missing := sorted(set(only) - set(candidates.sizes)):
         log.warning("Not scored, as there is no data on them before %s: %s.", period, listing(missing))
     backend.save_scores(score_set, period, scores, candidates.segments)
     saved = backend.saved(score_set, period, "scores")

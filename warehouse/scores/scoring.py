@@ -64,7 +64,10 @@ def standardize(
 def standards(session: Session, candidates: Candidates, ranker: Ranker, promises: Promises) -> Standards:
     """A segment with no evidence promises a lift of 1."""
     rows = session.con.table(candidates.segments.name).select("segment, market, category").fetchall()
-    each = {segment: (*names, promises.splines.get(tuple(names), Spline())) for segment, *names in rows}
+    each = {
+        segment: (market, category, promises.splines.get((market, category), Spline()))
+        for segment, market, category in rows
+    }
     return Standards.of(each, ranker.model)
 
 

@@ -16,6 +16,7 @@ from liftdb.scores.sources.source import Candidates
 from liftdb.store.relations import Relation
 from liftdb.terms.periods import IN_A_YEAR, Period
 from liftdb.udfs.scores.calibration import LEAST_CHANCE, expit, logit, solve_rising
+from liftdb.udfs.scores.crowds import without_crowds
 from liftdb.udfs.scores.score_model import ScoreModel
 from liftdb.udfs.scores.volume import Calendar, Forecast, forecast
 
@@ -26,7 +27,7 @@ UNKNOWN = {
     "spend_power": 1.0,
     "shop_shock": 0.1,
     "category_shock": 0.3,
-    "first_shock": 0.0,
+    "first_shock": 0.3,
 }
 UNCOUNTED = UNKNOWN | {"category_shock": 1.0}  # A category with no count of its own, in a shop that has them.
 LENGTH_SLOPE = 0.7  # A period that is 1% longer has about 0.7% more buyers, who spend the other 0.3% more each.
@@ -34,9 +35,6 @@ TURN_NOISE = 2  # A turn in the latest days is as noisy as the log of a count, s
 BASKET_ERROR = 0.1  # The amount model's error in a category's spend a buyer, by which it is weighed with the forecast.
 PART_ERROR = 0.1  # How far, in log-odds, a list that is part of a category strays from the whole.
 FIRST_ERROR = 0.2  # How much further first purchases stray, where the whole has repeat purchases too.
-SUDDEN = 1.5  # First-period customers beyond so many times the most in the last few periods are a crowd,
-LEAST_CROWD = 0.1  # if they are at least this share of the other candidates.
-CROWD_SHARE, CROWD_ERROR = 0.15, 0.4  # How a crowd that has not been seen yet buys, over the others, and its spread.
 COLUMNS = pa.schema([("category", pa.string()), *((name, pa.float64()) for name in UNKNOWN)])
 
 
@@ -118,8 +116,11 @@ def foresee(run: Run, period: Period, candidates: Candidates, ranker: Ranker, sc
         history = History.of(past, period, began=min(run.source.feeds))
         in_order = [chances[category] for category in history.categories]
         found |= shifts(history, in_order, run.setup.definition).assign(spend_power=power).to_dict("index")
-    first_shock = FIRST_ERROR if run.setup.audience == "all" else 0.0
-    rows = [{"category": category, **own, "first_shock": first_shock} for category, own in found.items()]
+    first_error = FIRST_ERROR if run.setup.audience == "all" else 0.0
+    rows = [
+        {"category": category, **own, "first_shock": round(np.hypot(own["category_shock"], first_error), 4)}
+        for category, own in found.items()
+    ]
     return run.session.take("volumes", pa.Table.from_pylist(rows, COLUMNS))
 
 
@@ -166,37 +167,17 @@ def _forecast_rates(history: History, chances: Sequence[Chances], target: Any) -
         return replace(miss, values=miss.values + [own.log_odds() for own in chances])
     buyers = conversions if target.if_bought else customers - conversions
     candidates = np.array([own.rows.sum() for own in chances])
-    counted, coming, coming_error = _without_crowds(history, buyers, candidates)
+    counted, coming, coming_error = without_crowds(
+        customers=np.column_stack([customers, candidates]),
+        new=np.nan_to_num(np.column_stack([history["newcomers"], history.coming_newcomers])),
+        buyers=buyers,
+        new_buyers=np.nan_to_num(history["new_buyers"]),
+    )
     log_odds, noise = _log_odds(buyers, np.maximum(counted, buyers))
     rates = forecast(log_odds, noise * evenness + np.nan_to_num(history["doubt"]), history.calendar, LENGTH_SLOPE)
     rate = expit(rates.values + _latest_turn(history, rates.own_variances))
     values = logit(np.clip(rate * coming / candidates, LEAST_CHANCE, 1 - LEAST_CHANCE))
     return Forecast(values if target.if_bought else -values, rates.own_variances, rates.shop_variance + coming_error**2)
-
-
-def _without_crowds(history: History, buyers: np.ndarray, coming: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return each period's candidates and the coming one's, with the relative error that a new crowd adds to that.
-
-    A sudden crowd of first-period customers, as after a promotion, is unlike those behind the earlier rates. So each
-    of them counts as only the share of an established customer that such crowds have been seen to be.
-    """
-    customers = np.column_stack([history["customers"], coming])
-    new = np.nan_to_num(np.column_stack([history["newcomers"], history.coming_newcomers]))
-    crowd, before, arrivals = np.zeros_like(new), np.zeros(len(new)), np.zeros(new.shape[1], bool)
-    for period in range(FEWEST_PERIODS, new.shape[1]):
-        usual = SUDDEN * np.where(arrivals[:period], 0, new[:, :period])[:, -FEWEST_PERIODS:].max(axis=1)
-        surplus = np.maximum(new[:, period] - usual, 0)
-        arrivals[period] = surplus.sum() > LEAST_CROWD * np.nansum(customers[:, period] - new[:, period]) > 0
-        if arrivals[period] and not crowd[:, period - 1].any():
-            before = np.nan_to_num(customers[:, period] - surplus)
-        grown = crowd[:, period - 1] + arrivals[period] * surplus
-        crowd[:, period] = np.fmin(grown, np.maximum(customers[:, period] - before, 0))  # An audience may lose them.
-    seen, new_buyers = arrivals[:-1], np.nan_to_num(history["new_buyers"])
-    if_established = new[:, :-1] * (buyers - new_buyers) / np.maximum(customers - crowd, 1)[:, :-1]
-    share = (new_buyers[:, seen].sum() + CROWD_SHARE) / (np.nansum(if_established[:, seen]) + 1)
-    counted = customers - (1 - min(share, 1)) * crowd
-    error = CROWD_ERROR * arrivals[-1] * (crowd[:, -1] - crowd[:, -2]).sum() / counted[:, -1].sum()
-    return counted[:, :-1], counted[:, -1], error
 
 
 def _log_odds(events: np.ndarray, customers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,8 @@ alter table {{ tables }}.segment_health add column {{ column }};
 {% endfor -%}
 alter table {{ tables }}.evidence alter conversions type double;
 alter table {{ tables }}.segments add column spend_power double default 1;
-alter table {{ tables }}.segments add column first_shock double default 0;
+alter table {{ tables }}.segments add column first_shock double;
+update {{ tables }}.segments set first_shock = category_shock;
 alter table {{ tables }}.score_versions add column is_outdated boolean default false;
 update {{ tables }}.score_versions set is_outdated = true;
 {% endfor %}

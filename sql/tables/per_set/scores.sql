@@ -9,13 +9,14 @@ create table {{ tables }}.score_periods (
 -- `segment` numbers them within the period: it sorts and stores far faster than the two names.
 -- An event is a conversion or, of an amount, `event_size` of it: so many equal orders would be as noisy as the real ones.
 -- `expected` sums its rows' chances, and `variance` their own variances. The season and the shocks are from scores/volume.py.
+-- `first_shock` is the category's for those who never bought it.
 create table {{ tables }}.segments (
     period date, segment integer, market varchar, category varchar, size bigint, basis varchar,
     curve_periods integer, curve_events double, base_rate double, signal_until double,
     is_checked boolean, event_size double,
     expected double, variance double, season_odds double, season_volume double,
     shop_shock double, category_shock double, amount_spread double, spend_power double default 1,
-    first_shock double default 0
+    first_shock double
 );
 
 -- One row per period, segment and customer. `reached` counts the segment's customers scored this or more.
