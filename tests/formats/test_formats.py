@@ -14,7 +14,8 @@ from liftdb.store.schema import current_format
 
 PRIVATE = """
     select table_name, column_name, data_type from duckdb_columns()
-    where schema_name = '_liftdb' and table_name != 'customers' order by table_name, column_index
+    where schema_name = '_liftdb' and table_name != 'customers' and table_name not like 'list_file_%'
+    order by table_name, column_index
 """
 
 

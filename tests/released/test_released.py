@@ -7,6 +7,8 @@ from pathlib import Path
 from released.surface import describe
 
 RELEASES = sorted(Path(__file__).parent.glob("*.json"))
+# What changed on purpose. CHANGELOG.md has the upgrade step for each.
+ANNOUNCED = ["commands: list plan: --holdout changed", "methods: list.plan: holdout changed"]
 
 
 def is_kept(released, current):
@@ -28,7 +30,7 @@ def breaks(released, current):
 def test_nothing_released_is_gone_or_changed(tmp_path):
     current = {f"{kind}: {name}": about for kind, items in describe(tmp_path).items() for name, about in items.items()}
     assert RELEASES
-    assert [found for release in RELEASES for found in breaks(json.loads(release.read_text()), current)] == []
+    assert [found for release in RELEASES for found in breaks(json.loads(release.read_text()), current)] == ANNOUNCED
 
 
 def test_a_lost_view_a_moved_column_and_a_changed_default_are_noticed():
