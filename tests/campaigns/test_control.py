@@ -114,12 +114,9 @@ def test_erased_members_and_new_ids_are_named(july, caplog):
     assert "3 of these customers are in the control group" in caplog.text
     july.sql(BUY)
     assert "3 of the group were erased" in july.control.results()["Note"][0]
-    july.load("july", july.sql("from july"), replace=True)
-    members = len(group(july))
-    assert "if the ids have changed" not in caplog.text
-    july.sql("update people set CustomerId = 'n' || CustomerId")
     july.load("sales", july.sql("select * replace ('n' || CustomerId as CustomerId) from sales"), replace=True)
-    assert f"Only 0 of the control group's {members:,} members" in caplog.text
+    july.control.results()
+    assert "stay as they were" in caplog.text and "merge --customers" in caplog.text
 
 
 def test_missing_days_are_named(july, caplog):
