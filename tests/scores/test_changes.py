@@ -96,3 +96,10 @@ def test_a_customer_column_is_learned_from_only_as_it_was_recorded(db):
         db.load("sales", sales(month), append=True)
     first, *_, last = db.sql("from ScoreModels order by Version")["Auc"]
     assert first < 0.6 and last > 0.99
+
+
+def test_scores_are_the_same_when_a_few_categories_are_scored_at_a_time(shop, monkeypatch):
+    at_once = shop.sql("from CustomerScores order by all")
+    monkeypatch.setattr("liftdb.scores.backends.local.BATCH_ROWS", 1)
+    shop.scores.refresh("2024-07")
+    assert_frame_equal(shop.sql("from CustomerScores order by all"), at_once)

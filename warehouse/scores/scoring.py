@@ -1,5 +1,6 @@
 """From candidates to LiftScores: score each row, rank it in its segment, and read its promise off the spline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from liftdb.purchases.engine import Parts
@@ -29,13 +30,22 @@ def score(backend: Backend, candidates: Candidates, ranker: Ranker) -> Scored:
     in_billionths = bool(ranker.model.forests) and not is_amount
     rows = backend.keep(
         "scores/scoring.raw",
-        candidates=backend.by_category(candidates.rows, candidates.sizes),
+        candidates=_in_batches(backend, candidates),
         is_amount=is_amount,
         model=ranker.model,
         has_trees=bool(ranker.model.forests),
     )
     sizes = backend.collect("scores/scoring.sizes", scored=rows, is_amount=is_amount)
     return Scored(rows, backend.session.keep("scores/scoring.whole_sizes", parts=sizes), in_billionths)
+
+
+def _in_batches(backend: Backend, candidates: Candidates) -> Parts:
+    def filtered(categories: Sequence[str]) -> Parts:
+        return backend.view("scores/sources/candidates.of_categories", rows=candidates.rows, categories=categories)
+
+    if len(batches := backend.batches(candidates.sizes)) == 1:
+        return candidates.rows
+    return Parts(tuple(str((candidates.of_categories or filtered)(batch)) for batch in batches))
 
 
 def standardize(

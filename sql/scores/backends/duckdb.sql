@@ -1,10 +1,6 @@
 {# Where the warehouse's own DuckDB computes and keeps rows. #}
 {% import "scores/scoring.sql" as scoring %}
 
-{% macro batch(rows, categories) %}
-from {{ rows }} where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}
-{% endmacro %}
-
 {# Whole numbers sort in two thirds of the time that doubles take. #}
 {% macro rank(rows, sizes, segments, in_billionths) %}
 {% set own %}(

@@ -23,3 +23,7 @@ select inputs.* from {{ candidates }}
 {% macro categories(rows, value) %}
 select distinct {{ lib.text(value) if value else "'all'" }} as found from {{ rows }} order by found
 {% endmacro %}
+
+{% macro of_categories(rows, categories) %}
+from {{ rows }} where category between {{ categories[0] | literal }} and {{ categories[-1] | literal }}
+{% endmacro %}

@@ -26,6 +26,10 @@ where {{ target.audience(setup) or "true" }}
     {% if setup.audience == "lapsed" %}and p.last_age > {{ setup.lapsed_days | literal }}{% endif %}
 {% endmacro %}
 
+{% macro pairs_of(pairs, categories) %}
+from {{ pairs }} semi join {{ categories }} using (category_number)
+{% endmacro %}
+
 {% macro with_segments(categories, segments) %}
 from {{ categories }} join {{ segments }} using (market, category)
 {% endmacro %}

@@ -31,9 +31,9 @@ class Backend(Engine, ABC):
             return self.session.argument(value)
         return super()._in_part(value, part)
 
-    def by_category(self, rows: Parts, sizes: Mapping[str, int]) -> Parts:
-        """Cut rows with a category into smaller parts, if they need it. `sizes` has the most rows of each category."""
-        return rows
+    def batches(self, sizes: Mapping[str, int]) -> list[list[str]]:
+        """Cut the categories, which have at most so many rows each, into those to score at once."""
+        return [list(sizes)]
 
     @abstractmethod
     def rank(self, scored: Scored) -> Parts:

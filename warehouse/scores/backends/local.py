@@ -15,12 +15,8 @@ BATCH_ROWS = 6_000_000  # Rows are scored and ranked a few categories at a time,
 
 
 class Local(Backend):
-    def by_category(self, rows: Parts, sizes: Mapping[str, int]) -> Parts:
-        if len(batches := _batches(sizes, BATCH_ROWS)) == 1:
-            return rows
-        return Parts(
-            tuple(str(self.view("scores/backends/duckdb.batch", rows=rows, categories=own)) for own in batches)
-        )
+    def batches(self, sizes: Mapping[str, int]) -> list[list[str]]:
+        return _batches(sizes, BATCH_ROWS)
 
     def rank(self, scored: Scored) -> Parts:
         batches = _batches(scored.size_of_each(self.session), BATCH_ROWS)

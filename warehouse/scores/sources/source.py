@@ -31,6 +31,7 @@ class Candidates:
     features: Mapping[str, Parts | Relation] = field(default_factory=dict)  # By their table behind ScoreFeatures.
     sums: Features | None = None  # Of the purchases, where the source has those.
     among: Callable[[Parts], Parts] | None = None  # Gives just some pairs' rows, where the others are dear to compute.
+    of_categories: Callable[[Sequence[str]], Parts] | None = None  # The same for a run of the categories.
 
 
 @dataclass(frozen=True)

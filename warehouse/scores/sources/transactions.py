@@ -108,18 +108,24 @@ class Transactions(ScoreSource):
             backend, replace(features, customers=active), categories, self.purchases.sales.categories, setup.seed
         )
         segments = session.keep("scores/sources/candidates.segments", rows=categories)
+        numbered = session.keep("scores/sources/transactions.with_segments", categories=categories, segments=segments)
         rows_of = partial(
             backend.view,
             "scores/sources/transactions.candidates",
             customers=customers,
-            categories=session.keep(
-                "scores/sources/transactions.with_segments", categories=categories, segments=segments
-            ),
+            categories=numbered,
             pairs=features.pairs,
             people=setup.feature_columns and columns_before(backend, setup, period, like=self.purchases.rows),
             setup=setup,
             target=setup.definition,
         )
+
+        def rows_of_categories(chosen: Sequence[str]) -> Parts:
+            """The join then holds only those categories' pairs."""
+            own = backend.view("scores/sources/candidates.of_categories", rows=numbered, categories=chosen)
+            pairs = backend.view("scores/sources/transactions.pairs_of", pairs=features.pairs, categories=own)
+            return rows_of(categories=own, pairs=pairs)
+
         rows, stored = rows_of(), partial(backend.view, "scores/sources/transactions.stored")
         kept: dict[str, Parts | Relation] = {
             "pair_features": stored(rows=features.pairs, but=[""]),
@@ -127,7 +133,16 @@ class Transactions(ScoreSource):
             "category_features": categories,
         }
         sizes = self._sizes(rows, categories, features.totals)
-        return Candidates(rows, segments, sizes, features.customers, kept, features, lambda some: rows_of(among=some))
+        return Candidates(
+            rows,
+            segments,
+            sizes,
+            features.customers,
+            kept,
+            features,
+            lambda some: rows_of(among=some),
+            rows_of_categories,
+        )
 
     def counts(self, coming: Period, periods: Sequence[Period], candidates: Candidates, model: ScoreModel) -> Relation:
         categories = candidates.features["category_features"]
