@@ -388,6 +388,7 @@ def test_the_example_pulls_a_month_refreshes_and_writes_the_leads(db, server, cl
         "select CustomerId as customer_id, Date as ordered_on, CategoryCode as category, Amount as amount from april"
     )
     db.write_table("orders", server.url, query=orders)
+    server.sql("drop table leads", "select 1")  # The fixture's has other columns, and liftdb drops no table.
     result = cli("sql", db.store.path, "-f", EXAMPLE, "--var", f"url={server.url}", "--var", "day=2024-04-15")
     assert result.code == 4, result.err  # 2024 is past.
     leads = rows(db, "select Month, CustomerId, CategoryCode, LiftScore from CustomerScores where LiftScore >= 2")
