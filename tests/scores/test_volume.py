@@ -153,6 +153,14 @@ def test_a_category_that_is_split_or_discontinued_leaves_the_others_forecasts_al
         np.testing.assert_array_less(spreads[0], 1.2 * spreads[1])
 
 
+def test_strong_seasons_in_every_category_are_foreseen():
+    rng, months = np.random.default_rng(0), np.arange(27)
+    truth = np.cos(2 * np.pi * (months - rng.integers(12, size=(10, 1))) / 12)
+    seen = truth[:, :-1] + rng.normal(0, 0.03, (10, 26))
+    found = forecast(seen, np.full(seen.shape, 0.001), Calendar(np.full(27, 30), months + 1, 12), 0)
+    assert np.abs(found.values - truth[:, -1]).mean() < 0.06
+
+
 def test_a_young_category_follows_its_own_count_and_a_crowd_inflates_none(db):
     """Each month a fifth of the regulars buy "old". From May as many buy "young", and in July a crowd comes once."""
     rng, months = np.random.default_rng(0), pd.date_range("2024-01", periods=7, freq="MS")

@@ -62,7 +62,8 @@ def _shop_part(values: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.nd
     shop, levels = np.zeros(values.shape[1]), np.nanmedian(values, axis=1)
     for _ in range(ROUNDS):
         errors = np.nan_to_num(values - levels[:, None] - shop) ** 2 * precisions
-        weights = precisions / (1 + errors / FAR_OFF**2) ** 2
+        usual = max(np.median(errors[precisions > 0]), 1)  # Where all have strong seasons, none is out of line.
+        weights = precisions / (1 + errors / usual / FAR_OFF**2) ** 2
         totals = np.where(weights.any(axis=0), weights.sum(axis=0), np.nan)
         shop = np.nansum(weights * (values - levels[:, None]), axis=0) / totals
         levels = np.nansum(weights * (values - shop), axis=1) / weights.sum(axis=1)
