@@ -59,10 +59,6 @@ where exists (
 )
 {% endmacro %}
 
-{% macro size(rows) %}
-select count(*) from {{ rows }}
-{% endmacro %}
-
 {% macro numbers(people) %}
 select customer from _liftdb.customer_numbers where {{ person("customer_id") }} in (select person from {{ people }})
 {% endmacro %}

@@ -80,10 +80,6 @@ where one.target != coalesce(other.target, g.target)
 order by g.line limit 1
 {% endmacro %}
 
-{% macro size(rows) %}
-select count(*) from {{ rows }}
-{% endmacro %}
-
 {% macro save(kind, links, paths) %}
 delete from {{ kind.table }};
 insert into {{ kind.table }} select old, new from {{ links }};

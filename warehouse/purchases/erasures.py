@@ -53,13 +53,13 @@ def erase_behind(session: Session, people: Relation, view: Column, moment: str |
         dates = map(
             ident, date_columns({each.name: stored[each] for each in candidates if each.rows == candidate.rows})
         )
-        others = _size(session, view) - theirs
+        others = session.count(view.rows) - theirs
         for date in [None, *dates] if moment else [None]:
             session.con.execute("begin")
             rows = erase_rows(session, people, candidate, date)
             left = count_rows(session, people, view, moment)
             is_progress = not left or (left < theirs and candidate.name == view.name)
-            is_right = is_progress and _size(session, view) - left == others
+            is_right = is_progress and session.count(view.rows) - left == others
             session.con.execute("commit" if is_right else "rollback")
             if is_right:
                 erased[candidate], theirs = rows, left
@@ -121,7 +121,7 @@ def _erased_people(
         sales = [] if each.moment else [other for other in tables if other.moment]
         rows = incoming or each.column.rows
         people = session.keep("purchases/erasures.found_in", rows=rows, column=each.column.name, sales=sales)
-        if session.value("purchases/erasures.size", rows=people):
+        if session.count(people):
             found.append((each, people))
     return found
 
@@ -130,10 +130,6 @@ def _rows_of(session: Session, people: Relation, rows: str, column: str, moment:
     return session.value(
         "purchases/erasures.rows_of", rows=rows, column=column, people=people, moment=moment, erase=erase
     )
-
-
-def _size(session: Session, column: Column) -> int:
-    return session.value("purchases/erasures.size", rows=column.rows)
 
 
 def _report(rows: int, column: Column) -> None:

@@ -44,7 +44,7 @@ def change_map(session: Session, kind: Kind, given: Relation, *, undo: bool) -> 
         paths = _follow_chains(session, links)
         if not undo:
             _refuse_two_targets(session, given, links, paths)
-        if changed := abs(session.value("purchases/maps.size", rows=links) - map_size(session, kind)):
+        if changed := abs(session.count(links) - map_size(session, kind)):
             session.run("purchases/maps.save", kind=kind, links=links, paths=paths)
             session.save_setting(f"has_merged_{kind.name}", map_size(session, kind) > 0)
             session.save_setting("map_changes", (session.setting("map_changes") or 0) + 1)
@@ -52,7 +52,7 @@ def change_map(session: Session, kind: Kind, given: Relation, *, undo: bool) -> 
 
 
 def map_size(session: Session, kind: Kind) -> int:
-    return session.value("purchases/maps.size", rows=kind.table)
+    return session.count(kind.table)
 
 
 def with_other_ids(session: Session, ids: Relation) -> Relation:

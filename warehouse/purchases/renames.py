@@ -97,14 +97,14 @@ def moved_buyers(purchases: Purchases, span: Span, among: Sequence[str], judged_
     before, through = limits.days_before * DAY, span.last_day
     since = max(min(judged_from, span.first_day) - span.days * DAY, purchases.calendar.first_day + before)
     new = session.keep("purchases/renames.new_codes", first_days=purchases.first_days, since=since, through=through)
-    if not session.value("purchases/maps.size", rows=new):
+    if not session.count(new):
         return None
     daily = engine.collect("purchases/renames.daily", purchases=purchases.rows, since=since - before, through=through)
     shared = {"codes": codes, "limits": limits}
     handovers = session.keep(
         "purchases/renames.handovers", daily=daily, new_codes=new, among=among, judged_from=judged_from, **shared
     )
-    if not session.value("purchases/maps.size", rows=handovers):
+    if not session.count(handovers):
         return None
     loyalty = engine.collect(
         "purchases/renames.loyalty", purchases=purchases.rows, handovers=handovers, through=through, limits=limits

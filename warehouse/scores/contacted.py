@@ -1,6 +1,6 @@
 """Take what the mail added out of a period's outcomes, so that scores learn what customers do when left alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from liftdb.purchases.engine import Parts
 from liftdb.scores.run import Run
@@ -32,4 +32,4 @@ def outcomes_without_contacts(run: Run, source: ScoreSource, period: Period) -> 
         if run.setup.reads_purchases:  # Those know each customer and category by the name that it has today.
             credits = backend.recoded(backend.as_survivors(credits))
     rows = backend.view("scores/contacted.credited", outcomes=outcomes.rows, credits=credits)
-    return Credited(**vars(replace(outcomes, rows=rows)), contacts=contacts)
+    return Credited(rows, outcomes.categories, contacts)

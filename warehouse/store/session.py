@@ -58,6 +58,9 @@ class Session:
         rows = self.rows(template, **parameters)
         return rows[0][0] if rows else None
 
+    def count(self, rows: Relation | str) -> int:
+        return self.value("store/count", rows=rows)
+
     def frame(self, template: str, /, **parameters: object) -> pd.DataFrame:
         return self.run(template, **parameters).df()
 
