@@ -71,3 +71,19 @@ def test_behind_a_view_only_the_customers_own_rows_go(db):
         ["orders", "buyer", 10],
     ]
     assert "vip" in set(found["Table"])
+
+
+def test_a_refresh_stops_while_a_view_shows_the_erased(db):
+    history = SHOP.history("2024-01", 5)
+    id = history["CustomerId"].iloc[0]
+    db.load("raw", history)
+    db.sql("create view sales as select * replace ('web-' || CustomerId as CustomerId) from raw")
+    db.scores.setup("sales", **COLUMNS)
+    db.forget(pd.DataFrame({"CustomerId": [f"web-{id}"]}))
+    with pytest.raises(InputError, match=r"sales still shows \d+ rows of erased customers"):
+        db.scores.refresh(force=True)
+    db.sql(f"delete from raw where CustomerId = '{id}'")
+    db.scores.refresh()
+    scored = set(db.sql("from ScoreHistory")["CustomerId"])
+    assert scored
+    assert f"web-{id}" not in scored

@@ -7,10 +7,11 @@ from liftdb.dialect.statements import tables_behind
 from liftdb.loader import date_columns
 from liftdb.purchases.id_columns import Column, stored_columns
 from liftdb.purchases.setups import SetupTable, setup_tables
-from liftdb.sql import ident
+from liftdb.sql import InputError, ident
 from liftdb.store.clock import today
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
+from liftdb.terms.setup import Setup
 
 log = logging.getLogger(__name__)
 NUMBERED_IDS = Column("_liftdb", "customer_numbers", "customer_id")
@@ -91,11 +92,27 @@ def keep_erased_out(session: Session, changed: tuple[str, str] | None = None, *,
         else:
             rows = sum(erase_behind(session, people, each.column, each.moment).values())
             if left := count_rows(session, people, each.column, each.moment):
-                log.warning("%s still shows %s rows of erased customers.", each.column.place[0], f"{left:,}")
+                log.warning("%s No refresh will read it until then.", _still_shown(each.column, left))
         session.compact |= rows > 0  # The rows were written, so they are in the file's bytes.
         _report(rows, each.column)
         if rows:
             _erase_numbers(session)
+
+
+def refuse_erased(session: Session, setup: Setup) -> None:
+    """Stop if one of a setup's views shows erased customers, as it may when it computes their ids."""
+
+    def is_its_view(column: Column) -> bool:
+        is_read = column in [each.column for each in setup_tables(session, setup)]
+        return is_read and column not in stored_columns(session) and bool(tables_behind(session, f"from {column.rows}"))
+
+    for each, people in _erased_people(session, is_its_view):
+        if left := count_rows(session, people, each.column, each.moment):
+            raise InputError(f"{_still_shown(each.column, left)} A refresh would score those customers again.")
+
+
+def _still_shown(view: Column, rows: int) -> str:
+    return f"{view.place[0]} still shows {rows:,} rows of erased customers. Delete them from the tables behind it."
 
 
 def _erase_numbers(session: Session) -> None:

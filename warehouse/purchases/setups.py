@@ -9,7 +9,7 @@ from liftdb.purchases.id_columns import Column, find_column
 from liftdb.sql import InputError, render
 from liftdb.store.score_sets import sets_in_use
 from liftdb.store.session import Session
-from liftdb.terms.setup import stored_setup
+from liftdb.terms.setup import Setup, stored_setup
 
 
 class SetupTable(NamedTuple):
@@ -17,9 +17,9 @@ class SetupTable(NamedTuple):
     moment: str | None  # SQL for a row's time. A table of customers has none.
 
 
-def setup_tables(session: Session) -> list[SetupTable]:
-    """Return the tables of purchases first, and then those of customers."""
-    setups = list(map(stored_setup, sets_in_use(session)))
+def setup_tables(session: Session, only: Setup | None = None) -> list[SetupTable]:
+    """Return the tables of every setup, or of one: those of purchases first, and then those of customers."""
+    setups = [only] if only else list(map(stored_setup, sets_in_use(session)))
     named: list[tuple] = [(setup.source, setup.customer, setup.date_value) for setup in setups]
     named += [(setup.customers, setup.customers_id, None) for setup in setups]
     tables = []
