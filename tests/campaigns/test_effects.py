@@ -37,6 +37,14 @@ def test_an_offer_that_stops_working_is_noticed_and_keeps_its_past():
     assert then > np.log(2) * 2 / 3 and now < np.log(2) / 3
 
 
+def test_a_sudden_break_is_believed_after_one_large_mailing_and_none_is_found_where_there_is_none():
+    rng, now = np.random.default_rng(0), [Cell("", "tea", None, 5)]
+    broken = [mailings(rng, [1] * 5 + [0], people=3000).estimate(now)[0] for _ in range(10)]
+    steady = [mailings(rng, [1] * 6, people=3000).estimate(now)[0] for _ in range(10)]
+    assert abs(np.mean(broken)) < 0.05
+    assert np.allclose(steady, np.log(2), atol=0.12)
+
+
 def test_an_offer_keeps_its_results_however_its_name_is_saved(db):
     with db.store.write("test"):
         keys = db.store.session.rows("campaigns/measuring/effects.keys", names=["Caf\u00e9", " cafe\u0301"])

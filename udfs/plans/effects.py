@@ -24,6 +24,7 @@ CATEGORY_SPREAD = 0.1  # One offer in different categories.
 KIND_SPREAD = 0.15  # A kind of customer, for all offers.
 REMAINDER_SPREAD = 0.15  # One offer for one kind.
 MONTHLY_DRIFT = 0.05  # An offer's effect takes a random walk, and that is how its old results fade.
+BREAK_SPREAD, BREAK_CHANCE = 0.5, 0.02  # With this chance a month, it jumps instead, as when a code stops working.
 MOST_DRIFT_MONTHS = 12  # A longer pause adds no more uncertainty.
 MOST_DRIFT_STEPS = 24  # An offer's results from before its latest so many months count as of one time.
 OPTIMISM = 0.5  # A plan that can learn chooses as if each log ratio were so many standard deviations higher.
@@ -74,8 +75,14 @@ class Effects:
         self._mean, self._covariance = np.zeros(0), np.zeros((0, 0))
         if tested:
             centres = np.array([self._centre(cell) if cell else 0 for cell in evidence.cells])
-            prior = sparse.diags_array(np.array(list(spreads.values())) ** -2.0)
-            self._mean, self._covariance = _fit(evidence, self._design(evidence.cells), centres, prior)
+            design, variances = self._design(evidence.cells), np.array(list(spreads.values())) ** 2
+            may_break = np.array([part[0] == "drift" for part in spreads])
+            while True:
+                self._mean, self._covariance = _fit(evidence, design, centres, sparse.diags_array(1 / variances))
+                odds = np.where(may_break, _log_odds_of_break(self._mean, np.diag(self._covariance), variances), 0)
+                if odds.max() <= 0:
+                    break
+                variances[odds.argmax()], may_break[odds.argmax()] = BREAK_SPREAD**2, False
 
     def is_tested(self, offer: str) -> bool:
         """Return whether any mailing with a holdout has given evidence of the offer."""
@@ -115,6 +122,17 @@ class Effects:
         """Return a matrix with a row for each arm, and a 1 in the column of each of its parts."""
         ones = [(row, self._columns[part]) for row, cell in enumerate(cells) if cell for part, _ in self._parts(cell)]
         return sparse.csr_array((np.ones(len(ones)), tuple(np.transpose(ones))), (len(cells), len(self._columns)))
+
+
+def _log_odds_of_break(mean: np.ndarray, posterior: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Return, for each part, the log of the odds that its prior spread is BREAK_SPREAD and not the one that it has.
+
+    The Bayes factor follows from the part's posterior mean and variance, and its prior variance.
+    """
+    wider = 1 / (1 / posterior - 1 / prior + BREAK_SPREAD**-2)  # The posterior variance after a break.
+    fit = (mean / posterior) ** 2 * (wider - posterior) / 2
+    width = np.log(wider / BREAK_SPREAD**2 * prior / posterior) / 2
+    return fit + width + math.log(BREAK_CHANCE / (1 - BREAK_CHANCE))
 
 
 def _fit(
