@@ -94,3 +94,19 @@ with marks as (
 gaps as (select lag(day) over (order by day) + 1 as since, day - since as days from marks)
 from gaps where since is not null order by days desc, since limit 1
 {% endmacro %}
+
+{# Whether a run of days with no purchase is out of the ordinary: at the pace of the half year around it, it would have
+   had `many`, and no run that ended before it, as last year's holidays did, was three quarters as long. #}
+{% macro is_unusual(days, gap, many) %}
+{% set days_around, as_long = 91, 0.75 %}
+with gaps as (select day, purchases, day - lag(day) over (order by day) - 1 as quiet_days from {{ days }}),
+around as (
+    select sum(purchases) / (max(day) - min(day) + 1) as pace from gaps
+    where day between {{ gap.first_day | literal }} - {{ days_around }}
+        and {{ gap.last_day | literal }} + {{ days_around }}
+)
+select coalesce(pace * {{ gap.days }} >= {{ many }}, false) and not exists (
+    from gaps where day < {{ gap.first_day | literal }} and quiet_days >= {{ as_long * gap.days }}
+)
+from around
+{% endmacro %}

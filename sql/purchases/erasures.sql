@@ -49,14 +49,22 @@ from (select {{ column | ident }} as id, max({{ moment }})::date as day from {{ 
 try(coalesce(try_cast({{ value }} as timestamp), try_cast(({{ value }})::varchar || '-01' as timestamp)))
 {%- endmacro %}
 
-{# Count or erase the rows of some people. With a `moment`, rows after a person's `erased_on` are not theirs. #}
-{% macro rows_of(rows, column, people, moment=none, erase=false) %}
-{{ "delete" if erase else "select count(*)" }} from {{ rows }} t
-where exists (
+{# Whether the row `t` is one of some people's. With a `moment`, rows after a person's `erased_on` are not theirs. #}
+{% macro is_theirs(column, people, moment) -%}
+exists (
     from (select person as _liftdb_person{% if moment %}, erased_on as _liftdb_day{% endif %} from {{ people }})
     where _liftdb_person = {{ person(lib.text("t." ~ column | ident)) }}
         {% if moment %}and coalesce(({{ moment }})::date <= _liftdb_day, true){% endif %}
 )
+{%- endmacro %}
+
+{# Count or erase the rows of some people. #}
+{% macro rows_of(rows, column, people, moment=none, erase=false) %}
+{{ "delete" if erase else "select count(*)" }} from {{ rows }} t where {{ is_theirs(column, people, moment) }}
+{% endmacro %}
+
+{% macro without(rows, column, people, moment) %}
+from {{ rows }} t where not {{ is_theirs(column, people, moment) }}
 {% endmacro %}
 
 {% macro numbers(people) %}

@@ -73,17 +73,22 @@ def test_behind_a_view_only_the_customers_own_rows_go(db):
     assert "vip" in set(found["Table"])
 
 
-def test_a_refresh_stops_while_a_view_shows_the_erased(db):
-    history = SHOP.history("2024-01", 5)
-    id = history["CustomerId"].iloc[0]
+@pytest.mark.parametrize("in_place", [False, True])
+def test_rows_that_cannot_be_erased_are_never_read(db, tmp_path, in_place):
+    history = SHOP.history("2024-01", 3)
+    id, other = "web-" + history["CustomerId"].drop_duplicates().iloc[:2]
+    renamed = "select * replace ('web-' || CustomerId as CustomerId) from"
     db.load("raw", history)
-    db.sql("create view sales as select * replace ('web-' || CustomerId as CustomerId) from raw")
-    db.scores.setup("sales", **COLUMNS)
-    db.forget(pd.DataFrame({"CustomerId": [f"web-{id}"]}))
-    with pytest.raises(InputError, match=r"sales still shows \d+ rows of erased customers"):
-        db.scores.refresh(force=True)
-    db.sql(f"delete from raw where CustomerId = '{id}'")
+    db.load("raw_people", SHOP.customers)
+    db.sql(f"create view sales as {renamed} raw; create view people as {renamed} raw_people")
+    sales, people = (tmp_path / f"{name}.parquet" if in_place else name for name in ("sales", "people"))
+    if in_place:
+        db.sql("copy sales to {{ a }}; copy people to {{ b }}", a=sales, b=people)
+    db.scores.setup(sales, in_place=in_place, customers=people, **COLUMNS)
+    db.forget(pd.DataFrame({"CustomerId": [id]}))
     db.scores.refresh()
-    scored = set(db.sql("from ScoreHistory")["CustomerId"])
-    assert scored
-    assert f"web-{id}" not in scored
+    for known in (
+        "select CustomerId as id from ScoreHistory",
+        "select customer_id as id from _liftdb.customer_numbers",
+    ):
+        assert {id, other} & set(db.sql(known)["id"]) == {other}

@@ -54,12 +54,15 @@ def test_a_list_made_during_its_period_counts_from_that_day(july, monkeypatch):
     assert july.list.create("a", TEA, holdout=0.3).equals(made)
 
 
-def test_a_gap_in_the_windows_purchases_is_named(shop, caplog):
-    shop.list.create("a", TEA, sent="2024-07-08", days=14)
+def test_a_short_gap_in_the_windows_purchases_is_named_and_a_long_one_holds_the_result_back(shop, caplog):
+    shop.list.create("a", TEA, sent="2024-07-08", days=21)
     assert "Nobody bought" not in caplog.text
-    shop.sql("delete from sales where Date between '2024-07-06' and '2024-07-12'")
-    shop.list.results("a")
-    assert "Nobody bought anything from 2024-07-08 to 2024-07-12" in caplog.text
+    shop.sql("delete from sales where Date between '2024-07-06' and '2024-07-10'")
+    counted = shop.list.results("a")
+    assert "Nobody bought anything from 2024-07-08 to 2024-07-10" in caplog.text and "stay as" not in caplog.text
+    shop.sql("delete from sales where Date between '2024-07-11' and '2024-07-13'")
+    assert shop.list.results("a").equals(counted)
+    assert "stay as they were. Nobody bought anything from 2024-07-08 to 2024-07-13" in caplog.text
 
 
 def test_each_offer_is_compared_with_the_holdout_in_conversions_and_money(shop, cli, tmp_path):

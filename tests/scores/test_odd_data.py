@@ -73,12 +73,13 @@ def test_the_end_of_a_small_feed_is_judged_by_its_recent_months(db):
     assert db.scores.setup(gifts, date="Date")["IsComplete"].tolist()[-2:] == [True, False]
 
 
-def test_a_missing_month_is_named_at_setup_and_at_refresh(db, caplog):
+def test_a_missing_month_stops_a_refresh_until_one_is_forced_past_it(db, caplog):
     db.scores.setup(SALES[SALES["Date"].dt.month.isin([1, 3, 4])], **COLUMNS)
     assert "no rows for '2024-02'" in caplog.text
-    caplog.clear()
+    with pytest.raises(InputError, match="no rows for '2024-02'"):
+        db.scores.refresh()
+    db.scores.refresh(force=True)
     db.scores.refresh()
-    assert "no rows for '2024-02'" in caplog.text
     assert db.sql("select distinct SeasonOdds from ScoreFeatures").values.tolist() == [[1]]  # Too little history.
 
 

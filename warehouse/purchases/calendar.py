@@ -13,6 +13,7 @@ from liftdb.store.session import Session
 from liftdb.terms.periods import DAY, WEEKDAYS, Period
 
 log = logging.getLogger(__name__)
+FEWEST_EXPECTED = 50  # Where fewer purchases or buyers than this were expected, their absence may be chance.
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,16 @@ class Calendar:
         """Return the purchases of the periods that another can be compared with. The first may start late."""
         return {period: feed.volume for period, feed in list(self.feeds.items())[1:]}
 
+    @property
+    def periods_with_purchases(self) -> list[Period]:
+        """These are months where the periods are quarters, since a missing month would hide in its quarter."""
+        months = [Period(month) for month, is_stray in self._months.items() if not is_stray]
+        return months if self.every == "quarter" else list(self.feeds)
+
+    def is_unusual(self, gap: Span) -> bool:
+        """Return whether these days would have had many purchases, in a shop that was never so long without one."""
+        return self.session.value("purchases/calendar.is_unusual", days=self.days, gap=gap, many=FEWEST_EXPECTED)
+
     def longest_gap(self, span: Span) -> Span:
         """Return the longest run of these days with no purchase."""
         [found] = self.session.rows("purchases/calendar.longest_gap", days=self.days, span=span)
@@ -106,12 +117,15 @@ class Calendar:
             log.warning(
                 "A few purchases are dated %s, apart from all the rest. Are those dates mistyped?", listing(strays)
             )
-        months = [Period(month) for month, is_stray in self._months.items() if not is_stray]
-        warn_of_gaps(name, months if self.every == "quarter" else self.feeds)  # A missing month hides in a quarter.
+        warn_of_gaps(name, self.periods_with_purchases)
+
+
+def missing_among(periods: Collection[Period]) -> list[Period]:
+    return [period for period in min(periods).through(max(periods)) if period not in periods]
 
 
 def warn_of_gaps(name: str, periods: Collection[Period]) -> None:
-    if missing := [period for period in min(periods).through(max(periods)) if period not in periods]:
+    if missing := missing_among(periods):
         log.warning(
             "%s has no rows for %s, between its first and its last. If those were not loaded, load them: until then "
             "customers look less active than they were.", name, listing(missing)

@@ -4,10 +4,12 @@ import logging
 from collections.abc import Callable
 
 from liftdb.dialect.statements import tables_behind
+from liftdb.inputs.sources import Source, find_stored
 from liftdb.loader import date_columns
+from liftdb.purchases.engine import Engine, Parts
 from liftdb.purchases.id_columns import Column, stored_columns
 from liftdb.purchases.setups import SetupTable, setup_tables
-from liftdb.sql import InputError, ident
+from liftdb.sql import ident
 from liftdb.store.clock import today
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
@@ -92,27 +94,33 @@ def keep_erased_out(session: Session, changed: tuple[str, str] | None = None, *,
         else:
             rows = sum(erase_behind(session, people, each.column, each.moment).values())
             if left := count_rows(session, people, each.column, each.moment):
-                log.warning("%s No refresh will read it until then.", _still_shown(each.column, left))
+                log.warning(
+                    "%s still shows %s rows of erased customers. liftdb will not read those rows, but it cannot erase "
+                    "them. Delete them from the tables behind it.", each.column.place[0], f"{left:,}"
+                )  # fmt: skip
         session.compact |= rows > 0  # The rows were written, so they are in the file's bytes.
         _report(rows, each.column)
         if rows:
             _erase_numbers(session)
 
 
-def refuse_erased(session: Session, setup: Setup) -> None:
-    """Stop if one of a setup's views shows erased customers, as it may when it computes their ids."""
+def without_erased(engine: Engine, setup: Setup, table: Source, rows: Parts) -> Parts:
+    """Return the `rows` of one of a setup's tables, less those of erased customers.
 
-    def is_its_view(column: Column) -> bool:
-        is_read = column in [each.column for each in setup_tables(session, setup)]
-        return is_read and column not in stored_columns(session) and bool(tables_behind(session, f"from {column.rows}"))
+    liftdb cannot erase from Parquet that is read in place, nor from behind a view that computes its ids.
+    """
+    session = engine.session
+    if not session.value("purchases/erasures.has_any") or not (stored := find_stored(session, table.name)):
+        return rows
 
-    for each, people in _erased_people(session, is_its_view):
-        if left := count_rows(session, people, each.column, each.moment):
-            raise InputError(f"{_still_shown(each.column, left)} A refresh would score those customers again.")
+    def is_this_view(column: Column) -> bool:
+        return (column.schema, column.table) == (stored.schema, stored.name) and column not in stored_columns(session)
 
-
-def _still_shown(view: Column, rows: int) -> str:
-    return f"{view.place[0]} still shows {rows:,} rows of erased customers. Delete them from the tables behind it."
+    for each, people in _erased_people(session, is_this_view, setup=setup):
+        rows = engine.view(
+            "purchases/erasures.without", rows=rows, column=each.column.name, people=people, moment=each.moment
+        )
+    return rows
 
 
 def _erase_numbers(session: Session) -> None:
@@ -125,15 +133,16 @@ def _erase_numbers(session: Session) -> None:
 
 
 def _erased_people(
-    session: Session, is_wanted: Callable[[Column], bool], incoming: str | None = None
+    session: Session, is_wanted: Callable[[Column], bool], incoming: str | None = None, setup: Setup | None = None
 ) -> list[tuple[SetupTable, Relation]]:
     """Return each wanted table with the erased people who are in it, or in its incoming rows.
 
-    A table of customers has no dates, so it keeps those who have bought since their erasure.
+    The tables are one `setup`'s, or else every setup's. A table of customers has no dates, so it keeps those who
+    have bought since their erasure.
     """
     if not session.value("purchases/erasures.has_any"):
         return []
-    tables, found = setup_tables(session), []
+    tables, found = setup_tables(session, setup), []
     for each in (each for each in tables if is_wanted(each.column)):
         sales = [] if each.moment else [other for other in tables if other.moment]
         rows = incoming or each.column.rows

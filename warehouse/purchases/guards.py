@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
-from liftdb.purchases.calendar import Span
+from liftdb.purchases.calendar import FEWEST_EXPECTED, Span, missing_among
 from liftdb.purchases.purchases import Purchases
 from liftdb.purchases.renames import MERGE_CODES, MERGE_IDS, moved_buyers
 from liftdb.sql import listing
@@ -14,9 +14,12 @@ from liftdb.terms.periods import DAY, Period
 
 PERIODS_COMPARED = {"week": 13, "month": 6, "quarter": 4}  # The same period a year before is compared too.
 LOWEST_VOLUME, HIGHEST_VOLUME = 2 / 3, 1.5  # Times the lowest and the highest of the periods compared with.
-COLLAPSE, FEWEST_EXPECTED = 0.2, 50  # Under this share of what was expected, where at least so many were.
+COLLAPSE = 0.2  # Under this share of what was expected, where at least FEWEST_EXPECTED were.
 OTHER_UNIT, FEWEST_PRICED = 10, 20  # A typical amount so many times the usual, or a so-manyth, is in another unit.
 MOST_VANISHED = 0.5  # The share of a list's categories that may have no purchases, as when they are discontinued.
+LONGEST_CLOSURE = 2  # Days. A shop may shut for the weekend.
+MOST_DAYS_MISSING = 0.2  # A longer gap, as a share of a list's days, would leave its result far too low.
+DAYS_THAT_MATTER = 365  # A period that is missing from before these has next to no weight in the features.
 LAST_DAYS = 7  # Ids that changed part of the way through a span show in its last days.
 
 
@@ -51,6 +54,29 @@ class Guards:
     def rewritten_history(self) -> str | None:
         """A reason if past purchases have other ids or codes than they had."""
         return self._compare_history() if self._compare_history else None
+
+    def missing_periods(self, before: Period, closed: Collection[str]) -> str | None:
+        """Return a reason if the last year lacks a whole period. `closed` has the labels of those known to be empty."""
+        lacking = [
+            period
+            for period in missing_among(self.calendar.periods_with_purchases)
+            if 0 < (before.first_day - period.first_day).days <= DAYS_THAT_MATTER
+            and period.label not in closed
+            and before.on(period.first_day) not in self.excluded
+            and self.calendar.is_unusual(Span(period.first_day, period.days))
+        ]
+        if lacking:
+            return (
+                f"{self.purchases.setup.source} has no rows for {listing(lacking)}, so customers would look less "
+                "active than they were. If the shop was closed then, --force is needed only this once."
+            )
+        return None
+
+    def missing_days(self, span: Span) -> str | None:
+        gap = self.calendar.longest_gap(span)
+        if gap.days > max(LONGEST_CLOSURE, MOST_DAYS_MISSING * span.days) and self.calendar.is_unusual(gap):
+            return f"Nobody bought anything from {gap.first_day} to {gap.last_day}. Are those purchases missing?"
+        return None
 
     def renamed_category(self, span: Span, among: Sequence[str], judged_from: datetime.date) -> str | None:
         return moved_buyers(self.purchases, span, among, judged_from)

@@ -1,6 +1,7 @@
 """The customer table, which may give a market, features, and columns to show beside the scores."""
 
 from liftdb.purchases.engine import Engine, Parts
+from liftdb.purchases.erasures import without_erased
 from liftdb.purchases.reading import named_table
 from liftdb.sql import InputError
 from liftdb.terms.setup import Setup
@@ -14,7 +15,9 @@ def read_customers(engine: Engine, setup: Setup, like: Parts) -> Parts | None:
     features = setup.feature_columns if setup.reads_purchases else ()  # Otherwise they are the source's own.
     for column in filter(None, [setup.customers_id, setup.market_in_customers and setup.market, *features]):
         table.column(str(column))
-    rows = engine.view("purchases/people.read", rows=engine.read(table), setup=setup)
+    rows = engine.view(
+        "purchases/people.read", rows=without_erased(engine, setup, table, engine.read(table)), setup=setup
+    )
     rows = engine.keyed(engine.under_every_id(rows))
     if setup.reads_purchases:  # The other sources keep the ids that they are given.
         rows = engine.only_survivors(rows)

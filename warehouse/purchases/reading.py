@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from liftdb.inputs.sources import Source, parquet_pattern, stored_source
 from liftdb.purchases.engine import Engine, Parts
+from liftdb.purchases.erasures import without_erased
 from liftdb.purchases.values import Value, condition, require_amounts, require_dates
 from liftdb.sql import InputError
 from liftdb.store.clock import today
@@ -52,9 +53,10 @@ def read_values(session: Session, setup: Setup, table: Source) -> dict[str, str 
 def read_sales(engine: Engine, setup: Setup, *, keep_stamps: bool = False) -> Sales:
     """Return the table's sales as they are now. With `keep_stamps`, the days that changed keep their stamps."""
     session, table = engine.session, named_table(engine.session, setup.source)
-    given = {"rows": engine.read(table), "values": read_values(session, setup, table)}
-    found = engine.collect("purchases/reading.fingerprints", **given)
+    every_row, values = engine.read(table), read_values(session, setup, table)
+    found = engine.collect("purchases/reading.fingerprints", rows=every_row, values=values)
     found = session.keep("purchases/reading.whole_fingerprints", parts=found)
+    given = {"rows": without_erased(engine, setup, table, every_row), "values": values}
     if engine.numbers_customers:
         copy = _copy_of(setup, is_kept=not parquet_pattern(session, table.name))
         _renew(engine, copy, found, given, keep_stamps)

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Mapping
 
+from liftdb.purchases.calendar import FEWEST_EXPECTED
 from liftdb.purchases.engine import Parts
-from liftdb.purchases.guards import COLLAPSE, FEWEST_EXPECTED
+from liftdb.purchases.guards import COLLAPSE
 from liftdb.scores.backends.backend import Backend
 from liftdb.sql import InputError
 from liftdb.store.relations import Relation

@@ -3,6 +3,7 @@
 import logging
 
 from liftdb.purchases.engine import Parts
+from liftdb.purchases.erasures import without_erased
 from liftdb.purchases.maps import current_codes
 from liftdb.purchases.reading import named_table
 from liftdb.scores.backends.backend import Backend
@@ -82,7 +83,8 @@ def keep_customers(score_set: ScoreSet, backend: Backend, setup: Setup, period: 
         table = named_table(score_set.session, setup.customers)
         shown_already = {setup.customers_id, setup.market if str(setup.market).casefold() == "market" else None}
         columns = [column for column in table.columns if column not in shown_already]
-        shown = backend.view("purchases/people.shown", rows=backend.read(table), id=setup.customers_id, columns=columns)
+        rows = without_erased(backend, setup, table, backend.read(table))
+        shown = backend.view("purchases/people.shown", rows=rows, id=setup.customers_id, columns=columns)
         backend.save_customers(score_set, period, backend.under_every_id(shown))
         # A changed setting has the view made again, which new types need.
         score_set.save_setting("customer_types", [table.columns[column] for column in columns])

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Sequence
 
 from liftdb.progress import progress
-from liftdb.purchases.erasures import refuse_erased
 from liftdb.scores.calibration import calibrate, calibrate_amounts
 from liftdb.scores.checks import check_periods
 from liftdb.scores.choice import choose_model
@@ -80,7 +79,6 @@ def recalibrate(run: Run, ranker: Ranker, evidence: Relation) -> float:
 def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: bool | None = None) -> None:
     """Refresh periods in turn. The current one is replaced, and an earlier one that is published stays as it is."""
     with run.session.scope():
-        refuse_erased(run.session, run.setup)
         stop_unless(force, run.source.doubt_about_history())
     if not has_lists_measured_first(run.score_set):
         run.session.changes.refreshed[run.score_set.name] = force

@@ -8,7 +8,7 @@ from liftdb.campaigns.measuring.figures import store_figures, tally_so_far
 from liftdb.campaigns.measuring.progress import days_so_far, store_progress
 from liftdb.campaigns.stored import StoredList, change_list, members_of, scored_categories
 from liftdb.purchases.calendar import Calendar, Span
-from liftdb.purchases.guards import Guards
+from liftdb.purchases.guards import LONGEST_CLOSURE, Guards
 from liftdb.purchases.maps import current_codes
 from liftdb.scores.public import doubt_about_outcomes, guarded_purchases, published_periods, recorded_outcomes
 from liftdb.sql import InputError
@@ -18,7 +18,6 @@ from liftdb.store.session import Session
 from liftdb.terms.setup import Setup, stored_setup
 
 log = logging.getLogger(__name__)
-LONGEST_CLOSURE = 2  # Days. A shop may shut for the weekend.
 
 
 @dataclass(frozen=True)
@@ -100,6 +99,7 @@ class Measurer:
         return (
             guards.rewritten_history
             or (None if is_accepted else guards.doubt_about(span))
+            or (guards.missing_days(span) if stored.window.is_dated and not is_accepted else None)
             or guards.lost_customers(members_of(stored.name))
             or guards.renamed_category(span, listed, judged_from=stored.period.previous.first_day)
             or (None if is_accepted else guards.lost_categories(listed, span))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from liftdb.inputs.sources import Source
 from liftdb.purchases.calendar import Feed, warn_of_gaps
 from liftdb.purchases.engine import Parts
+from liftdb.purchases.erasures import without_erased
 from liftdb.purchases.guards import odd_volume
 from liftdb.purchases.people import read_customers
 from liftdb.purchases.values import Value, condition
@@ -32,7 +33,7 @@ class OwnRows(ScoreSource):
 
     def __init__(self, backend: Backend, score_set: ScoreSet, setup: Setup, table: Source) -> None:
         super().__init__(backend, score_set, setup, table)
-        given = backend.read(table)
+        given = without_erased(backend, setup, table, backend.read(table))
         people = read_customers(backend, setup, like=given)
         people = people and backend.named(people)
         [self.rows] = backend.view("scores/sources/own_rows.read", rows=given, people=people, setup=setup).each

@@ -10,7 +10,7 @@ from functools import partial
 
 from liftdb.inputs.features import readable_columns
 from liftdb.inputs.sources import Source
-from liftdb.purchases.calendar import Span
+from liftdb.purchases.calendar import Span, missing_among
 from liftdb.purchases.engine import Parts
 from liftdb.purchases.features import Features, of_categories, sum_up
 from liftdb.purchases.guards import Guards
@@ -199,13 +199,20 @@ class Transactions(ScoreSource):
         if not self.feeds[last].is_whole:
             return f"{last.title} looks partial: its purchases stop on {self.feeds[last].last_day}."
         guards, span = Guards(self.purchases, excluded), Span(last.first_day, last.days)
-        return guards.doubt_about(span) or guards.renamed_category(span, self.only, judged_from=span.first_day)
+        return (
+            guards.missing_periods(period, self.score_set.setting("closed_periods") or [])
+            or guards.doubt_about(span)
+            or guards.renamed_category(span, self.only, judged_from=span.first_day)
+        )
 
     def doubt_about_history(self) -> str | None:
         return rewritten_history(self.backend, self.score_set, self.purchases)
 
     def note_history(self, period: Period) -> None:
         note_history(self.score_set, self.purchases, period)
+        missing = missing_among(self.purchases.calendar.periods_with_purchases)
+        if closed := [each.label for each in missing if each.first_day < period.first_day]:
+            self.score_set.save_setting("closed_periods", closed)
 
     def as_scored(self, period: Period, outcomes: Parts) -> Parts:
         return as_scored(self.backend, self.score_set, period, outcomes)
