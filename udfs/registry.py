@@ -47,6 +47,7 @@ class Registry:
             "varchar": [self.explain_score, self.explain_uplift],
             "struct(raw_score double, chance double)": [self._liftdb_score_and_chance],
             "struct(lift double, chance double)": [self._liftdb_standardize],
+            "struct(spend double, chance double)": [self._liftdb_value],
         }
         options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
         for kind, functions in returning.items():
@@ -105,6 +106,12 @@ class Registry:
         """The spline and the calibration together, since each call costs more than either does."""
         columns = self.arguments[standards[0].as_py()](*map(as_numbers, (segment, percentile, score)))
         return pa.StructArray.from_arrays(list(map(as_doubles, columns)), ["lift", "chance"])
+
+    def _liftdb_value(self, model: pa.ChunkedArray, row: pa.ChunkedArray, months: pa.ChunkedArray) -> pa.Array:
+        """A customer's expected spend in so many months to come, and their chance of buying in them."""
+        own = self.arguments[model[0].as_py()]
+        by_month, chances = own.value(own.read(as_rows(row)), months[0].as_py())
+        return pa.StructArray.from_arrays([as_doubles(by_month.sum(axis=0)), as_doubles(chances)], ["spend", "chance"])
 
     def _classifier(self, name: str) -> Any:
         if name in self.models and self.models[name].kind == "score":

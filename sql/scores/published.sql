@@ -65,6 +65,8 @@ where {{ span }} and exists (from {{ tables }}.score_periods p where p.period = 
 {% for table in ["scores", "outcomes", "segments", "curves", "lift_checks", "score_bands", "segment_health", "score_periods"] -%}
 delete from {{ tables }}.{{ table }} where {{ span }};
 {% endfor %}
+delete from {{ tables }}.customer_values where {{ span }};
+delete from {{ tables }}.value_months where {{ span }};
 {% for table in feature_tables -%}
 delete from {{ tables }}.{{ table }} where exists (from {{ tables }}.category_features where {{ span }});
 {% endfor %}

@@ -14,6 +14,7 @@ from liftdb.scores.publish import describe_size, keep_current, publish
 from liftdb.scores.published import current_period, excluded_periods, periods_before, published_periods, withdraw
 from liftdb.scores.run import Run
 from liftdb.scores.scoring import Ranker, score, standardize
+from liftdb.scores.value import check_values, publish_values
 from liftdb.scores.volume import foresee
 from liftdb.store.models import renew_description
 from liftdb.store.relations import Relation
@@ -52,6 +53,7 @@ def refresh(
     begin(f"{period.title}: ranking and storing")
     scores = standardize(run.backend, scored, candidates, ranker, promises, run.setup, volumes)  # 7. Standardize.
     publish(run, period, candidates, scores, promises, volumes, ranker)  # 8. Publish.
+    publish_values(run, period, candidates.customers)  # 9. Value each customer over the next year.
 
     if is_final and period == current_period(run.score_set):
         keep_current(run, period, candidates)
@@ -87,6 +89,7 @@ def refresh_each(run: Run, periods: Sequence[Period], *, force: bool, retrain: b
             if _may_publish(run, period):
                 with run.session.scope():
                     refresh(run, period, begin, force=force, retrain=retrain, is_final=period == periods[-1])
+    check_values(run)
 
 
 def has_lists_measured_first(score_set: ScoreSet) -> bool:

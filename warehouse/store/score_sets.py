@@ -67,6 +67,17 @@ class ScoreSet:
         return definition(f"targets/{self.target_name}")
 
     @property
+    def has_amounts(self) -> bool:
+        setup = self.setting("scores") or {}
+        return setup.get("kind") == "transactions" and bool(setup.get("amount"))
+
+    @property
+    def valuing_set(self) -> "ScoreSet | None":
+        """The one set whose refresh values the customers: the one that has so far, or else the first with amounts."""
+        able = [each for each in self.siblings if each.has_amounts]
+        return next((each for each in able if each.name == self.session.setting("valuing_set")), next(iter(able), None))
+
+    @property
     def siblings(self) -> list["ScoreSet"]:
         """Every set in the file, this one included."""
         return all_sets(self.session)

@@ -11,6 +11,7 @@ from liftdb.store.session import Session
 from liftdb.terms.periods import Period
 from liftdb.udfs.scores.score_model import ScoreModel
 from liftdb.udfs.scores.standard import Standards
+from liftdb.udfs.value.model import ValueModel
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,17 @@ class Backend(Engine, ABC):
     """An engine that can also rank and save. A template gets a model or standards as a number for their UDF."""
 
     def _in_part(self, value: object, part: int) -> object:
-        if isinstance(value, ScoreModel | Standards):
+        if isinstance(value, ScoreModel | Standards | ValueModel):
             return self.session.argument(value)
         return super()._in_part(value, part)
 
     def batches(self, sizes: Mapping[str, int]) -> list[list[str]]:
         """Cut the categories, which have at most so many rows each, into those to score at once."""
         return [list(sizes)]
+
+    def in_warehouse(self, rows: Parts) -> Parts:
+        """Return a few rows for each customer as one part that the warehouse can read, with its numbers for keys."""
+        return rows
 
     @abstractmethod
     def rank(self, scored: Scored) -> Parts:

@@ -59,6 +59,11 @@ class Spark(Backend):
         buckets = _partitions(self.cluster.write(dealt.repartition(count, "bucket"), "bucket"))
         return Parts(tuple(buckets.get(number) or _empty(rows) for number in range(count)))
 
+    def in_warehouse(self, rows: Parts) -> Parts:
+        files = self._write_each(self.view("scores/backends/spark.with_ids", rows=rows))
+        self.cluster.finish()
+        return Local(self.session).keyed(Parts.whole(_read([file.as_posix() for file in files])))
+
     def rank(self, scored: Scored) -> Parts:
         written = self.cluster.write(self.cluster.frame(scored.rows))  # Sorting reads it twice.
         count = sum(scored.size_of_each(self.session).values())

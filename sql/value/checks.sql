@@ -1,0 +1,60 @@
+{# Set published values against what the customers went on to spend, a month at a time. #}
+{% from "value/histories.sql" import millionths, total %}
+{% import "lib/values.sql" as values %}
+
+{# The months up to the `last_day` of the data that were never counted, or were counted from other sales. The stamp is
+   that of `Calendar.stamp`. #}
+{% macro due(tables, days, merges, last_day) %}
+select first_day, last_day, sum(d.stamp)::bigint + {{ merges }} as new_stamp
+from (select distinct first_day, last_day, stamp from {{ tables }}.value_months where first_day <= {{ last_day | literal }}) m
+    join {{ days }} d on day between first_day and last_day
+group by first_day, last_day, m.stamp
+having m.stamp is distinct from new_stamp
+order by first_day, last_day
+{% endmacro %}
+
+{% macro numbered(months) -%}
+(values {% for first_day, last_day, stamp in months -%}
+    ({{ loop.index }}, {{ first_day | literal }}, {{ last_day | literal }}, {{ stamp }}){{ ", " if not loop.last }}
+{%- endfor %}) due(span, first_day, last_day, new_stamp)
+{%- endmacro %}
+
+{# One row per customer and month in which they spent. A weekly set's months overlap. #}
+{% macro spent(sales, months) %}
+select customer, span, sum({{ millionths }})::bigint as spent
+from {{ sales }} join (
+    select span, first_day + unnest(range(last_day - first_day + 1))::integer as day from {{ numbered(months) }}
+) using (day)
+where day between {{ months[0][0] | literal }} and {{ months | map(attribute=1) | max | literal }}
+group by customer, span
+{% endmacro %}
+
+{# Expected is summed anew each month, so that a customer who was erased leaves both sides alike. #}
+{% macro save(score_set, months, spent) %}
+update {{ score_set.tables }}.value_months stored
+set stamp = new_stamp, customers = found.customers, expected = stored.share * found.value,
+    actual = coalesce(found.actual, 0), squares = coalesce(found.squares, 0), turnover = coalesce(found.turnover, 0)
+from (
+    with due as (
+        select distinct period, month, span, new_stamp
+        from {{ score_set.tables }}.value_months join {{ numbered(months) }} using (first_day, last_day)
+        where stamp is distinct from new_stamp
+    ),
+    valued as not materialized (
+        from {{ values.stored(score_set) }}
+        where period between {{ months[0][0] | literal }} - interval 1 year and {{ months[-1][0] | literal }}
+    ),
+    tenths as (
+        select period, tenth, count(*) as customers, sum((1e4 * expected_spend)::bigint) / 1e4 as value
+        from valued semi join due using (period) group by period, tenth
+    ),
+    actuals as (
+        select period, month, tenth, {{ total("spent") }} as actual, {{ total("abs(spent)") }} as turnover,
+            sum((spent // 1000)::hugeint * (spent // 1000))::double / 1e6 as squares
+        from valued join {{ spent }} using (customer) join due using (period, span)
+        group by period, month, tenth
+    )
+    from due join tenths using (period) left join actuals using (period, month, tenth)
+) found
+where stored.period = found.period and stored.month = found.month and stored.tenth = found.tenth
+{% endmacro %}
