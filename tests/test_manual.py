@@ -97,10 +97,9 @@ def test_the_demo_answers_the_four_queries(demo, cli, tmp_path):
 def test_the_tutorial(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     printed = shell("\n".join(blocks((ROOT / "docs" / "tutorial.md").read_text())), tmp_path)
-    assert "Targeting beats random" in printed
-    assert "summer is in doubt" in printed or "summer, offer by offer" in printed  # The control group is random.
-    assert "From 2024-08-05 to 2024-08-31, the mailings" in printed
-    assert "by learned effects" in printed and "never bought" in printed
+    profits = [float(each.replace(",", "")) for each in re.findall(r"truly added a profit of (\S+)\.", printed)]
+    assert len(profits) == 4 and min(profits[2:]) > 2 * profits[0]
+    assert (tmp_path / "loop.html").exists()
 
 
 @pytest.mark.full
