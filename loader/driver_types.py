@@ -69,7 +69,8 @@ def as_decimals(con: duckdb.DuckDBPyConnection, rows: str, fields: dict[str, pa.
             ((whole, scale),) = con.execute(render("load/decimal_size", rows=rows, column=column)).fetchall()
             if whole + scale > MOST_DIGITS:
                 log.warning(
-                    "Column %r is text: no decimal holds its values exactly. Round them in the query.", field.name
+                    "Column %r is text: no decimal holds its values exactly. To get numbers, round them in the query.",
+                    field.name,
                 )
             else:
                 casts[column] = f"nullif({ident(column)}, 'nan')::DECIMAL({max(FAST_DIGITS, whole + scale)},{scale})"

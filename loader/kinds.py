@@ -135,7 +135,8 @@ class Reader:
                 kind += "_whole"
             elif kind in ("number", *MARKS) and CODE_NAME.search(column) and self.kinds.get(column) != kind:
                 log.warning(
-                    "Column %r of %s is read as numbers, so 1.10 is 1.1. If it holds codes, load it with --text.",
+                    "Column %r of %s is read as numbers, so 1.10 and 1.1 become the same value. If it holds codes, "
+                    "load it with --text.",
                     column, self.name
                 )  # fmt: skip
             elif kind in ORDERS and profile["has_time"]:

@@ -51,7 +51,12 @@ def clear_period(
     ((removed,),) = _ask(con, "remove", table=table, column=column, span=span)
     log.info("Removed the %s rows %s.", f"{removed:,}", span)
     if kept := _ask(con, "kept_at_the_ends", table=table, column=column, span=span)[0][0]:
-        log.info("Kept %s rows of those days, from before %s or after %s.", f"{kept:,}", span.starts, span.ends)
+        log.info(
+            "Kept %s rows of those days, since they are from before %s or after %s, which the file does not cover.",
+            f"{kept:,}",
+            span.starts,
+            span.ends,
+        )
 
 
 def _stray_row(con: duckdb.DuckDBPyConnection, incoming: str, column: str, losses: Sequence[Loss]) -> str | None:
@@ -70,7 +75,7 @@ def _explain(name: str, span: Span, losses: Sequence[Loss], stray: str | None) -
     when = f"the week from {worst.first_day} to {worst.last_day}" if worst.unit == "week" else str(worst.first_day)
     others = f", and {len(losses) - 1} more {worst.unit}s with under half" if len(losses) > 1 else ""
     cause = (
-        f"One row may be a stray that stretches the span. It starts: {stray[:120]}"
+        f"One row may be a stray, with a mistyped date far from the others. It starts: {stray[:120]}"
         if stray
         else "Is it only one store's?"
     )

@@ -84,7 +84,8 @@ def drop_repeats(
                     raise _rewritten(name, sides.columns[position], dates)
             if moment and found.amid_held:
                 log.info(
-                    "Took all of %s as other sales: of its %s rows on days that have rows already, %s look the same.",
+                    "Took all of %s as other sales, and added every row. It has %s rows on days that the table "
+                    "already has, and only %s of those look like stored rows.",
                     name, f"{found.amid_held:,}", f"{found.shared:,}"
                 )  # fmt: skip
             continue

@@ -81,7 +81,7 @@ def _require_enough(offers: Sequence[Offer], eligible: np.ndarray) -> None:
         if offer.fewest and offer.fewest > count:
             raise InputError(
                 f"The offer {offer.name!r} has MinCustomers {offer.fewest:,}, but only {count:,} eligible customers "
-                "are left to contact after the holdout. Lower one of the two, or widen the query."
+                "are left to contact after the holdout. Lower MinCustomers or --holdout, or widen the query."
             )
 
 

@@ -39,7 +39,10 @@ def _redefine(session: Session, stored: StoredList, *, is_named: bool) -> None:
     if score_set and score_set.is_set_up and score_set.target == stored.target:
         change_list(session, stored.name, **definition_now(score_set, stored.period))
     elif is_named:
-        raise InputError(f"The score set of {stored.name!r} is gone or has another target, so it cannot be recounted.")
+        raise InputError(
+            f"The score set of {stored.name!r} is gone or has another target, so it cannot be recounted. Make a new "
+            "list for the set that you have now."
+        )
 
 
 def correct_window(session: Session, name: str, sent: object, days: int | None) -> None:

@@ -25,7 +25,9 @@ def list_campaign(session: Session, experiment: str, name: str, arms: Sequence[s
     [about] = session.rows("campaigns/lists.about_experiment", name=name, rows=members)
     with_outcome, held_out, categories, holdout = about
     if not held_out:
-        raise InputError(f"The list {name!r} has no holdout, so it is no experiment.")
+        raise InputError(
+            f"The list {name!r} has no holdout, so it is no experiment: there is nobody to compare its customers with."
+        )
     if not with_outcome:
         raise InputError(
             f"The outcomes of {name!r} are not in yet. Load the purchases through {window.last_day} first."

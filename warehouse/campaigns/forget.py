@@ -65,14 +65,25 @@ def erase(session: Session, ids: Relation) -> pd.DataFrame:
     ):
         left.append((*Column(schema, view, "its definition").place, 1))
     if names := [f"{table}: {column}" for table, column, rows in left if rows]:
-        log.warning("The same values are in %s. If they are ids, remove them and forget again.", listing(names, 99))
+        log.warning(
+            "The same values are in %s, which liftdb did not erase. If they are these customers' ids, delete those "
+            "rows yourself, and then run `forget` again.",
+            listing(names, 99),
+        )
     found += [(*place, "not reached") for place in left]
     found += _lookalikes(session, ids, [*ours, *given])
 
     found = [(table, column, rows, result) for table, column, rows, result in found if rows]
     if in_place := (session.setting("in_place") or {}).values():
-        log.warning("Not reached: your own Parquet files %s.", listing(in_place, 99))
-    log.warning("Not reached: exported files, backups, the files you load from, and dashboards until they reconnect.")
+        log.warning(
+            "Not reached: your own Parquet files %s. liftdb only reads those, so erase the customers from them "
+            "yourself.",
+            listing(in_place, 99),
+        )
+    log.warning(
+        "liftdb cannot erase anyone from exported files, backups, or the files that you load from. A dashboard shows "
+        "the old data until it reconnects."
+    )
     return pd.DataFrame(found, columns=["Table", "Column", "Rows", "Result"])
 
 
@@ -105,7 +116,11 @@ def _lookalikes(session: Session, ids: Relation, columns: list[Column]) -> list[
             spellings.update(near)
     if spellings:
         named = listing(sorted(spellings), 99)
-        log.warning("Kept %s, spelled nearly as an id to forget. If they are the same people, forget them too.", named)
+        log.warning(
+            "Kept %s, spelled nearly as an id that you asked to forget. If they are the same people, forget those "
+            "ids too.",
+            named,
+        )
     return found
 
 

@@ -41,7 +41,10 @@ def merge(session: Session, customers: Data | None, categories: Data | None, *, 
         read_again(session, setups_in_use(session))
         session.changes.has_merged = session.changes.has_withheld = True
     elif undo:
-        log.warning("None of these merges was stored. Give the rows as they were merged.")
+        log.warning(
+            "None of these merges was stored, so there is nothing to undo. Give the same rows that you gave when you "
+            "merged them."
+        )
     if CUSTOMERS in maps:
         _share_erasures(session)
         renew_merged_draws(session)

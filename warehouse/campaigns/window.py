@@ -45,9 +45,14 @@ class Window(Span):
         day = self.first_day if sent is None else parse_day(sent, "--sent")
         if day < period.first_day:
             raise InputError(
-                f"--sent {day} is before {period}, which the scores are for. They have seen the purchases since "
-                f"that day, so give {period.first_day} or later."
+                f"--sent {day} is before {period}, which the scores are for. Those scores already use the purchases "
+                f"after that day, which would bias the result. Give {period.first_day} or later."
             )
         if day > period.last_day:
-            log.warning("The send on %s is after %s, so the scores and their forecast are older than it.", day, period)
+            log.warning(
+                "The send on %s is after %s, which the scores are for. So the scores, and the list's forecast, may "
+                "be out of date by then.",
+                day,
+                period,
+            )
         return Window(day, days or self.days, is_dated=True)

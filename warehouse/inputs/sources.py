@@ -87,7 +87,7 @@ class Source:
         for id, times in session.rows("load/bad_id", rows=self.sql, id=column, allow_missing=allow_missing):
             problem = f"is missing in {times:,} of the rows" if id is None else f"is {id!r} in {times:,} rows"
             raise InputError(
-                f"The id {column!r} {problem} of {self.name}. Give each customer one row and their own id."
+                f"The id {column!r} {problem} of {self.name}. Each customer needs one row, with an id of their own."
             )
 
     def require_exact_ids(self, session: Session, column: str) -> None:

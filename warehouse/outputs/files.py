@@ -106,7 +106,11 @@ def _without_formulas(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
         for batch in rows:
             yield pa.record_batch([guard(c) if is_text[i] else c for i, c in enumerate(batch.columns)], schema=schema)
         if changed:
-            log.warning("%d texts start like a formula and got a leading '. Other formats keep them exact.", changed)
+            log.warning(
+                "%d texts start like a formula, so each got an apostrophe in front, to keep a spreadsheet from "
+                "running it. To keep them exactly as they are, write another format than CSV.",
+                changed,
+            )
 
     is_text = [
         any(word in str(field.type) for word in ("string", "dictionary")) and not field.type.num_fields

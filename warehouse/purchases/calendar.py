@@ -115,7 +115,7 @@ class Calendar:
             )  # fmt: skip
         if strays := [Period(month) for month, is_stray in self._months.items() if is_stray]:
             log.warning(
-                "A few purchases are dated %s, apart from all the rest. Are those dates mistyped?", listing(strays)
+                "A few purchases are dated %s, far apart from all the rest. Are those dates mistyped?", listing(strays)
             )
         warn_of_gaps(name, self.periods_with_purchases)
 
@@ -127,6 +127,6 @@ def missing_among(periods: Collection[Period]) -> list[Period]:
 def warn_of_gaps(name: str, periods: Collection[Period]) -> None:
     if missing := missing_among(periods):
         log.warning(
-            "%s has no rows for %s, between its first and its last. If those were not loaded, load them: until then "
-            "customers look less active than they were.", name, listing(missing)
+            "%s has no rows for %s, although it has rows before and after. If you have those rows, load them. "
+            "Without them, customers look less active than they were.", name, listing(missing)
         )  # fmt: skip

@@ -43,8 +43,9 @@ def check_lookalikes(session: Session, members: Relation) -> None:
     near = [pair.other for pair in lookalikes(session, digests, members, are_digests=True)]
     if respelled := sorted(nobodys(session, near)):
         raise InputError(
-            f"The list has {listing(respelled)}: no known customer, and spelled nearly as someone on the "
-            "do-not-contact list. Keep the ids as the warehouse spells them, or leave these out of the query."
+            f"The list has {listing(respelled)}, which belongs to no known customer, and is spelled nearly as someone "
+            "on the do-not-contact list. It may be that person. Write the ids exactly as your sales data has them, "
+            "or leave these out of the query."
         )
     if near:
         log.warning(
@@ -59,8 +60,9 @@ def _vet(session: Session, ids: Relation) -> None:
     new = {id for id, *_ in session.rows("purchases/opt_outs.not_yet_on_it", people=ids)}
     for given, other in misspelled(session, [pair for pair in lookalikes(session, ids, staying) if pair.given in new]):
         raise InputError(
-            f"The id to suppress {given!r} is no customer's, but {other!r} is, and would still be "
-            "listed. Nobody was suppressed. Spell the ids as the warehouse does, or give both spellings."
+            f"The id to suppress {given!r} is no customer's, but {other!r} is, and would still be listed. They may be "
+            "the same person, so nobody was suppressed. Write the ids exactly as your sales data has them, or give "
+            "both spellings."
         )
     require_customers_form(session, ids, customers)
     count = count_people(session, session.view("purchases/ids.among", ids=ids, known=customers))

@@ -25,7 +25,7 @@ def read_customers(engine: Engine, setup: Setup, like: Parts) -> Parts | None:
     repeated = engine.named(engine.view("purchases/people.repeated", people=people))
     for row in engine.fetch("purchases/features.everything", rows=repeated).to_pylist():
         raise InputError(
-            f"The id {setup.customers_id!r} is {row['customer_id']!r} in {row['times']:,} rows of "
-            f"{table.name}. Give each customer one row and their own id."
+            f"The id {setup.customers_id!r} is {row['customer_id']!r} in {row['times']:,} rows of {table.name}. Each "
+            "customer needs one row, with an id of their own."
         )
     return people

@@ -81,4 +81,6 @@ def _require_history(run: Run, period: Period, history: Sequence[Period]) -> Non
     volumes, excluded = source.volumes(), excluded_periods(run.score_set)
     for earlier in history[:-1][-run.windows.training :]:
         if doubt := odd_volume(volumes, earlier, excluded):
-            log.warning("%s If its feed was bad, `liftdb scores exclude` keeps it out of training.", doubt)
+            log.warning(
+                "%s If that period's data was bad, run `liftdb scores exclude` to keep it out of training.", doubt
+            )

@@ -43,8 +43,9 @@ def warn_if_nothing_promised(score_set: ScoreSet, period: Period) -> None:
     ]
     if "ok" not in bases:
         log.warning(
-            "No segment can promise a lift above 1 in %s (%s), so a filter such as LiftScore >= 2 finds nobody. The "
-            "customers are ranked all the same. ScoreHealth.CurveBasis has each segment's reason.",
+            "No segment can promise a lift above 1 in %s (%s). So every LiftScore is about 1, and a filter such as "
+            "LiftScore >= 2 finds nobody. The customers are still ranked from best to worst. The column CurveBasis "
+            "in ScoreHealth gives the reason for each category and market.",
             period, ", ".join(bases)
         )  # fmt: skip
 
@@ -59,12 +60,17 @@ def warn_if_implausible(
         log.warning("Every row of %s has the same RawScore, so the scores say nothing. Are its features empty?", name)
     elif ratio and not 1 / within <= ratio <= within:
         log.warning(
-            "The mean Probability in %s is %.2g times the base rate. These rows are unlike those behind the curve, "
-            "so do not rely on their LiftScores.", name, ratio
+            "The mean Probability in %s is %.2g times the base rate. These rows are unlike those on which the lifts "
+            "were measured, so do not rely on their LiftScores.", name, ratio
         )  # fmt: skip
 
 
 def warn_if_too_good(auc: float | None, gains: Mapping[str, float]) -> None:
     if (auc or 0) > TOO_GOOD_AUC:
         best = max(gains, key=gains.__getitem__)
-        log.warning("An AUC of %.3f is almost perfect. If %r is known only afterwards, leave it out.", auc, best)
+        log.warning(
+            "An AUC of %.3f is almost perfect. The model relies most on %r. If that column is known only after the "
+            "outcome, leave it out.",
+            auc,
+            best,
+        )

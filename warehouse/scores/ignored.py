@@ -37,7 +37,10 @@ def show_ignored_columns(session: Session, setup: Setup, table: Source) -> None:
     if others := [column for column in unused if column not in [*few, *in_where]]:
         log.info("Not used, with many values: %s.", listing(others, SHOWN_NAMES))
     if few and not setup.where:
-        log.info("Every row counts. If some are no purchases, or are in another currency, give --where or --amount.")
+        log.info(
+            "Every row counts as a purchase. If some are not, such as cancelled orders, leave them out with --where. "
+            "If some are in another currency, convert them with an expression in --amount."
+        )
 
 
 def refuse_order_totals(session: Session, setup: Setup, table: Source) -> None:

@@ -111,7 +111,7 @@ def _vet_features(session: Session, table: Source, columns: Sequence[str]) -> di
     ids = [name for name in readable if Profile.of(session, table.sql, name, table.columns[name]).is_identifier]
     if not ids:
         return readable
-    log.warning("Left out %s: an id or a row number says nothing about other rows.", listing(ids))
+    log.warning("Left out %s: an id or a row number cannot help to predict other customers.", listing(ids))
     return readable_columns(session, table, [name for name in readable if name not in ids])
 
 

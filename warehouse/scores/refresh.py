@@ -104,5 +104,10 @@ def _may_publish(run: Run, period: Period) -> bool:
         log.warning("%s stays as published, since %s came after it.", period.title, current)
         return False
     if period < current:
-        log.warning("%s stays the current %s. If it is a mistake, withdraw it.", current.title, current.every)
+        log.warning(
+            "%s stays the current %s, since it is the latest that is published. If it was published by mistake, "
+            "remove it with `liftdb scores withdraw`.",
+            current.title,
+            current.every,
+        )
     return True

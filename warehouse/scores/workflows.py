@@ -113,7 +113,7 @@ def roll_back(score_set: ScoreSet, backend: Backend) -> pd.DataFrame:
     versions = usable_versions(score_set, run.setup, period) if period else []
     adopted = [version.number for version in versions if version.status == "adopted"]
     if not period or len(adopted) < 2:
-        raise InputError("There is no earlier model to go back to. ScoreModels lists the versions.")
+        raise InputError("There is no earlier model to go back to. The view ScoreModels lists the versions.")
     if doubt := run.source.doubt_about_history():
         raise InputError(doubt)
     log.info("Going back from version %d to version %d.", adopted[-1], adopted[-2])

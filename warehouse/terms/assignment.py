@@ -20,8 +20,8 @@ class Assignment:
     def __post_init__(self) -> None:
         if self.observational and (self.propensity or self.planned_share or self.strata):
             raise InputError(
-                "--observational estimates the chances of contact, and --propensity and --strata say that they were "
-                "set by design. Give one or the other."
+                "--observational is for a campaign that nobody randomized, while --propensity and --strata describe "
+                "how one was randomized. Give one or the other."
             )
 
     def with_chance(self, source: Source, given: str | float | None) -> "Assignment":

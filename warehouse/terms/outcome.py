@@ -61,9 +61,10 @@ class _Cells:
 def _refuse_undefined(name: str, option: str, cells: _Cells, *, divides: bool) -> None:
     if divides and cells.undefined_share:
         raise InputError(
-            f"The outcome {name!r} divides by zero in {cells.undefined_share:.0%} of the rows. Leaving them out would "
-            "compare only those who bought, and a mean among buyers alone is no effect of the contact, which changes "
-            f"who buys. Give {option} an amount that every customer has, such as the top of the fraction."
+            f"The outcome {name!r} divides by zero in {cells.undefined_share:.0%} of the rows. Leaving those rows out "
+            "would compare only the customers who bought. The contact changes who buys, so a comparison among buyers "
+            f"alone would not be fair. Give {option} an amount that every customer has, such as total spend in place "
+            "of spend per order."
         )
     if cells.infinite:
         raise InputError(f"The outcome {name!r} holds {cells.infinite!r}, which is no amount. Correct those rows.")

@@ -40,7 +40,11 @@ def make_again(send: Send, stored: StoredList, query: str, choice: str) -> None:
         keep_file(send, rows, matched)
     about = {"name": send.name, "session": session}
     if dropped := session.value("campaigns/making/again.drop_out", given=given, matched=matched, **about):
-        log.info("%s of the list's rows drop out. They stay in its results, in the arm that they drew.", f"{dropped:,}")
+        log.info(
+            "%s of the list's rows drop out. They will be in no later file, but they still count in the list's "
+            "results, which keeps the comparison fair.",
+            f"{dropped:,}",
+        )
     vet_spellings(session, given, asked, session.keep("campaigns/making/again.remaining", **about))
     reprice(send, stored)
 

@@ -34,7 +34,8 @@ def create_list(session: Session, name: str, query: str, set_name: str | None, r
     if rules.offers and (rows.find("Arm") or reads_a_policy(session, prepared)):
         raise InputError(
             "--arm draws arms at random, but these rows come from a policy or have an Arm column, so theirs were "
-            "chosen. Leave --arm out: the holdout then measures that choice as a whole."
+            "chosen already, and not by chance. Leave --arm out. The holdout will then measure all of those offers "
+            "together."
         )
     experiments = experiments_read_by(session, prepared, rows)
     doubt = vet_origin(experiments)
@@ -70,9 +71,14 @@ def _count_known(send: Send, rows: Source, chosen: Relation) -> int:
             "campaigns/making/members.counts", rows=rows.sql, chosen=chosen, categories=categories
         )
     if not kept:
-        raise InputError(f"The list would be empty: the query gave {asked:,} rows, and none of them is left.")
+        raise InputError(
+            f"The list would be empty: the query gave {asked:,} rows, and none of them is left after the exclusions."
+        )
     if unscored is not None and categories:
-        raise InputError(f"The category {unscored!r} is not scored in {send.period}, so its outcomes would be unknown.")
+        raise InputError(
+            f"The category {unscored!r} is not scored in {send.period}, so the list could not be measured. Leave that "
+            "category out of the query."
+        )
     if known and not rows.find("CategoryCode"):
         how_many = "any" if score_set.target.if_bought else "no"
         log.warning(

@@ -81,8 +81,9 @@ def _protect_running_lists(send: Send, asked: Relation, left_out: Relation) -> N
     if lists := [name for (name,) in session.rows("campaigns/making/eligible.spoiled", window=send.window, **who)]:
         session.run("campaigns/making/eligible.leave_out_members", lists=lists, **who)
         log.warning(
-            "This list would reach one arm of %s and skip nearly all of the other, which would spoil that comparison. "
-            "So it leaves out those members in both arms. A list sent after those days may have them.", listing(lists)
+            "This list would reach one arm of %s, its contacted or its holdout, and skip nearly all of the other. "
+            "The two could then no longer be compared. So this list leaves out the members of both arms. You can "
+            "mail them once the earlier list's days are over.", listing(lists)
         )  # fmt: skip
 
 
@@ -92,13 +93,14 @@ def vet_spellings(session: Session, given: Relation, asked: Relation, members: R
         near = lookalikes(session, given, members)
         for id, member in misspelled(session, near, also=asked):
             raise InputError(
-                f"The id to suppress {id!r} is no customer's, but {member!r} would be listed. "
-                "Spell the ids as the warehouse does: a spreadsheet may have dropped their zeros."
+                f"The id to suppress {id!r} is no customer's, but {member!r} would be listed, and may be the same "
+                "person. Write the ids exactly as your sales data has them. A spreadsheet may have dropped their "
+                "leading zeros."
             )
         if near:
             log.warning(
-                "The list has %s, spelled nearly as the suppressed %s. If they are the same people, suppress both "
-                "spellings, and run this again.",
+                "The list has %s, spelled nearly like the suppressed ids %s. If they are the same people, suppress "
+                "both spellings, and run this again.",
                 listing(pair.other for pair in near), listing(pair.given for pair in near),
             )  # fmt: skip
         known = count_people(session, known_customers(session, given, also=asked))

@@ -109,7 +109,12 @@ def _find_columns(source: Source) -> dict[str, str | None]:
     by_letters = {re.sub(r"[\W_]", "", column).casefold(): column for column in source.columns}
     found = [by_letters.get(name.casefold()) or (source.column(name) if name in REQUIRED else None) for name in COLUMNS]
     if unread := [column for column in source.columns if column not in found]:
-        log.warning("%s of %s is not read. An offer has %s.", listing(unread), source.name, ", ".join(COLUMNS))
+        log.warning(
+            "The column %s of %s is not read. The columns of an offers file are %s.",
+            listing(unread),
+            source.name,
+            ", ".join(COLUMNS),
+        )
     return dict(zip(COLUMNS, found, strict=True))
 
 

@@ -26,7 +26,10 @@ def set_read_by(session: Session, query: str) -> ScoreSet:
     found = [each for each in sets if (each.tables, "segments") in read] or [each for each in sets if each.is_default]
     if len(found) != 1:
         names = listing(each.name for each in found or sets)
-        raise InputError(f"Which score set's period and outcomes should measure this list? Give --set: {names}.")
+        raise InputError(
+            "liftdb cannot tell which score set this list belongs to. The set decides the list's period, and what "
+            f"counts as a conversion. Give --set: {names}."
+        )
     log.info("The list belongs to the set %s.", found[0].name)
     return found[0]
 

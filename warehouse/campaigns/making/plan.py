@@ -184,7 +184,9 @@ def _warn_of_other_categories(session: Session, rows: Source, chosen: Relation) 
     id = rows.column("CustomerId")
     if count := session.value("campaigns/making/plan.strays", rows=rows.sql, id=id, category=category, chosen=chosen):
         log.warning(
-            "The query's CategoryCode limits no offer: %s of the offers to send are in a category that it did not give "
-            "for that customer, and take their other columns from another row. To limit them, select an Offer column.",
+            "The query's CategoryCode limits no offer: a plan may give any offer to any customer of the query. So %s "
+            "of the offers to send are in a category that the query did not give for that customer, and the file "
+            "fills their other columns from another of that customer's rows. To say who may get which offer, select "
+            "a column named Offer.",
             f"{count:,}",
         )

@@ -28,7 +28,11 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
         period = Period.holding(parse_day(rules.sent, "--sent"), score_set.every, score_set.week_start)
         send = open_send(name, "record", score_set, rules, period)
     if send.window.first_day > today():
-        log.warning("The mailing's day, %s, is still to come. `liftdb list results --sent` corrects it.", rules.sent)
+        log.warning(
+            "The mailing's day, %s, is still to come. If that is a mistake, correct it with `liftdb list results "
+            "--sent`.",
+            rules.sent,
+        )
     written, known = read_ids(session, [data], header_too=False), known_customers(session)
     ids = session.keep("purchases/erasures.not_erased_since", ids=written, day=send.window.first_day)
     if erased := count_people(session, written) - count_people(session, ids):
@@ -37,11 +41,15 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
         raise InputError("The mailing has no customer ids, so there is nothing to record.")
     for given, other in misspelled(session, lookalikes(session, ids, known)):
         raise InputError(
-            f"The id {given!r} is no customer's, but {other!r} is. Nothing was recorded. Spell the ids as the "
-            "warehouse does: a spreadsheet may have dropped their zeros."
+            f"The id {given!r} is no customer's, but {other!r} is. Nothing was recorded. Write the ids exactly as "
+            "your sales data has them. A spreadsheet may have dropped their leading zeros."
         )
     if (found := count_people(session, known_customers(session, ids))) < people:
-        log.warning("%s of the mailing's %s ids are no known customer's.", f"{people - found:,}", f"{people:,}")
+        log.warning(
+            "%s of the mailing's %s ids are no known customer's. Check that they are written as in your sales data.",
+            f"{people - found:,}",
+            f"{people:,}",
+        )
     members = session.keep("campaigns/making/members.recorded", ids=ids, known=known)
     if not stored:
         freeze(send, members, None, is_foreign=not found)

@@ -155,7 +155,7 @@ class Measurer:
             if stored.counts_purchases:
                 change_list(self.session, stored.name, hindrance=None)
         elif self.recount:
-            self._hold_back(stored, f"The data no longer holds its days, to {stored.window.last_day}.")
+            self._hold_back(stored, f"The data no longer holds its days, which run to {stored.window.last_day}.")
 
     def _hold_back(self, stored: StoredList, reason: str) -> None:
         if self.recount:

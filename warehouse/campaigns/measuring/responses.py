@@ -38,7 +38,11 @@ def take_responses(session: Session, name: str, data: Data, given: str) -> None:
         counts = f"{strangers:,} of the {ids:,}"
         log.warning("%s ids in %s are not members of %r, and are not counted.", counts, source.name, name)
     if near:
-        log.warning("Of those, %s are spelled nearly as members. If they are, correct them.", listing(near))
+        log.warning(
+            "Of those, %s are spelled nearly as members of the list. If they are the same people, correct their ids "
+            "and run this again.",
+            listing(near),
+        )
     session.run("campaigns/measuring/responses.save", name=name, responses=responses, outcome=outcome.name)
 
 
@@ -49,6 +53,6 @@ def _refuse_lost_conversions(session: Session, name: str, source: Source, respon
         (written, member), lost = pairs[0], len({pair.other for pair in pairs})
         raise InputError(
             f"The id {written!r} in {source.name} is no customer's, but {member!r} is a member of {name!r}. Such "
-            f"spellings would lose {lost:,} of the conversions, so nothing was stored. Spell the ids as the "
-            "warehouse does: a spreadsheet may have dropped their zeros."
+            f"spellings would lose {lost:,} of the conversions, so nothing was stored. Write the ids exactly as your "
+            "sales data has them. A spreadsheet may have dropped their leading zeros."
         )

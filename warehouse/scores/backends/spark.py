@@ -53,7 +53,7 @@ class Spark(Backend):
         return self.cluster.slices(self._export(table.sql))
 
     def by_customer(self, rows: Parts, like: Parts | None = None) -> Parts:
-        log.info("Dealing the customers into buckets on Spark.")
+        log.info("Dividing the customers among Spark's tasks.")
         count = len((like or rows).each)
         dealt = self.cluster.frame(rows).withColumn("bucket", pmod(xxhash64("customer"), count))
         buckets = _partitions(self.cluster.write(dealt.repartition(count, "bucket"), "bucket"))
