@@ -1,31 +1,54 @@
-{# Whether a list's holdout is a fair comparison. Three tests set each drawn arm against it: the `split` of the customers,
-   their `scores`, and the `reach` of each other list in the same days. Their rows are those of _liftdb.list_balance. #}
+{# The one test of whether two arms are alike, which is `tested`. Experiments use it in uplift/balance.sql.
+
+   The rest of this file asks it whether a list's holdout is a fair comparison. Each drawn arm is set against the
+   holdout in three ways: the `split` of the customers, their `scores`, and the `reach` of each other list in the same
+   days. The results are the rows of _liftdb.list_balance. #}
 {% from "lib/lists.sql" import overlap %}
 
 {# The chance that one test doubts a fair list. A list's arms share it, and so do the lists that overlap it. #}
 {% set FALSE_DOUBT_CHANCE = 0.005 %}
 
-{# The p-values of `sums`: a sum's `excess` over what was expected of it, its `variance` and `skewness`, and the `step`
-   in which it moves. The long tail of a skewed sum is taken as a gamma's (Wilson and Hilferty 1931). #}
-{% macro p_values(sums) %}
+{# _tested: the rows of `sums` with a two-sided p_value. Each has a sum's `excess` over what was expected of it, its
+   `variance` and `skewness`, and the `step` in which it moves. This is a z-test with a continuity correction, in which
+   the long tail of a skewed sum is taken as a gamma's (Wilson and Hilferty 1931). A sum that cannot vary has no row. #}
+{% macro tested(sums) %}
 _standardized as (
-    select *, sign(excess) * greatest(abs(excess) - step / 2, 0) / sqrt(variance) as z from {{ sums }} where variance > 1e-12
+    select *, sign(excess) * greatest(abs(excess) - step / 2, 0) / sqrt(variance) as z
+    from {{ sums }} where variance > 1e-12
 ),
 _deviates as (
     select *, case when z * skewness > 1e-6
-        then least(abs(z), abs(6 / skewness * (cbrt(1 + skewness * z / 2) - 1) + skewness / 6)) else abs(z) end as deviate
+        then least(abs(z), abs(6 / skewness * (cbrt(1 + skewness * z / 2) - 1) + skewness / 6))
+        else abs(z) end as deviate
     from _standardized
-)
-select list, offer, test, other, false as is_other_dropped, seen, compared_with, 2 * {{ lib.normal_tail("deviate") }} as p_value
-from _deviates
+),
+_tested as (select *, 2 * {{ lib.normal_tail("deviate") }} as p_value from _deviates)
 {% endmacro %}
 
-{# The columns that `p_values` needs, for the sum of a value over an arm of `n1` customers drawn at random from n1 + n0.
+{# The same as rows of _liftdb.list_balance. #}
+{% macro p_values(sums) %}
+{{ tested(sums) }}
+select list, offer, test, other, false as is_other_dropped, seen, compared_with, p_value from _tested
+{% endmacro %}
+
+{# The skewness of the sum of a value over an arm of `n1` customers, drawn at random from n1 + n0.
    `second` and `third` are the value's central moments. #}
+{% macro skewness_when_drawn(second, third) -%}
+{{ lib.ratio(third ~ " * (n0 - n1) * sqrt((n1 + n0 - 1) / (n1 * n0))", "pow(" ~ second ~ ", 1.5) * (n1 + n0 - 2)") }}
+{%- endmacro %}
+
+{# The columns that `tested` needs for that sum, from the arm's mean, `seen`, and the other's, `compared_with`. #}
 {% macro when_drawn(second, third) -%}
 (seen - compared_with) * n1 * n0 / (n1 + n0) as excess,
 {{ second }} * n1 * n0 / (n1 + n0 - 1) as variance,
-{{ lib.ratio(third ~ " * (n0 - n1) * sqrt((n1 + n0 - 1) / (n1 * n0))", "pow(" ~ second ~ ", 1.5) * (n1 + n0 - 2)") }} as skewness
+{{ skewness_when_drawn(second, third) }} as skewness
+{%- endmacro %}
+
+{# The columns that `tested` needs for a split of `size` customers, of whom the share `seen` fell on one side. #}
+{% macro when_split(size, seen, planned) -%}
+{{ size }} * ({{ seen }} - {{ planned }}) as excess,
+{{ size }} * {{ planned }} * (1 - {{ planned }}) as variance,
+(1 - 2 * {{ planned }}) / sqrt(variance) as skewness
 {%- endmacro %}
 
 {% macro of_draw(lists, members) %}
@@ -50,8 +73,7 @@ scores as (
 ),
 sums as (
     select list, offer, 'split' as test, null::varchar as other, avg(held_out::integer) as seen, planned as compared_with, 1 as step,
-        count(*) * (seen - planned) as excess, count(*) * planned * (1 - planned) as variance,
-        (1 - 2 * planned) / sqrt(variance) as skewness
+        {{ when_split("count(*)", "seen", "planned") }}
     from paired group by list, offer, planned
     union all by name
     select list, offer, 'scores' as test, seen, compared_with, 0 as step, {{ when_drawn("second", "third") }}
@@ -108,20 +130,25 @@ sums as (
 {# One row per list in doubt, with the reason of each test that it failed. Of several other lists, it names the plainest. #}
 {% macro doubts() %}(
     with failed as (
-        select *, case when offer is null then 'those contacted' else 'the arm ' || offer end as arm from _liftdb.list_balance
+        select *, case when offer is null then 'its contacted customers' else 'its arm ' || offer end as arm
+        from _liftdb.list_balance
         qualify p_value * count(*) over (partition by list, test) < {{ FALSE_DOUBT_CHANCE }}
     ),
     reasons as (
         select list, test, first(case test
             when 'split' then 'The holdout is ' || {{ percent("seen") }} || ' of the customers'
                 || coalesce(' in it and the arm ' || offer, '') || ', where ' || {{ percent("compared_with") }} || ' was planned.'
-            when 'scores' then 'The scores expected ' || round(seen, 4) || ' conversions from each of ' || arm || ', but '
-                || round(compared_with, 4) || ' from each of the holdout.'
+            when 'scores' then 'Before any contact, the scores expected ' || round(100 * seen, 2)
+                || ' conversions per 100 from ' || arm || ', but ' || round(100 * compared_with, 2)
+                || ' per 100 from its holdout.'
             else 'The list ' || other || case when is_other_dropped then ', since dropped,' else '' end || ' contacted '
-                || {{ percent("compared_with") }} || ' of the holdout, but ' || {{ percent("seen") }} || ' of ' || arm || '.'
+                || {{ percent("compared_with") }} || ' of this list''s holdout, but '
+                || {{ percent("seen") }} || ' of ' || arm || '.'
         end order by p_value, other, offer) as reason
         from failed group by list, test
     )
-    select list, string_agg(reason, ' ' order by test) || ' That is beyond chance, so the holdout is no fair comparison.' as doubt
+    select list, string_agg(reason, ' ' order by test)
+        || ' That gap is too large to be chance, so comparing the two groups would not show what this list did.'
+        as doubt
     from reasons group by list
 ){% endmacro %}

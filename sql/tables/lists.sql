@@ -43,7 +43,8 @@ create table _liftdb.list_results (
     at_least bigint, at_worst bigint, expected_spend double, least_spend double,
     adjusted_effect double, adjusted_low double, adjusted_high double,
     revenue_effect double, revenue_low double, revenue_high double,
-    net_effect double, net_low double, net_high double, cost double, profit double, profit_low double, profit_high double
+    net_effect double, net_low double, net_high double, cost double,
+    profit double, profit_low double, profit_high double, discounts double
 );
 
 -- One row per list and customer whom its query gave and its rules left out, so that they are not taken for

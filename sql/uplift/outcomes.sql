@@ -1,4 +1,5 @@
 {# Each arm's effect on each outcome. `plain` and `adjusted` give an arm's and control's rows as lib/effects.sql reads them. #}
+{% import "lib/adjustment.sql" as adjustment %}
 {% import "lib/effects.sql" as effects %}
 {% import "lib/uplift.sql" as uplift %}
 
@@ -15,27 +16,23 @@ select * from (select {{ design(campaign, arm, "__cluster") }}, {{ lib.outcome(o
 where side is not null and response is not null
 {% endmacro %}
 
-{# The sampled rows, less what the features foretell of each and plus what they foretell of all. Few responses teach a
-   model nothing and need the plain interval's care, so a randomized campaign's are then left as they are.
-   `gap` is the foretold effect, and `own_chance` the chance of the row's own side rather than the other. #}
+{# The sampled rows, adjusted for what the features predict of them. Where nobody randomized, the plain difference is no
+   effect, so even sparse outcomes are adjusted. `gap` is the predicted effect, and `own_chance` is the chance of the
+   row's own side rather than the other. #}
 {% macro adjusted(sample, arm, number, expected) %}
 {% set assignment = sample.campaign.assignment -%}
 with _given as materialized (
-    select {{ design(sample.campaign, arm, "__unit") }}, expected.*, __shares as shares,
+    select 'all' as cohort, {{ design(sample.campaign, arm, "__unit") }}, expected.position, expected.propensity,
+        expected.treated as predicted_if_treated, expected.control as predicted_if_not, __shares as shares,
         {{ "__also[%d]" % number if number else "__outcome" }} as outcome
     from {{ sample.rows }} join {{ expected }} as expected on expected.position = __position
 ),
-_known as (from _given where outcome is not null {{ "and side is not null" if assignment.strata }}),
-_overall as (
-    select avg(treated) as all_treated, avg(control) as all_control, not {{ assignment.observational | literal }} and coalesce(
-        {{ effects.is_sparse("least(sum(side), sum(1 - side))", "avg(outcome)", "avg(outcome * outcome)") }}, true) as stays_plain
-    from _known
-)
-select 'all' as cohort, position, shares, side, unit, stratum, mass,
-    outcome + case when stays_plain then 0 when side = 1 then all_treated - treated else all_control - control end as response,
-    case when stays_plain then 0 else treated - control end as gap,
+_known as (from _given where outcome is not null {{ "and side is not null" if assignment.strata }})
+select cohort, position, shares, side, unit, stratum, mass, response,
+    case when stays_plain then 0 else predicted_if_treated - predicted_if_not end as gap,
     case when side = 1 then propensity else 1 - propensity end as own_chance
-from _known, _overall where side is not null
+from ({{ adjustment.adjusted("_known", even_if_sparse=assignment.observational) }})
+where side is not null
 {% endmacro %}
 
 {# Adjusted `rows`, with the foretold effect's spread put back and each side's mean unchanged. Other customers would

@@ -9,7 +9,9 @@ from {{ effect }}, {{ targeting }};
 
 insert into _liftdb.uplift_features by name
 select {{ key }}, unnest({{ reasons.keys() | list | literal }}::varchar[]) as feature,
-    unnest({{ reasons.values() | list | literal }}::varchar[]) as left_out;
+    unnest({{ reasons.values() | list | literal }}::varchar[]) as left_out,
+    unnest([{% for name in reasons %}{{ (labels[name].words if name in labels else none) | literal }}, {% endfor %}]
+        ::varchar[]) as label;
 
 insert into _liftdb.uplift_rows by name
 select {{ key }}, unseen.position, __id as customer_id, __held_out as held_out,

@@ -88,10 +88,9 @@ def test_each_offer_is_compared_with_the_holdout_in_conversions_and_money(shop, 
     for row in results.itertuples():
         pair = members[members["HeldOut"] | (members["Arm"] == row.Arm)]
         got = ~pair["HeldOut"]
-        design = np.column_stack([got, np.ones(len(pair)), pair["Probability"]])
-        assert row.AdjustedEffect == pytest.approx(
-            np.linalg.lstsq(design, pair["Outcome"].astype(float))[0][0], abs=1e-6
-        )
+        outcome = pair["Outcome"].astype(float)
+        unexplained = outcome - np.polyval(np.polyfit(pair["Probability"], outcome, 1), pair["Probability"])
+        assert row.AdjustedEffect == pytest.approx(unexplained[got].mean() - unexplained[~got].mean(), abs=1e-6)
         assert row.AdjustedHigh - row.AdjustedLow < row.High - row.Low
         assert row.ExpectedConversions == pytest.approx(pair.loc[got, "Probability"].sum(), abs=1e-3)
         welch = stats.ttest_ind(pair.loc[got, "Revenue"], pair.loc[~got, "Revenue"], equal_var=False)

@@ -40,7 +40,9 @@ ONE_CONTROL = from_counts("store", [(0, "none", 400, 40), (1, "mail", 400, 30), 
 
 def look(db, rows, *, exclude=(), **design):
     """Return the doubts of a fit, without its models."""
-    return list(examined(db.store.session, rows, Assignment("arm", "none", **design), exclude=exclude)[2].values())
+    _, vetted, doubts = examined(db.store.session, rows, Assignment("arm", "none", **design), exclude=exclude)
+    vetted.warn()
+    return list(doubts.values())
 
 
 @pytest.mark.parametrize(
@@ -151,7 +153,14 @@ def test_a_wave_with_no_control_is_noticed_when_control_has_no_send_date(open_db
 def test_a_wave_that_happens_to_even_the_arms_is_warned_of_with_its_option(open_db, caplog):
     rows = from_counts("wave", [(0, "none", 900, 45), (0, "mail", 300, 15), (1, "mail", 600, 150)])
     assert look(open_db, rows) == [None]
-    assert "only with those rows. If those rows are instead a group that had no control, give --strata" in caplog.text
+    assert "only with those rows. If the marked rows are instead a group that had no control, give" in caplog.text
+
+
+def test_columns_that_earn_the_same_warning_share_one(open_db, caplog):
+    variants = {f"variant{number}": IS_TREATED & (BARE.index % 3 == number % 3) for number in range(9)}
+    assert look(open_db, BARE.assign(**variants)) == [None]
+    assert len(caplog.records) == 2  # The model leaves them out, and they mark no control.
+    assert all(caplog.text.count(repr(name)) == 2 for name in variants)
 
 
 def renamed(design):

@@ -148,7 +148,7 @@ def test_hillstrom(cli, data, db):
     roles = ["--treatment", "segment", "--control", "No E-Mail", "--outcome", "visit"]
     roles += ["--learner", "s", "--compare", "s"]
     run = cli("uplift", "fit", db.store.path, "mail", "--from", data / "hillstrom.csv.gz", *roles)
-    assert "Left out 'conversion'" in run.err and "Left out 'spend'" in run.err
+    assert run.err.count("The model does not use") == 1 and "'conversion', 'spend'" in run.err
     assert db.sql("from UpliftVerdicts").Doubt.isna().all()
     assert "\nArm Womens E-Mail raised visit" in run.out
     assert db.sql("from ExperimentEffects order by Arm").Effect.round(4).tolist() == [0.0766, 0.0452]

@@ -158,7 +158,7 @@ def test_unlike_customers_get_their_own_profit_as_a_prediction(for_others, kind)
     earned = sum((customers.worth * effect(customers) - 1)[arms == arm].sum() for arm, effect in EFFECTS.items())
     assert advised.Profit == pytest.approx(listed.ExpectedProfit[listed.Contact].sum())
     assert advised.Profit == pytest.approx(earned, rel=0.25)
-    assert pd.isna(advised.Low) and "predicted profit" in advised.Advice and "no measurement" in advised.Basis
+    assert pd.isna(advised.Low) and "predicted profit" in advised.Advice and "not measured" in advised.Basis
 
 
 def test_a_test_of_the_likeliest_buyers_is_no_measurement_of_the_rest(open_db):

@@ -15,8 +15,8 @@ MANY_CLUSTERS = 100  # With so many, one row of each is evidence enough, and rep
 
 
 class Leak(enum.Enum):
-    ARM = "it gives away the arm"
-    OUTCOME = "it gives away the outcome"
+    ARM = "it gives away the arm that each customer was in"
+    OUTCOME = "it gives away the outcome, so it was probably recorded after the contact"
     CHANGED = "it gives away the outcome, and the contact changed it"
 
 

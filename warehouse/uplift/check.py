@@ -77,13 +77,15 @@ def _doubts(session: Session, experiment: Experiment, later: Campaign, exclude: 
     columns = {name: kind for name, kind in later.others.items() if name not in excluded}
     sample = draw(session, later, columns, holdout=0, seed=0)
     vetted = vet(session, sample)
-    return {label: doubt_of(session, sample, vetted, label) for label in later.arms}
+    doubts = {label: doubt_of(session, sample, vetted, label) for label in later.arms}
+    vetted.remarks.warn()
+    return doubts
 
 
 def _warn_of_differences(experiment: Experiment, later: Campaign) -> None:
     source = later.source
     if source.table and source.table == experiment.table:
-        log.warning("The model was fitted on %s. Rows that it trained on will flatter it.", source.name)
+        log.warning("The model was trained on %s, so this check will make it look better than it is.", source.name)
     fitted, now = experiment.assignment, later.assignment
     if (lacking := fitted.propensity or fitted.strata) and not now.has_uneven_chances:
         log.warning("%s has no %r, so everyone is taken to have had the same chance.", source.name, lacking)

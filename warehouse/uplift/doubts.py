@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest, fisher_exact
 
 from liftdb.dialect.expressions import shell_word
 from liftdb.sql import listing
@@ -43,14 +42,14 @@ def doubt_of(session: Session, sample: Sample, vetted: Vetted, arm: str, imbalan
     if sample.campaign.assignment.doubt:
         return sample.campaign.assignment.doubt
     doubt = (
-        _against_plan(sample)
-        or _uneven_blanks(sample.campaign, arm)
+        _against_plan(session, sample)
+        or _uneven_blanks(session, sample.campaign, arm)
         or _uneven_split(session, sample, vetted, arm, imbalanced)
     )
     return doubt and f"{OPENING} {doubt}"
 
 
-def _against_plan(sample: Sample) -> str | None:
+def _against_plan(session: Session, sample: Sample) -> str | None:
     campaign, assignment = sample.campaign, sample.campaign.assignment
     if not assignment.planned_share and not assignment.propensity:
         return None
@@ -59,7 +58,7 @@ def _against_plan(sample: Sample) -> str | None:
         treated, units = campaign.size - campaign.controls, campaign.size
     else:
         treated, units = int(sample.treated[sample.leads].sum()), int(sample.leads.sum())
-    if binomtest(treated, units, planned).pvalue >= UNLIKELY:
+    if session.value("uplift/balance.of_split", treated=treated, units=units, planned=planned) >= UNLIKELY:
         return None
     return (
         f"{treated / units:.1%} were treated where {planned:.1%} was planned, a split that chance cannot explain. "
@@ -67,13 +66,15 @@ def _against_plan(sample: Sample) -> str | None:
     )
 
 
-def _uneven_blanks(campaign: Campaign, arm: str) -> str | None:
+def _uneven_blanks(session: Session, campaign: Campaign, arm: str) -> str | None:
     if campaign.assignment.has_uneven_chances or campaign.assignment.cluster:  # Blanks may then differ by design.
         return None
-    counts = [[campaign.blanks[arm], campaign.arms[arm]], [campaign.blanks[campaign.control], campaign.controls]]
-    if fisher_exact(counts).pvalue >= UNLIKELY:
+    known = {arm: campaign.arms[arm], campaign.control: campaign.controls}
+    counts = [(campaign.blanks[label], campaign.blanks[label] + rows) for label, rows in known.items()]
+    has_blanks = any(blanks for blanks, _ in counts)
+    if not has_blanks or session.value("uplift/balance.of_blanks", arm=counts[0], control=counts[1]) >= UNLIKELY:
         return None
-    of_arm, of_control = (blank / (blank + known) for blank, known in counts)
+    of_arm, of_control = (blanks / rows for blanks, rows in counts)
     return (
         f"{campaign.outcome.name!r} is blank for {of_arm:.1%} of {arm!r} and {of_control:.1%} of control, so the rows "
         "that are left are not alike. If a blank means no sale, count it as 0 with coalesce in --outcome."
@@ -120,7 +121,7 @@ def _findings(
         column = None if name in vetted.results else sample.column(name)
         if column is None:
             continue
-        mark = Mark.find(sample, arm, column)
+        mark = Mark.find(sample, arm, column, vetted.remarks)
         if mark and mark.is_whole_arm and not mark.is_blank_in_control:
             if not mark.may_set_control_apart():
                 continue

@@ -1,6 +1,6 @@
 """Hand an arm's predictions to the SQL that judges them and stores the results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from liftdb.udfs.inputs.features import Feature
 from liftdb.udfs.uplift.segments import segments
 from liftdb.udfs.uplift.trial import Trial
 from liftdb.uplift.experiment import Experiment
+from liftdb.uplift.labels import Label
 from liftdb.uplift.learn import Learned
 from liftdb.uplift.leaves import describe
 from liftdb.uplift.sample import Sample
@@ -36,15 +37,14 @@ def balance(session: Session, name: str, arm: str, sample: Sample, features: Seq
     """Store how alike the arm and control are, and return the features that differ by more than chance allows."""
     if not features:
         return []
-    return [
-        feature for (feature,) in session.rows("uplift/balance", name=name, arm=arm, sample=sample, features=features)
-    ]
+    differing = session.rows("uplift/balance.of_features", name=name, arm=arm, sample=sample, features=features)
+    return [feature for (feature,) in differing]
 
 
 def record_arm(
     session: Session, experiment: Experiment, arm: str, sample: Sample, learned: Learned, **about: object
 ) -> None:
-    """Store the arm's `effect`, `targeting` and `doubt`, the `reasons` for leaving features out, and its rows."""
+    """Store the arm's `effect`, `targeting` and `doubt`, its features' `labels` and `reasons`, and its rows."""
     columns = {
         "position": np.arange(len(sample.arm)),
         "uplift": learned.unseen,
@@ -84,11 +84,13 @@ def judge(session: Session, judged: Judged) -> dict[str, float | None]:
     return session.arrow("uplift/evaluate", judged=judged).to_pylist()[0]
 
 
-def tree(session: Session, judged: Judged, sample: Sample, trial: Trial, uplift: np.ndarray) -> None:
+def tree(
+    session: Session, judged: Judged, sample: Sample, trial: Trial, uplift: np.ndarray, labels: Mapping[str, Label]
+) -> None:
     """Grow the tree on the training rows' predictions, and store its leaves' held-out effects."""
     incomplete = {feature.name for feature in trial.features if sample.table[feature.name].null_count}
     conditions = {
-        render("uplift/tree.condition", rules=rules, incomplete=incomplete): describe(rules, sample.table)
+        render("uplift/tree.condition", rules=rules, incomplete=incomplete): describe(rules, sample.table, labels)
         for rules in segments(trial.features, trial.values, uplift)
     }
     session.run("uplift/tree.save", judged=judged, sample=sample, conditions=conditions)

@@ -19,6 +19,7 @@ from liftdb.uplift.campaign import Campaign
 from liftdb.uplift.doubts import NOT_ALIKE, doubt_of
 from liftdb.uplift.experiment import Experiment
 from liftdb.uplift.history import Joined
+from liftdb.uplift.labels import Label, labels_of
 from liftdb.uplift.learn import Learned, learn
 from liftdb.uplift.options import Options
 from liftdb.uplift.parameters import for_forests
@@ -60,7 +61,7 @@ def fit(
             "parameters": for_forests(options.param, vetted.features),
             "calibrate": options.calibrate,
         }
-        measured = {}
+        measured, labels = {}, labels_of(history.names if history else {})
         border = coverage.among_all(session, history, excluded) if history else None
         for arm, doubt in doubts.items():
             if doubt:
@@ -75,7 +76,7 @@ def fit(
                 targeting = _judge_targeting(session, sample, arm, everyone, learned)
                 findings = {"effect": measured[arm][0].effect, "targeting": targeting, "doubt": doubt}
                 tested: list[Overlap | Ranges] = [*filter(None, [border]), *coverage.own_ranges(learned.whole, history)]
-                _store_arm(session, record, arm, sample, vetted, options, learned, findings, tested)
+                _store_arm(session, record, arm, sample, vetted, options, learned, findings, tested, labels)
         outcomes.compare_arms(session, name, sample, measured)
 
 
@@ -124,15 +125,21 @@ def _store_arm(
     learned: Learned,
     findings: Mapping[str, object],
     tested: Sequence[Overlap | Ranges],
+    labels: Mapping[str, Label],
 ) -> None:
     """Judge the training rows' models on the held-out rows, and keep the model of all rows."""
-    log.info("Judging %r on %s held-out rows.", arm, f"{(sample.pair(arm) & sample.held_out).sum():,}")
+    log.info(
+        "Testing the model of %r on %s rows that it has not seen.",
+        arm,
+        f"{(sample.pair(arm) & sample.held_out).sum():,}",
+    )
     reasons = dict.fromkeys(feature.name for feature in vetted.features) | learned.left_out | vetted.left_out
-    evaluate.record_arm(session, record, arm, sample, learned, reasons=reasons, **findings)
+    evaluate.record_arm(session, record, arm, sample, learned, reasons=reasons, labels=labels, **findings)
     predicted = evaluate.predicted_rows(session, sample, arm, learned)
     judged = evaluate.Judged(record.name, arm, options.learner, predicted, is_clustered=sample.cluster is not None)
     metrics = evaluate.judge(session, judged)
-    evaluate.tree(session, judged, sample, learned.training, learned.predictions[options.learner][learned.is_training])
+    in_training = learned.predictions[options.learner][learned.is_training]
+    evaluate.tree(session, judged, sample, learned.training, in_training, labels)
 
     whole, uplift = learned.whole, learned.uplift
     baseline, names = Predictor([whole.outcomes.models[1]], [1]), [feature.name for feature in whole.features]

@@ -129,7 +129,7 @@ def _wide_features(
     if day <= first:
         raise InputError(f"There are no purchases before {day}: the first is on {first}.")
     if (day - last).days > IDLE_DAYS:
-        log.warning("The purchases stop on %s, so as of %s every customer looks idle.", last, day)
+        log.warning("The purchases stop on %s, so as of %s it looks as if nobody has bought lately.", last, day)
     features = sum_up(purchases, day, read_customers(engine, setup, like=purchases.rows))
     most_bought = session.rows(
         "uplift/history.most_bought", totals=features.totals, most=MOST_CATEGORIES if fill else 0

@@ -34,7 +34,12 @@ class Learned:
 
 def learn(everyone: Trial, sample: Sample, arm: str, options: Options) -> Learned:
     is_training, is_held_out = sample.pair(arm) & ~sample.held_out, sample.pair(arm) & sample.held_out
-    log.info("Fitting %r on %s rows and %d features.", arm, f"{is_training.sum():,}", len(everyone.features))
+    log.info(
+        "Training the model of the arm %r on %s rows and %d features.",
+        arm,
+        f"{is_training.sum():,}",
+        len(everyone.features),
+    )
     everyone, left_out = _narrow(everyone, is_training, options)
     training = everyone.take(is_training)
     judged, out_of_fold = train(options.learner, training)

@@ -1,27 +1,29 @@
 """Put a leaf of the uplift tree into words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from liftdb.udfs.uplift.segments import Rule
+from liftdb.uplift.labels import Label
 
 MOST_LEVELS = 4
 
 
-def describe(rules: Sequence[Rule], rows: pa.Table) -> str:
+def describe(rules: Sequence[Rule], rows: pa.Table, labels: Mapping[str, Label]) -> str:
     """Return what follows "customers with", such as "Age under 30 and Channel = Web or Phone"."""
     by_feature: dict[str, list[Rule]] = {}
     for rule in rules:
         by_feature.setdefault(rule.feature, []).append(rule)
     parts = []
     for name, own in by_feature.items():
-        column = rows[name]
-        values = _levels(own, column) if isinstance(own[0].value, list) else _range(own, column)
+        column, label = rows[name], labels.get(name, Label(name, has_unit=True))
+        is_text = isinstance(own[0].value, list)
+        values = _levels(own, column) if is_text else _range(own, column) if label.has_unit else _ranks(own, column)
         takes_blanks = column.null_count and all(rule.takes_missing for rule in own)
-        parts.append(f"{name} {' or '.join(filter(None, [values, 'blank' if takes_blanks else '']))}")
+        parts.append(f"{label.words} {' or '.join(filter(None, [values, 'blank' if takes_blanks else '']))}")
     return " and ".join(parts)
 
 
@@ -50,6 +52,24 @@ def _range(rules: Sequence[Rule], column: pa.ChunkedArray) -> str:
     if len(bounds) == 2:
         return f"from {_number(bounds['>='])} to under {_number(bounds['<'])}"
     return f"{_number(bounds['>='])} or more" if ">=" in bounds else f"under {_number(bounds['<'])}"
+
+
+def _ranks(rules: Sequence[Rule], column: pa.ChunkedArray) -> str:
+    """Return where the rules' range lies among the campaign's customers, such as "in the highest 20%"."""
+    values = column.cast(pa.float32(), safe=False).drop_null().to_numpy()
+    below = {rule.operator: np.mean(values < np.float32(rule.value)) for rule in rules if isinstance(rule.value, float)}
+    lower, upper = below.get(">=", 0), below.get("<", 1)
+    if lower >= upper:
+        return ""
+    if lower == 0:
+        return "known" if upper == 1 else f"in the lowest {_percent(upper)}"
+    if upper == 1:
+        return f"in the highest {_percent(1 - lower)}"
+    return f"between the lowest {_percent(lower)} and the highest {_percent(1 - upper)}"
+
+
+def _percent(share: float) -> str:
+    return f"{min(max(share, 0.01), 0.99):.0%}"
 
 
 def _number(value: float) -> str:

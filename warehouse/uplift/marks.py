@@ -4,7 +4,6 @@ It may record the contact, as "opened" does, and then every row counts. Or it ma
 a second wave does, and then its rows must go. Only the rows decide.
 """
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +13,15 @@ from liftdb.dialect.expressions import shell_word
 from liftdb.store.relations import Relation
 from liftdb.store.session import Session
 from liftdb.uplift.columns import Column
+from liftdb.uplift.remarks import Remarks
 from liftdb.uplift.sample import Sample
-
-log = logging.getLogger(__name__)
 
 WHOLE_ARM = 0.98  # A few of the treated miss the contact.
 AS_PLANNED = 3.29  # In standard errors: chance strays further from a split once in 1,000 times.
 CLEARLY_SHORT = -1.96  # Chance leaves an arm so short once in 40 times.
 MOST = 0.5  # Where most of the other rows responded too, a whole group may have.
 SIGNIFICANT = 0.05  # As in the verdict.
+LEAVE_OUT = "leave them out of the source"
 GROUPS_DIFFER = 0.01  # The p-value under which the marked groups have outcomes of their own.
 
 
@@ -48,12 +47,13 @@ class Mark:
     arm: str
     column: Column
     marked: np.ndarray
+    remarks: Remarks
 
     @classmethod
-    def find(cls, sample: Sample, arm: str, column: Column) -> "Mark | None":
+    def find(cls, sample: Sample, arm: str, column: Column, remarks: Remarks) -> "Mark | None":
         in_arm = sample.pair(arm) & sample.treated
         marked = column.marks(~sample.treated, in_arm)
-        return None if marked is None else cls(sample, arm, column, marked)
+        return None if marked is None else cls(sample, arm, column, marked, remarks)
 
     @property
     def in_arm(self) -> np.ndarray:
@@ -73,13 +73,15 @@ class Mark:
         return self.column.is_mostly_blank(~self.sample.treated)
 
     def may_set_control_apart(self) -> bool:
-        """Of a whole arm's mark, where control has a value of its own: whether that may be one day or one store."""
+        """Return whether the column's values may be send dates or stores.
+
+        The column has one value for the whole arm, and another for control.
+        """
         if self.column.is_time or self._may_hide_a_group():
             return True
-        log.warning(
-            "%s, and is taken for a record of the contact. If control is instead one store or region, the effect "
-            "cannot be told from whatever else sets that one apart.",
-            self.seen,
+        self._remark(
+            "liftdb assumes that such a column only records the contact, as an offer code does. If control is instead "
+            "one store or region, the result mixes the contact's effect with whatever else sets that one apart."
         )
         return False
 
@@ -92,26 +94,25 @@ class Mark:
         if not self._may_hide_a_group():
             return None
         readings = (
-            f"{self.seen}, the arms are of uneven size, and the outcome differs by its values. If it marks waves of "
-            "which one had no control, leave that one out of the source. If one draw split everyone, give the planned "
-            f"share as --propensity, or --exclude {shell_word(self.column.name)}."
+            "The arms are also of uneven size, and the outcome differs by the column's values. If those values are "
+            "waves of the campaign, and one wave had no control, leave that one out of the source. If one draw split "
+            "everyone, give the planned share as --propensity, or give the column's name to --exclude."
         )
         if self.column.is_time:  # Any other column is more often an offer code, or a yes or no for opening.
-            return readings
-        log.warning("%s", readings)
+            return f"{self.seen}. {readings}"
+        self._remark(readings)
         return None
 
     def _doubt_of_part(self, session: Session) -> str | None:
         name, sample = self.column.name, self.sample
-        remedy = (
-            "leave them out of the source" if sample.campaign.assignment.strata else f"give --strata {shell_word(name)}"
-        )
+        has_strata = bool(sample.campaign.assignment.strata)
+        remedy = LEAVE_OUT if has_strata else f"give --strata {shell_word(name)}"
         if reason := self._why_a_record():
-            log.warning(
-                "%s. It is taken for a record of the contact, since %s. If those rows are instead a group that had no "
-                "control, %s.",
-                self.seen, reason, remedy,
-            )  # fmt: skip
+            self._remark(
+                f"liftdb assumes that such a column only records the contact, since {reason}. If the marked rows are "
+                "instead a group that had no control, "
+                + (f"{LEAVE_OUT}." if has_strata else "give the column's name to --strata.")
+            )
             return None
         rows = {"campaign": sample.campaign, "arm": self.arm}
         everyone = session.view("uplift/outcomes.plain", **rows, outcome=sample.campaign.outcome)
@@ -127,8 +128,15 @@ class Mark:
         )
         if as_record.verdict != as_group.verdict:
             return f"{self.seen}, and the verdict turns on those rows. {readings}"
-        log.warning("%s. The verdict is the same without those rows. %s", self.seen, readings)
+        self._remark(
+            "The verdict is the same with the marked rows and without them. They are counted, which is right if such a "
+            "column records the contact, such as who opened it. If they are a group that had no control, such as a "
+            f"later wave, {LEAVE_OUT}."
+        )
         return None
+
+    def _remark(self, advice: str) -> None:
+        self.remarks.add(self.column.name, self.seen, advice)
 
     def _why_a_record(self) -> str | None:
         """Of part of an arm's mark: return what suggests that the marked were drawn into the arm like any others."""

@@ -12,7 +12,7 @@ from liftdb.store.session import Session
 from liftdb.udfs.inputs.features import Feature
 from liftdb.udfs.uplift import chances
 from liftdb.udfs.uplift.trial import Trial
-from liftdb.uplift.marks import Effect, Mark
+from liftdb.uplift.marks import LEAVE_OUT, Effect, Mark
 from liftdb.uplift.sample import CONTROL, Sample, require_enough
 from liftdb.uplift.vetting import Vetted
 
@@ -56,10 +56,10 @@ def doubts_of_marks(session: Session, sample: Sample, reweighed: Sample, vetted:
         column = sample.column(name)
         as_record = _without_feature(session, sample, [each for each in vetted.features if each.name != name])
         for arm in sample.campaign.arms:
-            if mark := column and Mark.find(sample, arm, column):
+            if mark := column and Mark.find(sample, arm, column, vetted.remarks):
                 rows = [session.view("uplift/marks.weighted", sample=each, arm=arm) for each in (as_record, reweighed)]
                 effects = [Effect.of(session, sample, each) for each in rows]
-                if doubt := mark.both_readings(effects[0], effects[1], "leave them out of the source"):
+                if doubt := mark.both_readings(effects[0], effects[1], LEAVE_OUT):
                     doubts.setdefault(arm, doubt)
     return doubts
 

@@ -1,12 +1,10 @@
 """Decide which of a campaign's columns may be features. Only the training rows have a say."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from liftdb.dialect.expressions import shell_word
 from liftdb.inputs.features import Profile, is_number, is_text
 from liftdb.sql import InputError
 from liftdb.store.session import Session
@@ -14,9 +12,8 @@ from liftdb.udfs.inputs.features import Feature, matrix
 from liftdb.udfs.uplift.leaks import Leak, gives_away_arm, outcome_leak, settles_outcome
 from liftdb.udfs.uplift.trial import Trial
 from liftdb.uplift.columns import Column
+from liftdb.uplift.remarks import Remarks, warn_of_left_out
 from liftdb.uplift.sample import Sample
-
-log = logging.getLogger(__name__)
 
 MOST_ROWS = 200_000  # A leak shows long before this.
 UNLIKELY = 1e-3
@@ -30,11 +27,15 @@ class Vetted:
     identifiers: set[str] = field(default_factory=set)
     results: set[str] = field(default_factory=set)  # Columns that record the outcome, which the contact may change.
     marking: list[str] = field(default_factory=list)  # Where nobody randomized: features that mark no control.
+    remarks: Remarks = field(default_factory=Remarks)
+
+    def warn(self) -> None:
+        warn_of_left_out(self.left_out)
+        self.remarks.warn()
 
     def report(self, doubt: str | None) -> None:
         """Warn of what was left out, and refuse to go on if that is everything."""
-        for name, reason in self.left_out.items():
-            log.warning("Left out %r: %s.", name, reason)
+        self.warn()
         if not self.features:
             reasons = "; ".join(f"{name!r}: {reason}" for name, reason in self.left_out.items())
             advice = doubt or "Add what was known of customers before the contact."
@@ -81,7 +82,7 @@ def _look_for_leaks(vetted: Vetted, sample: Sample, feature: Feature, *, is_kept
             if not is_kept:
                 vetted.left_out[feature.name] = (
                     "some of its values settle the outcome, as if it was recorded afterwards; if it was known before "
-                    f"the contact, give --keep {shell_word(feature.name)}"
+                    "the contact, give its name to --keep"
                 )
                 return
         vetted.features.append(feature)

@@ -1,4 +1,5 @@
 {# A control group against everyone else, in revenue net of refunds. #}
+{% import "lib/adjustment.sql" as adjustment %}
 {% from "lib/control.sql" import is_drawn %}
 {% from "purchases/reading.sql" import is_purchase %}
 {% set millionths = "(1e6 * amount)::bigint" %}{# Whole numbers add up alike in any order. #}
@@ -35,24 +36,21 @@ from {{ sales }} join {{ customers }} using (customer)
 where day >= {{ since | literal }} and day >= entry
 {% endmacro %}
 
-{# Each spend up to a day, and the same less what the earlier one foretold (CUPED). New customers have a line of their
-   own. The lines are fitted to everyone, blind to the draw. #}
+{# Each customer's spend up to a day, and the same adjusted for their spend in the year before. New customers have a
+   line of their own. A few large customers make revenue look sparse, and that is where the adjustment helps most. #}
 {% macro adjusted(customers, counted, through) %}
 with spends as materialized (
-    select is_new, held_out, earlier, coalesce(millionths, 0) / 1e6 as spend
+    select 'all' as cohort, is_new, held_out, (not held_out)::integer as side, earlier as covariate,
+        coalesce(millionths, 0) / 1e6 as outcome
     from {{ customers }} left join (
         select customer, sum(millionths) as millionths
         from {{ counted }} where day <= {{ through | literal }} group by customer
     ) using (customer)
     where entry <= {{ through | literal }} and not is_drawn_twice
 ),
-lines as (
-    select is_new, avg(spend) as usual, avg(earlier) as usual_earlier,
-        coalesce(nullif(regr_slope(spend, earlier), 'nan'), 0) as slope
-    from spends group by is_new
-)
-select held_out, spend, round(spend - usual - slope * (earlier - usual_earlier), 6) as adjusted
-from spends join lines using (is_new)
+predicted as materialized ({{ adjustment.predicted_by_line("spends", keys="is_new") }})
+select held_out, outcome as spend, round(response, 6) as adjusted
+from ({{ adjustment.adjusted("predicted", even_if_sparse=true) }})
 {% endmacro %}
 
 {% macro spread(adjusted) %}

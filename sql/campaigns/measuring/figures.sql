@@ -1,6 +1,6 @@
 {# What lists are expected to do, and what they did. The arms were drawn by customer, so a customer counts once.
    `lists` and `members` hold rows like those of _liftdb.lists and _liftdb.list_members. #}
-{% import "lib/effects.sql" as effects %}
+{% import "lib/adjustment.sql" as adjustment %}
 {% import "lib/forecast.sql" as forecasts %}
 {% import "lib/balance.sql" as balance %}
 
@@ -8,23 +8,27 @@
 {% set USUAL_CATEGORY_SHOCK, USUAL_SHOP_SHOCK = 0.195, 0.064 %}
 
 {# The members, each with their customer's chance of converting: of buying any listed category, or in a lapse set
-   none. It is unknown if that of any of their rows is. #}
+   none. It is unknown if that of any of their rows is. In a plan, `worth` is what they did, at their offer's Value. #}
 {% macro rows(lists, members) %}
 select m.*, l.target = 'lapse' as is_lapse, l.target = 'spend' as is_amount, l.length, l.margin,
+    o.value * case when not o.is_amount then m.converted when l.outcome is null then m.spend end as worth,
     count(*) over own as listed, sum(expected) over own as summed,
     case when count(expected) over own < listed then null
         when is_lapse then list_aggregate(list_sort(list(expected) over own), 'product')
         else 1 - list_aggregate(list_sort(list(1 - expected) over own), 'product') end as chance
 from {{ members }} m join {{ lists }} l using (list)
+    left join (select list, offer as arm, value, is_amount from _liftdb.plan_offers) o using (list, arm)
 window own as (partition by list, customer_id)
 {% endmacro %}
 
-{# One row per list and customer. What they `earned` is before the cost of their contact. #}
+{# One row per list and customer. What they `earned` is after their discounts, and before the cost of their contact.
+   It is the margin on all that they spent or, in a plan that was given no margin, the worth of what they did. #}
 {% macro customers(rows) %}
 select list, customer_id, bool_or(held_out) as held_out, min(offer) as offer, min(chance) as chance,
     count(expected) > 0 as is_scored, sum(spend) filter (is_amount) as spend, min(revenue) as revenue,
     min(net_revenue) as net_revenue, sum(cost) as cost, count(reached_by) > 0 as is_reached,
-    min(margin * net_revenue) - coalesce(sum(discount * converted) filter (not held_out), 0) as earned,
+    sum(discount * converted) filter (not held_out) as discounts,
+    coalesce(min(margin * net_revenue), sum(worth) filter (margin is null)) - coalesce(discounts, 0) as earned,
     case when bool_or(is_lapse) then min(converted) else max(converted) end as converted
 from {{ rows }}
 group by list, customer_id
@@ -65,20 +69,16 @@ select _forecasts.cohort[1] as cohort, min(at_least) filter (is_count) as at_lea
 from _forecasts group by all
 {% endmacro %}
 
-{# Each cohort's contacted customers and its list's holdout. `adjusted` is the outcome less what the customer's chance
-   foretold, by the slope within the arms. A customer with no chance is given the mean. #}
+{# Each cohort's contacted customers and its list's holdout. `adjusted` allows for each customer's chance. #}
 {% macro compared(cohorts, customers) %}
-with paired as (
-    select k.cohort, k.is_response, c.*,
-        coalesce(chance - avg(chance) filter (converted is not null) over (partition by cohort), 0) as lead
+with paired as materialized (
+    select k.cohort, k.is_response, c.*, (not c.held_out)::integer as side, converted as outcome, chance as covariate
     from {{ customers }} c join {{ cohorts }} k using (list)
     where c.held_out or c.offer is not distinct from k.offer
 ),
-arms as (
-    select cohort, regr_sxy(converted, lead) as products, regr_sxx(converted, lead) as squares from paired group by cohort, held_out
-),
-slopes as (select cohort, round(coalesce({{ lib.ratio("sum(products)", "round(sum(squares), 9)") }}, 0), 6) as slope from arms group by cohort)
-select paired.*, round(converted - slope * lead, 9) as adjusted from paired join slopes using (cohort)
+predicted as materialized ({{ adjustment.predicted_by_line("paired") }})
+select paired.*, round(response, 9) as adjusted
+from paired left join ({{ adjustment.adjusted("predicted") }}) using (cohort, customer_id)
 {% endmacro %}
 
 {# The rows of _liftdb.list_results. #}
@@ -90,7 +90,7 @@ with counts as (
         round(sum(chance) filter (not c.held_out), 4) as summed, round(avg(chance), 9) as expected_rate, avg(converted) as rate,
         sum(converted) filter (not c.held_out) as conversions, sum(converted) filter (c.held_out) as holdout_conversions,
         round(sum(c.spend) filter (not c.held_out), 2) as spend,
-        round(sum(c.cost) filter (not c.held_out), 6) as cost,
+        round(sum(c.cost) filter (not c.held_out), 6) as cost, round(sum(c.discounts), 6) as discounts,
         count(*) filter (is_reached and c.held_out) as muddied, count(*) filter (is_reached and not c.held_out) as contacted_twice
     from {{ compared }} c
     group by cohort
@@ -103,9 +103,7 @@ measures as (
 ),
 tested as materialized (from experiment_effect('measures', not held_out, value, grp := measure)),
 sized as (
-    select *, coalesce(case when is_response then rate else expected_rate end, 0.5) as planned_rate,
-        -- With few conversions, only the plain interval is known to keep its level.
-        least(contacted, held_out) * rate * (1 - rate) < {{ effects.FEW_CONVERSIONS }} as is_sparse
+    select *, coalesce(case when is_response then rate else expected_rate end, 0.5) as planned_rate
     from {{ cohorts }} left join counts using (cohort) left join {{ forecast }} using (cohort)
 )
 select list, offer, coalesce(contacted, 0) as contacted, coalesce(held_out, 0) as held_out, conversions, holdout_conversions,
@@ -114,7 +112,7 @@ select list, offer, coalesce(contacted, 0) as contacted, coalesce(held_out, 0) a
     e.Effect as effect, e.Low as low, e.High as high, e.PValue as p_value,
     a.Effect as adjusted_effect, a.Low as adjusted_low, a.High as adjusted_high,
     r.Effect as revenue_effect, r.Low as revenue_low, r.High as revenue_high,
-    n.Effect as net_effect, n.Low as net_low, n.High as net_high, cost,
+    n.Effect as net_effect, n.Low as net_low, n.High as net_high, cost, discounts,
     {% for name, end in {"profit": "Effect", "profit_low": "Low", "profit_high": "High"}.items() -%}
     p.{{ end }} * contacted - coalesce(cost, 0) as {{ name }},
     {% endfor -%}
@@ -123,7 +121,7 @@ select list, offer, coalesce(contacted, 0) as contacted, coalesce(held_out, 0) a
         * ({{ lib.ratio("1", "contacted") }} + {{ lib.ratio("1", "held_out") }})) as detectable
 from sized s
     left join tested e on e.Cohort = s.cohort || ' converted'
-    left join tested a on a.Cohort = s.cohort || case when not has_scores then null when is_sparse then ' converted' else ' adjusted' end
+    left join tested a on a.Cohort = s.cohort || ' adjusted' and has_scores
     left join tested r on r.Cohort = s.cohort || ' revenue'
     left join tested n on n.Cohort = s.cohort || ' net_revenue'
     left join tested p on p.Cohort = s.cohort || ' earned'
