@@ -66,7 +66,9 @@ def load(
     keep_erased_out(session, (target.schema, target.name), only_views=bool(old and not replace))
     if target.comment == KEPT:  # It now holds the user's own rows.
         session.con.execute(f"comment on table {target.sql} is null")
-    return pd.DataFrame(session.columns(target.sql).items(), columns=["Column", "Type"])
+    columns = pd.DataFrame(session.columns(target.sql).items(), columns=["Column", "Type"])
+    columns.attrs["is_new"] = replace or not old
+    return columns
 
 
 def _new_table(session: Session, name: str) -> Stored:
@@ -95,7 +97,9 @@ def _append(
     if period:
         column, dates = old.column(period), loader.date_columns(old.columns)
         if column not in dates:
-            raise InputError(f"--replace-period needs dates, and {column!r} has others. Dates: {listing(dates)}.")
+            raise InputError(
+                f"--replace-period needs dates, which {column!r} does not hold. The date columns: {listing(dates)}."
+            )
         table, moment = None, f"{ident(column)}::timestamp"
     else:
         table, moment = old.sql, _setups_moment(session, stored)

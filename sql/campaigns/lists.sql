@@ -56,8 +56,14 @@ select * from ListResults {% if name is not none %}where List = {{ name | litera
 from PlanOffers {% if name is not none %}where List = {{ name | literal }}{% endif %} order by List, Offer
 {% endmacro %}
 
-{% macro show_sets() %}
-select ScoreSet, Every, Target from ScoreSets
+{# The same with Every, the length of each list's period. #}
+{% macro show_newest_first(name) %}
+select r.*, Every from ({{ show(name) }}) r left join ScoreSets using (ScoreSet)
+order by coalesce(Sent, r.Period) desc, r.CreatedAt desc, List, Arm
+{% endmacro %}
+
+{% macro show_every(name) %}
+select min(Every) from ScoreSets where ScoreSet = {{ name | literal }}
 {% endmacro %}
 
 {% macro show_progress(name) %}

@@ -1,8 +1,14 @@
+{% import "lib/findings.sql" as findings -%}
 {% import "lib/uplift.sql" as uplift -%}
 {% import "lib/uplift_comments.sql" as shared -%}
 create or replace view ArmComparisons as
 select experiment as Experiment, outcome as Outcome, arm as Arm, other_arm as OtherArm, difference as Difference,
-    low as Low, high as High, p_value as PValue, doubt as Doubt, caveat as Caveat
+    low as Low, high as High, p_value as PValue, doubt as Doubt, caveat as Caveat,
+    case when doubt is not null then 'in doubt' else coalesce(
+        {{ findings.of_interval("low", "high",
+            "arm || ' is higher'", "other_arm || ' is higher'", "'too close to call'") }},
+        'cannot be measured'
+    ) end as Finding
 from _liftdb.uplift_pairs left join {{ uplift.doubts }} using (experiment);
 
 {{ lib.comments("ArmComparisons", "One row per experiment, outcome and pair of treated arms.", {
@@ -16,4 +22,5 @@ from _liftdb.uplift_pairs left join {{ uplift.doubts }} using (experiment);
     "PValue": "The two-sided p-value of no difference, times the number of pairs (Bonferroni).",
     "Doubt": shared.doubt,
     "Caveat": shared.caveat,
+    "Finding": "Which arm is higher, or else too close to call, in doubt, or cannot be measured.",
 }) }}

@@ -1,10 +1,9 @@
+{% import "lib/findings.sql" as findings %}
 {% from "lib/balance.sql" import doubts %}
 create or replace view ListProgress as
 select list as List, offer as Arm, day as Day, effect as Effect, low as Low, high as High,
     revenue_effect as RevenueEffect, revenue_low as RevenueLow, revenue_high as RevenueHigh, (day - sent + 1)::integer as Days,
-    case when d.doubt is not null then 'in doubt'
-        when not coalesce(low > 0 or high < 0, false) then 'too early to call'
-        when (low > 0) = (target != 'lapse') then 'ahead' else 'behind' end as Standing
+    case when d.doubt is not null then 'in doubt' else {{ findings.standing("low", "high", "target") }} end as Standing
 from _liftdb.list_progress join _liftdb.lists using (list) left join {{ doubts() }} d using (list);
 
 {{ lib.comments("ListProgress", "One row per running dated list, drawn arm and wholly loaded day. An arm's intervals all hold together 99 times in 100, so it is safe to look every day.", {

@@ -1,8 +1,12 @@
+{% import "lib/findings.sql" as findings %}
 create or replace view OfferEffects as
 select offer as Offer, category as CategoryCode, kind as Kind, exp(log_ratio) - 1 as Increase,
     exp(log_ratio - {{ lib.z95 }} * log_ratio_error) - 1 as Low,
     exp(log_ratio + {{ lib.z95 }} * log_ratio_error) - 1 as High,
-    lists as Lists, contacted as Contacted, held_out as HeldOut
+    lists as Lists, contacted as Contacted, held_out as HeldOut,
+    case when lists = 0 then 'not measured yet'
+        else {{ findings.of_interval("Low", "High", "'raises buying'", "'lowers buying'", "'no clear effect'") }}
+    end as Finding
 from _liftdb.offer_effects;
 
 {{ lib.comments("OfferEffects",
@@ -17,4 +21,5 @@ from _liftdb.offer_effects;
     "Lists": "The lists and plans that give evidence. With none, Increase comes from the other kinds and offers.",
     "Contacted": "The customers whom those lists contacted with it, counted once for each list.",
     "HeldOut": "The held-out customers that they are compared with.",
+    "Finding": "By the interval: raises buying, lowers buying, or no clear effect. With no Lists, not measured yet.",
 }) }}

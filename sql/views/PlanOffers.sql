@@ -1,3 +1,4 @@
+{% import "lib/findings.sql" as findings %}
 {% from "lib/balance.sql" import doubts %}
 create or replace view PlanOffers as
 select list as List, offer as Offer, category as CategoryCode, basis as Basis, customers as Customers,
@@ -5,7 +6,8 @@ select list as List, offer as Offer, category as CategoryCode, basis as Basis, c
     effect as Effect, low as Low, high as High, increase as Increase, gain as Gain, gain_low as GainLow, gain_high as GainHigh,
     held_out as HeldOut, expected_spend as BudgetUsed, loss as ExpectedLoss, budget_price as BudgetPrice,
     d.doubt as Doubt, expected_gain_low as ExpectedGainLow, expected_gain_high as ExpectedGainHigh,
-    learning_cost as LearningCost
+    learning_cost as LearningCost,
+    case when d.doubt is not null then 'in doubt' else {{ findings.of_profit("gain_low", "gain_high") }} end as Finding
 from _liftdb.plan_offers join _liftdb.lists using (list) left join {{ doubts() }} d using (list);
 
 {{ lib.comments("PlanOffers", "One row per plan and offer: what was expected of it and, once measured, what it did against the held out who would have got it.", {
@@ -22,7 +24,8 @@ from _liftdb.plan_offers join _liftdb.lists using (list) left join {{ doubts() }
     "Low": "The low end of its 95% interval.",
     "High": "The high end of its 95% interval.",
     "Increase": "This plan's Effect as an Increase, or NULL if none would give it. OfferEffects pools all plans.",
-    "Gain": "The profit that it added, by its Value, after Cost and discounts. NULL for your own model.",
+    "Gain": "What its extra conversions were worth, at its Value, after Cost and discounts. NULL for your own model. "
+        ~ "Use it to compare offers. The plan's profit is Profit in ListResults.",
     "GainLow": "The low end of its 95% interval.",
     "GainHigh": "The high end of its 95% interval.",
     "HeldOut": "The held-out customers who would have got it.",
@@ -34,4 +37,5 @@ from _liftdb.plan_offers join _liftdb.lists using (list) left join {{ doubts() }
     "ExpectedGainHigh": "The high end of that interval.",
     "LearningCost": "The profit that the plan gives up to try this offer where its effect is uncertain. ExpectedGain "
         ~ "already allows for it.",
+    "Finding": "By Gain: made money, lost money, no clear gain or loss, or in doubt. NULL until it is measured.",
 }) }}

@@ -43,7 +43,7 @@ def test_a_list_is_reproducible_frozen_and_measured(shop):
         made = shop.list.create(name, TOP, holdout=0.3, seed=1)
     assert_frame_equal(members(shop, "a"), before)
     assert made["Overlap"][0] == (members(shop, "c")["HeldOut"] & ~before["HeldOut"]).sum() > 0
-    assert "muddy the holdout" in made["Note"][0]
+    assert "of its held-out customers in the same days" in made["Note"][0]
     shop.list.create("a", TOP, holdout=0.3, seed=1)
     shop.list.drop("c")
 

@@ -35,7 +35,7 @@ def test_each_list_has_its_own_draw_whatever_its_seed_and_an_uneven_record_is_do
     assert not doubts(july)
     made = july.list.record("c", contacted(july, "a"), sent="2024-07-02")
     assert made["Contacted"][0] == (~a).sum()
-    assert "The list c contacted 0.0% of the holdout, but 100.0% of those contacted" in doubts(july)["a"]
+    assert "The list c contacted 0.0% of this list's holdout, but 100.0% of its contacted" in doubts(july)["a"]
     assert "puts the list 'a' in doubt" in caplog.text
     july.list.drop("c")
     assert not doubts(july)
@@ -66,7 +66,7 @@ def test_a_dropped_list_leaves_its_doubt_and_its_note_on_a_measured_one(july_fil
     july_file.list.create("b", TOP.format(2000), holdout=0.3, suppress=contacted(july_file, "a")[:280])
     july_file.sql(BUY)
     printed = cli("list", "results", july_file.store.path).out
-    assert "a is in doubt" in printed and "a: extra revenue" not in printed and "b: extra revenue" in printed
+    assert "“a”, for July 2024:\n  It is in doubt" in printed and printed.count("customer spent") == 1
     before = july_file.sql("from ListResults where List = 'a'")
     after = july_file.list.drop("b")
     assert before["Overlap"][0] == after["Overlap"][0] > 100
@@ -130,6 +130,6 @@ def test_a_note_names_its_arm_and_a_recorded_day_to_come_is_named(july_file, cli
     july_file.list.record(
         "other", july_file.sql("select CustomerId from ListMembers where Arm = 'x' limit 1"), sent="2024-07-02"
     )
-    assert "a, arm x: " in cli("list", "results", july_file.store.path, "a").out
+    assert "Note: Arm x: " in cli("list", "results", july_file.store.path, "a").out
     july_file.list.record("typo", "people", sent="2204-07-02")
     assert "2204-07-02, is still to come" in caplog.text

@@ -34,7 +34,7 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     assert "one of this command's inputs" in cli(*command[:-1], tmp_path / "offers.csv").err
     tried = cli(*command, "--dry-run").out
     assert july_file.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
-    assert "The budget binds" in tried and "minimum of duty" in tried and "by assumed effects" in tried
+    assert "The budget limits" in tried and "minimum of duty" in tried and "by a first guess" in tried
     assert tried.startswith(cli(*command).out)
 
     sent = pd.read_csv(tmp_path / "p.csv").merge(valued(july_file))
@@ -50,7 +50,7 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
 
     july_file.sql("insert into sales from july")
     printed = cli("list", "results", july_file.store.path).out
-    assert "offer by offer" in printed and "at its offer's Value" in printed
+    assert "offer by offer" in printed
     row, members = july_file.sql("from PlanOffers where Offer = 'tea 10%'").squeeze(), july_file.sql("from ListMembers")
     tea = members[members["Arm"] == "tea 10%"]
     got, held = tea.groupby("HeldOut")["Outcome"].mean()
@@ -165,8 +165,7 @@ def test_an_offer_that_clearly_lost_is_named_before_the_tables(july_file, cli):
     july_file.list.plan("p", OFFERS.replace({"Cost": {1.0: 9.0}}), holdout=0.3)
     july_file.sql("insert into sales from july")
     words = cli("list", "results", july_file.store.path).out.partition("\n\n")[0]
-    gain = july_file.sql("from PlanOffers where Offer = 'duty'")["Gain"][0]
-    assert f"p: duty lost about {-gain:,.0f}" in words and "jam lost" not in words
+    assert "“duty” lost money" in words and "“jam” lost" not in words
 
 
 def test_an_experiment_on_lapses_gives_no_offer_its_effect(july_file):

@@ -144,10 +144,10 @@ def test_early_looks_match_the_finished_days_and_leave_the_window_alone(waiting,
         {BUY} where Date = '2024-07-09' limit 10;
     """)
     printed = cli("list", "results", waiting.store.path, "b").out
-    assert "b, after 6 of 21 days: clearly ahead" in printed and "through 2024-07-23" in printed
+    assert "After 6 of its 21 days, it is clearly ahead, with about" in printed and "through 2024-07-23" in printed
     looks = waiting.sql("from ListProgress order by Day")
     assert looks["Standing"].tolist() == ["too early to call"] * 2 + ["ahead"] * 4
-    assert waiting.sql("from ListResults where List = 'b'")["Days"][0] == 21
+    assert waiting.sql("from ListResults where List = 'b'")[["Days", "Finding"]].values.tolist() == [[21, "ahead"]]
     short = waiting.list.results("b", days=6).iloc[0]
     last = looks.iloc[-1]
     assert [last["Effect"], last["RevenueEffect"]] == pytest.approx([short["Effect"], short["RevenueEffect"]])

@@ -60,7 +60,12 @@ def test_every_view_keeps_its_columns_and_rows_and_the_tables_match_a_new_file(o
         warehouse.sql("create table anything (n integer)")
     for name, rows in before.items():
         assert len(rows), name
-        assert_frame_equal(old.sql(f"select {', '.join(map(ident, rows.columns))} from {name} order by all"), rows)
+        after = old.sql(f"select {', '.join(map(ident, rows.columns))} from {name} order by all")
+        if name == "ControlResults" and "Discounts" not in rows:  # Since format 4, Cost includes them.
+            after["Cost"] -= old.sql("from ControlResults order by all")["Discounts"].fillna(0)
+        sentences = rows.columns.intersection(["Note", "Doubt", *["Verdict"] * (name == "UpliftVerdicts")])
+        assert_frame_equal(after.drop(columns=sentences), rows.drop(columns=sentences))  # Those may be reworded.
+        assert_frame_equal(after[sentences].isna(), rows[sentences].isna())
     assert_frame_equal(old.sql(PRIVATE), db.sql(PRIVATE))
 
 

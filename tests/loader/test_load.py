@@ -27,6 +27,8 @@ def test_the_command_reports_rows_and_types(cli, db, file):
     assert result.code == 0
     assert "Loaded 4 rows" in result.err
     assert result.out.split()[-6:] == ["id", "VARCHAR", "day", "DATE", "spend", "DOUBLE"]
+    appended = cli("load", db.store.path, "it's {{ x }};--", file(JANUARY), "--append")
+    assert (appended.code, appended.out) == (0, "") and "Added 0 rows" in appended.err
 
 
 def test_append_matches_names_and_skips_files_that_it_holds(db, file):

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 from liftdb.api import Warehouse
 from liftdb.campaigns.control.commands import Control
 from liftdb.cli.app import command, group
-from liftdb.cli.output import show
+from liftdb.cli.list_results import print_point
+from liftdb.cli.output import records, show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,9 +22,12 @@ def start(db: Warehouse, **given: Any) -> None:
     """
     rows = db.control.start(**given)
     print(f"From {rows['Since'][0]}, {100 * given['share']:g}% of all customers are left out of every new list.")
-    print("Give ControlGroup to your other mailing tools, and again as new customers come.")
+    print(
+        "The view ControlGroup names them. Keep them out of your other mailing tools too, and repeat that as new "
+        "customers join the group."
+    )
     if rows["DetectableEffect"].notna().any():
-        print("The smallest effect on revenue that the group would show, four times in five:")
+        print("To show up reliably against this group, your mailings must add at least this much revenue:")
     for row in rows.dropna().itertuples():
         after = "1 month" if row.Months == 1 else f"{row.Months} months"
         print(f"  after {after}, {row.DetectableEffect:,.2f} a customer ({row.DetectableShare:.1%} of revenue)")
@@ -45,8 +49,9 @@ def results(db: Warehouse, **given: Any) -> None:
         _print_when_due(db)
         return
     _print_results(rows)
-    money = dict.fromkeys(["TotalRevenue", "TotalLow", "TotalHigh", "Cost"], ",.0f")
-    show(rows[["Since", "Through", "Customers", "HeldOut", *money]], "From the start, month by month", money)
+    money = dict.fromkeys(["TotalRevenue", "TotalLow", "TotalHigh", "Cost"], "z,.0f")
+    table = rows[["Since", "Through", *money, "Finding"]].dropna(axis=1, how="all")
+    show(table, "Month by month. Each row is the total since the group began.", money)
 
 
 def _print_when_due(db: Warehouse) -> None:
@@ -54,23 +59,13 @@ def _print_when_due(db: Warehouse) -> None:
 
     with db.store.read() as session:
         since = stored_groups(session)[-1].since
-    print(
-        f"There is no result yet. The first needs the purchases from {since}, the group's start, to that month's end."
-    )
+    print(f"There is no result yet. The first one needs the purchases from {since} to the end of that month.")
 
 
 def _print_results(rows: "pd.DataFrame") -> None:
-    for _, whole in rows.drop_duplicates("Since", keep="last").iterrows():
-        row = whole.dropna()
-        days = f"From {row['Since']:%Y-%m-%d} to {row['Through']:%Y-%m-%d}"
-        if "TotalLow" not in row:
-            print(f"{days}, too few customers bought to measure anything.")
-            continue
-        total, low, high = row[["TotalRevenue", "TotalLow", "TotalHigh"]]
-        interval = f"95% interval {low:,.0f} to {high:,.0f}"
-        if low <= 0 <= high:
-            finding = f"had no clear effect on revenue: the estimate is {total:,.0f} ({interval})"
-        else:
-            finding = f"{'added' if total > 0 else 'lost'} {abs(total):,.0f} of revenue ({interval})"
-        cost = f" The lists cost {row['Cost']:,.0f}." if "Cost" in row else ""
-        print(f"{days}, the mailings {finding}.{cost} {row.get('Note', '')}".rstrip())
+    from liftdb.campaigns.wording import of_mailings
+
+    for row in records(rows.drop_duplicates("Since", keep="last")):
+        print_point(of_mailings(row))
+        if row["Note"]:
+            print(f"Note: {row['Note']}")

@@ -13,8 +13,10 @@ Files = Annotated[list[str], Argument(metavar="FILE...", help="CSV, xlsx, Parque
 
 @command(app, Warehouse.load, "table")
 def load(db: Warehouse, data: Files, **given: Any) -> None:
-    """Load files or a database's rows into a table, and show the types read.
+    """Load files or a database's rows into a table. For a new table, show the types that were read.
 
     Example: liftdb load shop.duckdb sales 'exports/*.csv' --append
     """
-    show(db.load(data=data, **given))
+    columns = db.load(data=data, **given)
+    if columns.attrs["is_new"]:  # An append says so itself if it changes a type.
+        show(columns)

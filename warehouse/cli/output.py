@@ -6,13 +6,25 @@ import itertools
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
 EXIT_CODES = {"stopped": 5, "broken": 3, "stale": 4}  # The worst first.
 UNPRINTABLE = dict.fromkeys(code for code in range(32) if chr(code) not in "\n\t")  # They would steer the terminal.
+
+
+def say(answer: str) -> None:
+    """Print an answer, in bold on a terminal."""
+    import typer
+
+    typer.secho(answer.translate(UNPRINTABLE), bold=True, file=sys.stdout)
+
+
+def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Return the rows, with None for each blank."""
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def show(frame: pd.DataFrame, title: str | None = None, formats: Mapping[str, str] | None = None) -> None:

@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 from liftdb.api import Warehouse
 from liftdb.cli.app import command, group
-from liftdb.cli.output import show
+from liftdb.cli.output import say, show
 from liftdb.sql import render
 from liftdb.uplift import Uplift
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FIXED_DECIMALS = {"Z": 2}  # It is not in the outcome's units.
 LEAST_P_VALUE = 0.001  # A smaller one is shown as below this.
+TYPES = (
+    "A contact wins over a persuadable customer, and puts off a sleeping dog. It hardly moves the others: a sure thing "
+    "is likely to respond anyway, and a lost cause is not."
+)
 
 uplift = group("uplift", "Learn from a campaign whom a contact persuades.")
 
@@ -27,9 +30,8 @@ def fit(db: Warehouse, **given: Any) -> None:
     name = given["name"]
     verdicts = db.uplift.fit(**given)
     effects = db.sql(render("uplift/result", view="ExperimentEffects", name=name, order="Arm"))
-    models = db.sql(render("uplift/result", view="UpliftModels", name=name, order="Arm, Chosen desc, Model"))
     print(*verdicts["Verdict"], *verdicts["WhoResponds"].dropna(), sep="\n")
-    _show(effects.loc[:, "Arm":"PValue"], "The average effect")
+    _show(effects.loc[:, "Arm":"PValue"].drop(columns="Z"), "Each arm's average effect, with its 95% interval")
     outcomes = db.sql(render("uplift/result", view="OutcomeEffects", name=name, order="Outcome, Arm"))
     if given["also"] and given["observational"]:  # The plain difference is no effect there.
         _show(outcomes.loc[:, "Arm":"PValue"], "Each outcome, adjusted for the features")
@@ -37,9 +39,8 @@ def fit(db: Warehouse, **given: Any) -> None:
         _show(outcomes.loc[:, "Arm":"AdjustedHigh"], "Each outcome, plain and adjusted for the features")
     if len(effects) > 1:
         pairs = db.sql(render("uplift/result", view="ArmComparisons", name=name, order="Outcome, Arm, OtherArm"))
-        _show(pairs.loc[:, "Outcome":"PValue"], "Arm against arm, allowing for the number of pairs")
-    columns = ["Arm", "Model", "Chosen", "GainOverRandom", "Autoc", "AutocLow", "AutocHigh", "PValue"]
-    _show(models[columns], "The models, on held-out rows")
+        _show(pairs[["Outcome", "Arm", "OtherArm", "Difference", "Low", "High", "Finding"]], "Arm against arm")
+    print("\nThe view UpliftModels compares the models that were tried, and `liftdb report` draws them.")
 
 
 @command(uplift, Uplift.score, "name")
@@ -56,6 +57,7 @@ def score(db: Warehouse, **given: Any) -> None:
             f"{count.get('persuadable', 0):,} and to lower that of {count.get('sleeping dog', 0):,}."
         )
     _show(types, "The customers, by type")
+    print(f"\n{TYPES}")
 
 
 @command(uplift, Uplift.policy, "name")
@@ -68,7 +70,7 @@ def policy(db: Warehouse, **given: Any) -> None:
     plans = db.sql(
         render("uplift/result", view="PolicyComparison", name=given["name"], order="Recommended desc, Profit desc")
     )
-    print(plans["Advice"][0])
+    say(plans["Advice"][0])
     _show(plans[["Plan", "Contacts", "Cost", "Profit", "Low", "High", "Recommended"]], "The plans")
     print("", plans["Basis"][0], sep="\n")
 
@@ -83,7 +85,7 @@ def check(db: Warehouse, **given: Any) -> None:
     for (arm, month), rows in deciles.groupby(["Arm", "Month"]):
         matched = f"{(rows['Verdict'] == 'as predicted').sum()} of {len(rows)} groups responded as predicted"
         print(f"{arm}, {month:%Y-%m}: {'this campaign is in doubt' if rows['Doubt'].notna().any() else matched}.")
-    print("That judges the model's predictions, and not whether the campaign worked.")
+    print("This checks the model's predictions. It does not say whether the campaign worked.")
     _show(deciles.drop(columns=["Experiment", "Doubt"]), "The groups, by predicted uplift")
 
 
@@ -106,7 +108,7 @@ def _show(frame: "pd.DataFrame", title: str) -> None:
 
     def decimals(name: str) -> int:
         last_digit = narrowest / 10 if narrowest else figures[name].abs().max() / 100
-        return FIXED_DECIMALS.get(name, max(-math.floor(math.log10(last_digit)), 0) if last_digit > 0 else 0)
+        return max(-math.floor(math.log10(last_digit)), 0) if last_digit > 0 else 0
 
     show(frame, title, {name: f"z,.{decimals(name)}f" for name in figures})
 
