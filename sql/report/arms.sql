@@ -1,8 +1,8 @@
 {% from "lib/report.sql" import number_format %}
 -- One row per experiment and arm, with its findings. IsRate says that the outcome is 0 or 1.
-select Experiment, Arm, ControlArm, Outcome, HasEffect, TargetingHelps, WhoResponds, Doubt, Caveat,
+select Experiment, Arm, ControlArm, Outcome, Finding, TargetingHelps, WhoResponds, Doubt, Caveat,
     Treated, Control, TreatedMean, ControlMean, Effect, Low, High, PValue, CappedRows, Cap, CappedEffect, CappedLow, CappedHigh,
-    not IsAmount as IsRate, {{ number_format }} as NumberFormat,
+    Doubt is not null as IsInDoubt, not IsAmount as IsRate, {{ number_format }} as NumberFormat,
     TopUplift, TopLow, TopHigh, TopShare, Checked, Terms,
     Experiment || case when lower(Outcome) = 'outcome' then '' else ' (outcome: ' || Outcome || ')' end as ExperimentLabel,
     case when Doubt is not null then 'May mislead: the arms do not look randomized'

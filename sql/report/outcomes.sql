@@ -3,5 +3,6 @@
 select Experiment, Arm, effects.Outcome, TreatedMean, ControlMean, Effect, Low, High, AdjustedEffect, AdjustedLow, AdjustedHigh,
     {{ number_format }} as NumberFormat
 from OutcomeEffects effects join (select Experiment, Arm, Outcome from UpliftVerdicts) verdicts using (Experiment, Arm)
+where Doubt is null
 qualify count(*) over (partition by Experiment, Arm) > 1
 order by Experiment, effects.Outcome = verdicts.Outcome desc, effects.Outcome, Arm

@@ -162,6 +162,17 @@ def test_a_shared_address_shows_the_same_view(visit, mailed):
     assert (chosen(page, "sizing"), chosen(page, "scores")) == at_first
 
 
+def test_back_returns_to_the_summary_and_a_broken_promise_lies_on_top(visit, awkward):
+    page = visit(awkward)
+    for section in ("lists", "scores"):
+        page.click(f"#summary a[data-section={section}]")
+        assert page.evaluate("scrollY") > 900
+        page.go_back()
+        settle(page)
+        page.wait_for_function("scrollY == 0")
+    assert plotted(page, "lift_points", "symbol", "Verdict")[-1] == "broken"
+
+
 def test_an_address_that_asks_for_what_is_not_there_says_so(visit, mailed):
     page = visit(mailed, fragment="#sizing?sizing.category=gone")
     assert "no category “gone” here" in page.inner_text("#sizing [role=status]")
@@ -272,8 +283,10 @@ def test_every_figure_of_an_unrandomized_campaign_says_so(visit, unrandomized):
     for experiment, proviso in [("admitted", "Not randomized"), ("hidden", "May mislead")]:
         choose(page, "uplift", Experiment=experiment)
         figures = page.locator("#uplift :is(svg.marks, .table):visible").all_text_contents()
-        assert len(figures) > 10 and all(proviso in figure for figure in figures)
-        assert ("plans" in drawn(page)) == (experiment == "admitted")
+        assert len(figures) > 7 and all(proviso in figure for figure in figures)
+        assert drawn(page) & {"plans", "effect", "tree"} == (
+            {"plans", "effect", "tree"} if experiment == "admitted" else set()
+        )
 
 
 def test_lists_show_each_arm_in_conversions_and_money(visit, mailed):
@@ -284,7 +297,7 @@ def test_lists_show_each_arm_in_conversions_and_money(visit, mailed):
     assert plotted(page, "list_revenue", "symbol", "Revenue") == pytest.approx(list(revenue), 1e-5)
     rows = cells(page, "all_lists")
     assert [row[0] for row in rows] == ["july: coupon", "july: reminder"]
-    assert [number(row[7].split()[0]) for row in rows] == list(revenue.round())
+    assert [number(row[6].split()[0]) for row in rows] == list(revenue.round())
 
 
 def test_lists_show_expected_actual_and_holdout_rates(visit, awkward, markup):
@@ -292,12 +305,15 @@ def test_lists_show_expected_actual_and_holdout_rates(visit, awkward, markup):
     result = awkward.sql("from ListResults where List like 'list %'").iloc[0]
     rates = [result.ExpectedConversions / result.Contacted, result.ContactedRate, result.HoldoutRate]
     assert plotted(page, "list_rates", "rect", "Value") == pytest.approx(rates, 1e-5)
-    counts = [f"{count:,.0f}" for count in result[["Contacted", "ExpectedConversions", "ActualConversions"]]]
-    holdout = f"{result.HoldoutConversions} of {result.HeldOut}"
-    assert cells(page, "all_lists")[0][:6] == [f"list {markup}", "2024-03", *counts, holdout]
+    counts = [f"{count:,}" for count in result[["Contacted", "HeldOut"]]]
+    assert cells(page, "all_lists")[0][:5] == [f"list {markup}", "2024-03", result.Finding, *counts]
 
     choose(page, "lists", List="waiting")
     assert plotted(page, "list_rates", "rect", "Series") == ["Expected"]
+    page.locator("#list_rates .role-mark.mark-rect > *").first.hover()
+    tooltip = page.inner_text("#vg-tooltip-element").split()
+    assert tooltip[:2] == ["Contacted", str(awkward.sql("from ListResults where List = 'waiting'").Contacted[0])]
+    assert "null" not in tooltip
     assert "not in yet" in page.inner_text("#lists article:visible")
 
 
@@ -319,5 +335,5 @@ def test_a_first_month_says_that_it_is_too_early(visit, db):
     unfold(page)
     assert page.locator("nav a").all_inner_texts() == ["This period", "Score checks"]
     assert drawn(page) == {"lift_curve"}
-    assert "Too early to say." in page.inner_text("#scores")
+    assert "too early to say." in page.inner_text("#scores")
     assert "out of date" in page.inner_text("#summary")

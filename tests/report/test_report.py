@@ -146,7 +146,7 @@ def test_a_list_is_told_by_arm_in_conversions_and_money(mailed, tmp_path):
         def total(*each, arm=arm):
             return [f"{round(value * arm.Contacted):,}" for value in each]
 
-        assert f"Of {arm.Contacted:,} customers contacted, {arm.ActualConversions:,} converted" in own
+        assert f"Of the {arm.Contacted:,} customers contacted, {arm.ContactedRate:.1%} converted" in own
         assert (
             "difference of {} conversions (95% interval {} to {})".format(*total(arm.Effect, arm.Low, arm.High)) in own
         )
@@ -159,29 +159,45 @@ def test_a_list_is_told_by_arm_in_conversions_and_money(mailed, tmp_path):
 def test_the_page_tells_a_plan_a_running_list_a_doubt_and_the_whole_programme(programme, tmp_path):
     text, data = written(programme, tmp_path)
     offers, total = programme.sql("from PlanOffers"), programme.sql("from ControlResults order by Through").iloc[-1]
-    assert f"add a profit of {offers.ExpectedGain.sum():,.0f} by assumed effects" in section(text, "lists")
-    assert "at its offer's value" in section(text, "lists") and "after refunds, any discounts and a cost" in text
-    assert list(data["offers"].Gain) == pytest.approx(list(offers.Gain), 1e-4)
+    profit = programme.sql("from ListResults").Profit.max()
+    assert re.search(
+        f"work\\? The best estimate is a (profit|loss) of about {abs(profit):,.0f}", section(text, "lists")
+    )
+    assert "at a margin of 40%" in text and "Less the discounts" in text
+    assert data["offers"][["CategoryCode", "Finding"]].equals(offers[["CategoryCode", "Finding"]])
+    assert "no named offer in category 3705 has no clear effect" in section(text, "offers")
     assert "from ListMembers where List = 'it''s planned' and MayContact" in section(text, "lists")
-    assert "is still running. After 7 of its days, it is too early to call." in section(text, "summary")
+    assert "is still running. After 7 of its 21 days, it is too early to call." in section(text, "summary")
     assert f"{total.TotalLow:,.0f} to {total.TotalHigh:,.0f}" in section(text, "programme").replace("−", "-")
     doubted = data["lists"].query("List == 'twin'").squeeze()
-    assert doubted[["Extra", "Revenue", "Adjusted"]].isna().all() and "no fair comparison" in doubted.Note
+    assert doubted[["Extra", "Revenue"]].isna().all() and doubted.Finding == "in doubt"
+
+
+def test_the_summary_has_a_running_list_in_doubt_and_a_plan_with_no_early_look(shop, tmp_path):
+    offer = {"Offer": "tea", "CategoryCode": 3705, "Cost": 0.1, "Value": 20}
+    with shop.store.write("test"):
+        shop.list.create("twin", "select top 900 * from CustomerScores", holdout=0.3, sent="2024-07-25", days=21)
+        shop.list.record("other", shop.sql("from ListMembers where not HeldOut"), sent="2024-07-26")
+        shop.list.plan("next", pd.DataFrame([offer]), sent="2024-08-01")
+    told = section(written(shop, tmp_path)[0], "summary")
+    assert "“twin” (21 days from 2024-07-25) is still running. It is in doubt" in told
+    assert re.search(r"“next” \(.*?\) is still running. It is too early to call. The plan is expected to make", told)
 
 
 def test_the_summary_says_when_a_plan_or_an_offer_lost_money(shop, tmp_path):
     offer = {"Offer": "dear", "CategoryCode": 3705, "Cost": 50, "Value": 5, "Increase": 0.1, "MinCustomers": 300}
     shop.list.plan("p", pd.DataFrame([offer]), holdout=0.3, margin=0.1)
-    profit, gain = shop.list.results()["Profit"][0], shop.sql("from PlanOffers")["Gain"][0]
+    profit = shop.list.results()["Profit"][0]
     told = section(written(shop, tmp_path)[0], "summary")
-    assert f"It lost about {-profit:,.0f}." in told and f"“dear” lost about {-gain:,.0f}." in told
+    assert f"It made a loss of about {-profit:,.0f}." in told and "“dear” lost money." in told
 
 
 def test_a_link_names_its_set_and_period_and_each_period_has_its_verdict(awkward, tmp_path):
     text, _ = written(awkward, tmp_path)
     assert 'href="#scores?scores.set=main&amp;scores.month=2024-03"' in text
     told = section(text, "scores")
-    assert "February 2024 kept? Yes" in told and "March 2024 kept? Not all" in told and "April 2024 kept? Too" in told
+    assert "February 2024 kept? Yes" in told and "March 2024 kept? No, not all" in told
+    assert "April 2024 kept? It is too early" in told
 
 
 def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path):
@@ -189,7 +205,7 @@ def test_an_experiment_has_one_decision_from_policy_comparison(awkward, tmp_path
     plans = awkward.sql("from PolicyComparison order by Recommended desc, Profit desc, Plan")
     assert set(plans.Policy) == {"No contact", "Random", "Targeted"}
     assert plans.Advice[0] in section(text, "summary") and plans.Advice[0] in section(text, "uplift")
-    assert f"worth 1, and a contact to cost 1. The budget is 1,000. {plans.Basis[0]}" in section(text, "uplift")
+    assert f"worth 1, and that a contact costs 1. The budget is 1,000. {plans.Basis[0]}" in section(text, "uplift")
     assert list(data["plans"].Plan) == list(plans.Plan)
     assert list(data["plans"].Profit) == pytest.approx(list(plans.Profit), 1e-5)
     with_profit = [query for query, table in data.items() if any("Profit" in column for column in table)]
@@ -210,10 +226,10 @@ def test_a_doubt_is_in_the_headline_and_no_profit_is_quoted(unrandomized, tmp_pa
     text, data = written(unrandomized, tmp_path)
     [doubt] = unrandomized.sql("from UpliftVerdicts where Experiment = 'hidden'").Doubt
     headline = section(text, "summary").partition("The experiment “hidden”. ")[2]
-    assert headline.startswith("Do not act on it yet. Its groups do not look randomly chosen")
+    assert headline.startswith("It is in doubt, so do not act on it yet. Its groups do not look random")
     assert "profit" not in headline
     assert doubt in section(text, "uplift")
-    assert set(data["plans"].Experiment) == {"admitted"}
+    assert set(data["plans"].Experiment) == set(data["effects"].Experiment) == {"admitted"}
 
 
 def test_a_caveat_goes_with_the_findings_and_with_each_saved_chart(unrandomized, tmp_path):
@@ -231,8 +247,8 @@ def test_an_experiment_without_a_policy_says_what_it_did(db, tmp_path):
     roles = {"treatment": "Arm", "control": "Control", "outcome": "renewed", "id": "CustomerId"}
     db.uplift.fit("spring", rows, **roles, learner="t", compare=[])
     text, _ = written(db, tmp_path)
-    assert section(text, "summary") == "The experiment “spring”. It raised “renewed”."
-    assert "Not worked out yet." in section(text, "uplift")
+    assert section(text, "summary").startswith("The experiment “spring”. It raised “renewed” by about ")
+    assert "not worked out yet" in section(text, "uplift")
 
 
 def test_a_policy_of_format_1_asks_to_be_run_again(tmp_path):

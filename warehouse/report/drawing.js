@@ -53,6 +53,9 @@ function fileName(figure, choice) {
   return [figure.name, ...figure.keys.map((key) => plain(choice[key]))].join("_");
 }
 
+// Vega words a missing value as "null". A tooltip leaves that line out.
+const withoutBlanks = (lines) => lines && Object.fromEntries(Object.entries(lines).filter(([, text]) => (text ?? "null") !== "null"));
+
 async function drawChart(target, section, figure, rows, subtitle) {
   const { choice, selectors } = section;
   const spec = structuredClone(figure.spec);
@@ -72,6 +75,8 @@ async function drawChart(target, section, figure, rows, subtitle) {
     scaleFactor: { png: 2 },
   });
   holder.style.padding = 0;
+  const showTooltip = drawn.view.tooltip();
+  drawn.view.tooltip((handler, event, item, lines) => showTooltip(handler, event, item, withoutBlanks(lines)));
   drawn.view.addEventListener("click", (_, item) => {
     if (item?.datum?.CategoryCode !== undefined) go(section, { CategoryCode: item.datum.CategoryCode });
   });
@@ -82,6 +87,7 @@ async function drawChart(target, section, figure, rows, subtitle) {
 
 async function drawFigures(section) {
   const cards = section.figures.map((figure) => ({ figure, card: document.getElementById(figure.name) }));
+  for (const { card } of cards) card.hidden = Boolean(section.choice.IsInDoubt) && !card.closest(".technical");
   const unfolded = cards.filter(({ card }) => !card.closest("details:not([open])"));
   for (const each of unfolded) {
     each.rows = rowsOf(each.figure, section.choice);

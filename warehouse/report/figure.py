@@ -67,6 +67,7 @@ class Section:
     """`choices` queries what can be chosen. The default is the first row, or the first IsDefault.
 
     A choice's Caution stands above the figures, and its Proviso in each one's subtitle, so that a saved chart keeps it.
+    For a choice that IsInDoubt, the page shows only the technical figures.
     The section's findings in words are in the template of its name.
     """
 

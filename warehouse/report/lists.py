@@ -3,7 +3,19 @@
 import altair as alt
 
 from liftdb.report.figure import Chart, Section, Selector, Table
-from liftdb.report.marks import BLUE, COUNT, GREY, RATE, SKY, compared, intervals, labelled_rows, level, tips
+from liftdb.report.marks import (
+    BLUE,
+    COUNT,
+    GREY,
+    RATE,
+    SKY,
+    compared,
+    intervals,
+    labelled_rows,
+    level,
+    names_legend,
+    tips,
+)
 
 LIST = ("List",)
 
@@ -30,10 +42,10 @@ def list_rates() -> alt.LayerChart:
 def list_progress() -> alt.LayerChart:
     base = alt.Chart().transform_calculate(Who="datum.Arm || 'Contacted'").encode(
         x=alt.X("Days:Q", title="Days since the send").axis(tickMinStep=1, format="d").scale(zero=False),
-        color=alt.Color("Who:N"),
+        color=alt.Color("Who:N", legend=names_legend()),
         tooltip=tips(Who="", Day="", Effect=RATE, Low=RATE, High=RATE, Standing=""),
     )  # fmt: skip
-    ends = base.encode(y=alt.Y("Low:Q", title="Conversion rate, less the holdout's").axis(format=RATE), y2="High:Q")
+    ends = base.encode(y=alt.Y("Low:Q", title="Lead in conversion rate").axis(format=RATE), y2="High:Q")
     line = base.mark_line(point=True).encode(y="Effect:Q")
     return alt.LayerChart(layer=[ends.mark_area(opacity=0.15), ends.mark_rule(opacity=0.3), level(y=0), line])
 
@@ -42,27 +54,28 @@ FIGURES: list[Chart | Table] = [
     Table(
         "plan_offers",
         "Who gets what",
-        "Profit is after the contacts' cost and the discounts. The measured figure compares each offer's customers "
-        "with the held out who would have got it. Its increase in purchases can go into the next plan.",
+        "The expected profit was the plan's forecast, after the cost and the discounts. An offer made money if its "
+        "extra conversions were clearly worth more than it cost.",
         "offers",
         LIST,
         None,
         columns={
             "Offer": "{Offer}",
+            "Category": "{CategoryCode}",
             "Customers": "{Customers:,}",
-            "Cost, with discounts": "{BudgetUsed:,.0f}",
             "Limited by": "{LimitedBy}",
-            "Effect taken from": "{Basis}",
+            "Expected cost": "{BudgetUsed:,.0f}",
             "Expected profit": "{ExpectedGain:,.0f}",
-            "Measured profit (95% interval)": "{Gain:,.0f} ({GainLow:,.0f} to {GainHigh:,.0f})",
-            "Measured increase": "{Increase:+.0%}",
+            "Forecast based on": "{Basis}",
+            "Extra conversions (95% interval)": "{ExtraEffect:+,.0f} ({ExtraLow:,.0f} to {ExtraHigh:,.0f})",
+            "Finding": "{Finding}",
         },
     ),
     Chart(
         "list_progress",
         "The days so far",
-        "The band is wider than a 95% interval, so that it is safe to look every day. Call nothing until it is clear "
-        "of zero. An early gain may be purchases brought forward.",
+        "The line is how far the contacted customers are ahead of the holdout. Until the whole band is above or below "
+        "zero, that could be luck. The band is wider than a 95% interval, so that it is safe to look every day.",
         "progress",
         LIST,
         None,
@@ -71,8 +84,8 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "list_effects",
         "What the contact added",
-        "The dot is the estimate for all who were contacted, and the line its 95% interval. "
-        "A line clear of zero is hard to put down to luck, unless it is one of many.",
+        "The dot is the estimate for all who were contacted, and the line is its 95% interval. If the line crosses "
+        "zero, the contact may have done nothing.",
         "list_effects",
         LIST,
         None,
@@ -81,7 +94,7 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "list_revenue",
         "What it added in money",
-        "Extra spend in all categories by all who were contacted, before refunds and the cost of the offer.",
+        "This is what the contacted customers spent extra, in all categories. Refunds and costs are not taken off.",
         "list_money",
         LIST,
         None,
@@ -90,7 +103,7 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "list_rates",
         "Expected, actual and holdout",
-        "The scores expected the first rate without any contact. The others appear once the outcomes are in.",
+        "“Expected” is the rate that the scores forecast. The actual rates appear once the list's purchases are in.",
         "lists",
         LIST,
         draw=list_rates,
@@ -98,27 +111,25 @@ FIGURES: list[Chart | Table] = [
     Table(
         "all_lists",
         "All lists",
-        "“Extra” is what the contact added, beyond the rate of the holdout. Arms share their list's holdout. "
-        "Choose a list to read its note.",
+        "“Extra” is what the contact added, compared with the holdout. Choose a row to read about that list.",
         "lists",
         (),
         columns={
             "List": "{Name}",
             "When": "{Month}",
+            "Finding": "{Finding}",
             "Contacted": "{Contacted:,}",
-            "Expected conversions": "{ExpectedConversions:,.0f}",
-            "Actual conversions": "{ActualConversions:,}",
-            "Holdout conversions": "{HoldoutConversions:,} of {HeldOut:,}",
+            "Held out": "{HeldOut:,}",
             "Extra conversions (95% interval)": "{Extra:+,.0f} ({ExtraLow:,.0f} to {ExtraHigh:,.0f})",
             "Extra revenue (95% interval)": "{Revenue:+,.0f} ({RevenueLow:,.0f} to {RevenueHigh:,.0f})",
-            "Has a note": "{HasNote}",
+            "Profit": "{Profit:,.0f}",
         },
         picks="List",
     ),
 ]
 ABOUT = (
-    "A list can leave some customers alone at random: its holdout. Comparing them with those contacted shows what the "
-    "contact did. A conversion is a customer who bought a category that they were listed for, unless a note says "
-    "otherwise. An arm is one of a list's offers."
+    "Comparing the contacted customers with the list's holdout shows what the contact did. A customer converts by "
+    "buying a category that they were listed for, unless a note says otherwise. A plan is a list in which liftdb "
+    "chose each customer's offer. An arm is one of several offers that a list tried at random."
 )
 SECTION = Section("lists", "Campaign results", ABOUT, "lists", [Selector("List", "list", "List", False)], FIGURES)

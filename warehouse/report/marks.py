@@ -1,5 +1,6 @@
 """The look and the layers that charts share. Users' text is only ever data: no field name or expression holds it."""
 
+import json
 import re
 from typing import Any
 
@@ -38,6 +39,7 @@ WORDS = {
     "Verdict": "Result",
     "Who": "Group",
     "Label": "Plan",
+    "Increase": "Change in buying",
 }
 ENDS = {"Low": "from", "High": "to"}
 
@@ -74,17 +76,23 @@ def diagonal(field: str) -> alt.Chart:
 def keyed(*series: tuple[str, str, alt.Chart]) -> alt.LayerChart:
     """Layer (label, colour, chart) triples under one legend."""
     scale = alt.Scale(domain=[label for label, _, _ in series], range=[colour for _, colour, _ in series])
-    color = alt.Color("Series:N", scale=scale)
+    color = alt.Color("Series:N", scale=scale).legend(direction="vertical")
     layers = [chart.transform_calculate(Series=repr(label)).encode(color=color) for label, _, chart in series]
     return alt.LayerChart(layer=layers)
 
 
 def compared(chart: alt.Chart, series: dict[str, str]) -> alt.Chart:
     """Stack fields, given by label, into Value. A series with no values is left out, of the legend too."""
-    labels: list[Any] = list(series)
-    named = chart.transform_calculate(**{label: f"datum.{field}" for label, field in series.items()})
-    stacked = named.transform_fold(labels, as_=["Series", "Value"]).transform_filter("isValid(datum.Value)")
-    return stacked.encode(color=alt.Color("Series:N", sort=labels).legend(direction="vertical"))
+    fields: list[Any] = list(series.values())
+    labels = json.dumps({field: label for label, field in series.items()})
+    stacked = chart.transform_fold(fields, as_=["Field", "Value"]).transform_filter("isValid(datum.Value)")
+    named = stacked.transform_calculate(Series=f"{labels}[datum.Field]")
+    return named.encode(color=alt.Color("Series:N", sort=list(series)).legend(direction="vertical"))
+
+
+def names_legend() -> alt.Legend:
+    """Return a legend for the user's own names, which may be too long for one line."""
+    return alt.Legend(direction="vertical", labelLimit=0, labelExpr=wrapped("datum.label"))
 
 
 def hover(chart: alt.Chart) -> alt.Chart:

@@ -57,27 +57,41 @@ function followAddress() {
   });
 }
 
+// An entry of the history is marked once it has been shown. When Back returns to it, the browser restores the place on the page.
+function markAsSeen() {
+  history.replaceState("seen", "");
+}
+
+function visit(hash) {
+  location.hash = hash;
+  markAsSeen();
+  followAddress();
+}
+
 // A later selector keeps its value, so that the page can say if that is not on offer. The first starts the others anew.
 function go(section, wanted) {
   const { parameters } = address();
   const isAnew = section.selectors[0].key in wanted;
   const choice = { ...(isAnew ? resolve(section, { ...section.choice, ...wanted }).choice : section.choice), ...wanted };
   for (const { key, name } of section.selectors) parameters.set(`${section.name}.${name}`, choice[key]);
-  location.hash = `${section.name}?${parameters}`;
-  followAddress();
+  visit(`${section.name}?${parameters}`);
 }
 
 // A link shows what it would in a new tab, and leaves the other sections as they are.
 function follow(link, section) {
   const others = [...address().parameters].filter(([name]) => !name.startsWith(`${section.name}.`));
   const own = [...new URLSearchParams(link.hash.split("?")[1])];
-  location.hash = `${section.name}?${new URLSearchParams([...others, ...own])}`;
-  followAddress();
+  visit(`${section.name}?${new URLSearchParams([...others, ...own])}`);
 }
 
 followAddress();
 queue.then(() => document.getElementById(address().place)?.scrollIntoView());
-addEventListener("hashchange", () => followAddress().forEach((section) => elementOf(section).scrollIntoView({ block: "nearest" })));
+markAsSeen();
+addEventListener("hashchange", () => {
+  followAddress();
+  if (!history.state) document.getElementById(address().place)?.scrollIntoView();
+  markAsSeen();
+});
 
 for (const section of sections) {
   elementOf(section).querySelector(".technical")?.addEventListener("toggle", () => redraw(section));

@@ -10,6 +10,7 @@ import altair as alt
 import pandas as pd
 import pyarrow as pa
 
+from liftdb.campaigns.wording import of_mailings, stories
 from liftdb.report.figure import Row, Section
 from liftdb.report.packing import packed
 from liftdb.report.sections import NOTHING_YET, SECTIONS, published_sets, read
@@ -65,6 +66,7 @@ def _page(session: Session, sets: Sequence[ShownSet], name: str) -> str:
     templates = CompiledOnce(Path(__file__).parent, autoescape=True)
     fewest = definition("lib/report").fewest_customers
     templates.globals.update(sets=sets, rows=rows, first=first, today=today(), fewest=fewest, literal=literal)
+    templates.globals.update(stories=functools.cache(lambda: stories(session)), of_mailings=of_mailings)
     templates.globals["address"] = lambda name, choice: next(s for s in SECTIONS if s.name == name).address(choice)
     return templates.get_template("page.html").render(
         name=name,

@@ -8,7 +8,7 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "programme_revenue",
         "Revenue added so far",
-        "Each point is the total since the group's start, net of refunds, and the band is its 95% interval.",
+        "Each point is the total since the group began, after refunds. The band is its 95% interval.",
         "programme",
         GROUP,
         draw=lambda: over_time("Revenue", "RevenueLow", "RevenueHigh", "Extra revenue", COUNT),
@@ -21,8 +21,9 @@ FIGURES: list[Chart | Table] = [
         GROUP,
         columns={
             "Through": "{Through}",
+            "Finding": "{Finding}",
             "Extra revenue (95% interval)": "{Revenue:+,.0f} ({RevenueLow:,.0f} to {RevenueHigh:,.0f})",
-            "The lists' cost": "{Cost:,.0f}",
+            "Cost, with discounts": "{Cost:,.0f}",
         },
     ),
 ]

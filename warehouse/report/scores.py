@@ -25,7 +25,7 @@ ONE_MARKET, HISTORY = ("ScoreSet", "Month", "Market"), ("ScoreSet", "Market", "C
 SEGMENT = (*ONE_MARKET, "CategoryCode")
 VERDICTS = ["kept", "within noise", "broken", "too little data", "excluded"]
 SHAPES = ["circle", "square", "triangle-down", "cross", "diamond"]
-UNCHECKED = "This needs the period's conversions, and none are in."
+UNCHECKED = "This needs the period's conversions, and none are in yet."
 TIMES = "Lift (times the average rate)"
 
 
@@ -37,12 +37,20 @@ def _promises() -> alt.Chart:
     )
 
 
+def _worst_on_top(marks: alt.Chart) -> alt.LayerChart:
+    """Layer the marks so that a broken promise is never hidden, and is the one that a pointer finds."""
+    rest = marks.transform_filter("datum.Verdict != 'within noise' && datum.Verdict != 'broken'")
+    worse = [marks.transform_filter(f"datum.Verdict == {verdict!r}") for verdict in ("within noise", "broken")]
+    return alt.LayerChart(layer=[rest, *worse])
+
+
 def lift_points() -> alt.LayerChart:
-    points = _promises().mark_point(filled=True, size=45, opacity=0.7).encode(
+    size, opacity = (alt.ExprRef(f"datum.Verdict == 'broken' ? {choice}") for choice in ("130 : 45", "1 : 0.7"))
+    points = _promises().mark_point(filled=True, size=size, opacity=opacity).encode(
         color=alt.Color("Verdict:N").scale(domain=VERDICTS, range=[BLUE, ORANGE, RED, GREY, PINK]).legend(columns=2),
         shape=alt.Shape("Verdict:N").scale(domain=VERDICTS, range=SHAPES),
     )  # fmt: skip
-    return points + diagonal("PredictedLift")
+    return alt.LayerChart(layer=[diagonal("PredictedLift"), _worst_on_top(points)])
 
 
 def lift_lines() -> alt.LayerChart:
@@ -50,7 +58,7 @@ def lift_lines() -> alt.LayerChart:
     others = base.mark_line(strokeWidth=1, opacity=0.35)
     chosen = base.mark_line(strokeWidth=3.5, opacity=alt.ExprRef("datum.Selected ? 1 : 0"))
     series = keyed(("Each category", BLUE, others), ("The chosen one", ORANGE, chosen))
-    return series + diagonal("PredictedLift") + hover(base)
+    return alt.LayerChart(layer=[series, diagonal("PredictedLift"), _worst_on_top(hover(base))])
 
 
 def lift_curve() -> alt.LayerChart:
@@ -101,8 +109,8 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "lift_points",
         "Promises in all categories",
-        "One mark per category and minimum score. On the dashed line, customers did as predicted; "
-        "above it, better. Click a mark to choose its category.",
+        "Each mark is one promise. On the dashed line, customers did as promised, and above it they did better. "
+        "Click a mark to choose its category.",
         "checks",
         ONE_MARKET,
         UNCHECKED,
@@ -167,7 +175,7 @@ TECHNICAL: list[Chart | Table] = [
         "health",
         "Health over time",
         "AUC is the chance that a customer who converted outranked one who did not: 0.5 is a coin toss and 1 is "
-        "perfect. A falling line is decay.",
+        "perfect. If the line falls, the model is getting worse.",
         "auc",
         HISTORY,
         "No period with conversions has been checked yet.",
@@ -176,7 +184,7 @@ TECHNICAL: list[Chart | Table] = [
     Table(
         "promise_counts",
         "The counts behind the promises",
-        "The actual lift of a small group is uncertain, and its 95% interval says by how much.",
+        "The fewer conversions a group has, the more its actual lift depends on luck.",
         "checks",
         SEGMENT,
         None,
@@ -184,7 +192,8 @@ TECHNICAL: list[Chart | Table] = [
             "Score from": "{MinLiftScore:~f}",
             "Customers": "{Customers:,}",
             "Conversions": "{Conversions:,}",
-            "Actual lift (95% interval)": "{ActualLift:.2f} ({ActualLow:.2f} to {ActualHigh:.2f})",
+            "Actual lift": "{ActualLift:.2f}",
+            "Result": "{Verdict}",
         },
     ),
     Table(
@@ -209,8 +218,9 @@ TECHNICAL: list[Chart | Table] = [
 ]
 SELECTORS = [SCORE_SET, Selector("Month", "month", "Period"), MARKET, CATEGORY]
 ABOUT = (
-    "Each period's promises are checked against what happened. A group's lift is its rate, or its spend, over the "
-    "average of its category and market. Its floor is the cautious lift that it should reach nine times in ten. "
-    "A group that falls short of it by no more than luck explains is “within noise”."
+    "Each period's scores make promises, which are later checked against what happened. A lift of 3 means that a group "
+    "converts, or spends, three times as much as the average customer of its category and market. The floor is a "
+    "cautious lift that the group should reach nine times in ten. Among so many promises, some will miss their floor "
+    "by luck, and those are called “within noise”. A promise is broken only if it misses by more than that."
 )
 SECTION = Section("scores", "Score checks", ABOUT, "segments", SELECTORS, FIGURES, TECHNICAL)

@@ -16,8 +16,8 @@ from liftdb.report.marks import (
     keyed,
     labelled_rows,
     level,
+    names_legend,
     tips,
-    wrapped,
 )
 
 EXPERIMENT, ARM = ("Experiment",), ("Experiment", "Arm")
@@ -66,7 +66,7 @@ def calibration() -> alt.LayerChart:
 
 
 def later_checks() -> alt.LayerChart:
-    month = alt.Color("Month:O").scale(scheme=alt.SchemeParams("viridis", extent=[0.7, 0])).legend(columns=4)
+    month = alt.Color("Month:O").scale(scheme=alt.SchemeParams("viridis", extent=[0.7, 0])).legend(columns=3)
     return _against_prediction(alt.Chart().encode(color=month, tooltip=tips(Month="", Bin="", **UPLIFT, Verdict="")))
 
 
@@ -89,7 +89,7 @@ def _gains(by: str, among: str) -> alt.LayerChart:
     base = alt.Chart().transform_filter(among).encode(x=REACHED)
     gain = base.encode(
         y=alt.Y("GainPerCustomer:Q", title=GAIN_EACH),
-        color=alt.Color(f"{by}:N", sort=None).legend(columns=4),
+        color=alt.Color(f"{by}:N", sort=None).legend(columns=2),
         tooltip=tips(Model="", Split="", Fraction=SHARE, GainPerCustomer=None),
     )
     random = base.transform_filter("datum.Chosen && datum.Split == 'held-out'").encode(y="RandomGain:Q")
@@ -108,9 +108,7 @@ def profit() -> alt.LayerChart:
 
 
 def arm_gains() -> alt.LayerChart:
-    legend = alt.Legend(direction="vertical", labelLimit=0, labelExpr=wrapped("datum.label"))
-    base = alt.Chart().transform_filter("datum.Chosen && datum.Split == 'held-out'")
-    base = base.encode(x=REACHED, color=alt.Color("Arm:N", legend=legend))
+    base = alt.Chart().encode(x=REACHED, color=alt.Color("Arm:N", legend=names_legend()))
     gain = base.encode(
         y=alt.Y("GainPerCustomer:Q", title=GAIN_EACH), tooltip=tips(Arm="", Fraction=SHARE, GainPerCustomer=None)
     )
@@ -150,7 +148,8 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "effect",
         "Did the campaign work?",
-        "The dot is the average effect, the line its 95% interval. A line clear of zero is hard to put down to luck.",
+        "The dot is the average effect, and the line is its 95% interval. If the line crosses zero, the contact may "
+        "have done nothing.",
         "effects",
         EXPERIMENT,
         draw=lambda: intervals("Arm", "Effect", "Low", "High", "Change per customer"),
@@ -160,15 +159,15 @@ FIGURES: list[Chart | Table] = [
         "What each arm adds, best customers first",
         "The dashed line is customers picked at random. The further a curve bows above it, the more it pays to choose. "
         "These are the held-out customers alone, so a curve need not end at its arm's effect.",
-        "split_gains",
+        "arm_gains",
         EXPERIMENT,
         draw=arm_gains,
     ),
     Chart(
         "tree",
         "Who responds",
-        "Groups that sum up the model, best prediction first. Each has its held-out customers' actual uplift, "
-        "and its 95% interval.",
+        "The model's predictions are summed up as a few groups, with the most promising first. The dot is what the "
+        "contact really did for the group's held-out customers, and the line is its 95% interval.",
         "tree",
         ARM,
         draw=lambda: intervals("Who", "ActualUplift", "Low", "High", "Actual uplift"),
@@ -176,7 +175,7 @@ FIGURES: list[Chart | Table] = [
     Chart(
         "features",
         "What drives the uplift",
-        "The features, twelve at most, that best explain whom the model expects to respond. They need not be causes.",
+        "These facts about customers best explain whom the model expects to respond. They need not be causes.",
         "features",
         ARM,
         "The model predicts the same uplift for everyone.",
@@ -202,8 +201,8 @@ FIGURES: list[Chart | Table] = [
     Table(
         "arm_pairs",
         "Arm against arm",
-        "The first arm's average less the second's. "
-        "The intervals are widened so that all those of a measure hold together 95 times in 100.",
+        "The difference is the first arm's average minus the second's. The intervals are widened, because comparing "
+        "many pairs gives luck more chances.",
         "arm_pairs",
         EXPERIMENT,
         None,
@@ -213,7 +212,7 @@ FIGURES: list[Chart | Table] = [
             "Against": "{OtherArm}",
             "Difference": "{Difference}",
             "Interval": "{Low} to {High}",
-            "Which is higher": "{Higher}",
+            "Finding": "{Finding}",
         },
     ),
 ]
@@ -327,9 +326,10 @@ NOTEBOOK_ONLY = [
     ),
 ]
 ABOUT = (
-    "An arm is one of the contacts that were tried. Uplift is the change that a contact causes in a customer's "
-    "outcome. A model predicts it, and is judged on held-out customers, whom it never saw. "
-    "For a yes-or-no outcome, an uplift in % is in percentage points."
+    "An experiment splits customers at random into groups, called arms. Each arm gets a different contact, and the "
+    "control arm gets none. Uplift is the change that a contact causes in a customer's outcome. A model predicts it, "
+    "and is tested on held-out customers, whom it never saw. For a yes-or-no outcome, an uplift of 5% means five more "
+    "customers in every hundred."
 )
 SELECTORS = [Selector("Experiment", "experiment", "Experiment"), Selector("Arm", "arm", "Arm")]
 SECTION = Section("uplift", "Experiments", ABOUT, "arms", SELECTORS, FIGURES, TECHNICAL, NOTEBOOK_ONLY)
