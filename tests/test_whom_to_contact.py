@@ -17,7 +17,7 @@ NAMES_PEOPLE = re.compile(r"\b(from|join) (\w+\.)?(CustomerScores|UpliftScores|T
 STAND_INS = {
     r"\{\{ source\('liftdb', '(\w+)'\) \}\}": r"\1",
     r"\b(weekly|warehouse)\.(?=CustomerScores)": "",
-    r"\{\{ code \}\}|'\{shop\.codes\[OFFERED\]\}'": "'3705'",
+    r"\{\{ code \}\}": "'3705'",
     r"\{\{ leads \}\}": "people",
 }
 

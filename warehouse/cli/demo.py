@@ -7,6 +7,7 @@ from typer import Argument
 
 from liftdb.api import connect
 from liftdb.cli.app import app
+from liftdb.cli.list_results import print_story
 from liftdb.cli.output import show
 from liftdb.sql import InputError
 
@@ -20,14 +21,13 @@ SCORES = {
         where Month = (select CheckedThrough from Status) and Market = 'South' and CategoryCode = '3491'
             and MinLiftScore in (2, 5, 10) order by MinLiftScore""",
 }
-DECILES = """
-    select Bin, PredictedUplift, ActualUplift, Low, High
-    from DecileUplift semi join (from UpliftModels where Chosen) using (Experiment, Arm, Model) order by Bin"""
 FORMATS = (
     dict.fromkeys(["Probability", "BaseRate"], ".1%")
-    | dict.fromkeys(["LiftScore", "LiftFloor", "PredictedLift", "ActualLift"], ".1f")
-    | dict.fromkeys(["PredictedUplift", "ActualUplift", "Low", "High"], "+.1%")
+    | dict.fromkeys(["LiftScore", "LiftFloor", "PredictedLift", "ActualLift"], ".2f")
+    | dict.fromkeys(["Increase", "Low", "High"], "+z.0%")
 )
+TAUGHT = """
+    select Offer, CategoryCode, Increase, Low, High, Finding from OfferEffects where Kind = 'all' order by Offer"""
 QUERIES = [
     f"select top 500 * {LEADS}",
     "select * from CustomerScores where LiftScore >= 10",
@@ -40,6 +40,7 @@ def demo(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to write demo.duckdb.")] = Path("liftdb-demo"),
 ) -> None:
     """Build a warehouse from simulated data, and show it."""
+    from liftdb.campaigns.wording import stories
     from liftdb.demo import build_demo
 
     try:
@@ -58,10 +59,16 @@ def demo(
         build_demo(db)
     print("\nThe shop and the e-mail experiment below are simulated.")
     print("A LiftScore is a promise: customers scored 10 or more buy at 10 times the average rate, the BaseRate.")
-    print("LiftFloor is the lift that they should reach nine times in ten.")
+    print("LiftFloor is a more cautious figure, which they should reach nine times in ten.")
     for title, query in SCORES.items():
         show(db.sql(query), title, FORMATS)
-    print("\nUplift:", *db.sql("from UpliftVerdicts")["Verdict"])
-    show(db.sql(DECILES), "The e-mail's effect by decile, on customers that the model never saw", FORMATS)
+    print("\nLast month, liftdb chose who got which offer. It held out some customers at random, to compare with.")
+    with db.store.read() as session:
+        for story in stories(session):
+            print_story(story)
+    print("The next plan will use what that taught. Increase is how much more often customers buy with the offer.")
+    show(db.sql(TAUGHT), formats=FORMATS)
+    print("\nThe e-mail experiment:", *db.sql("from UpliftVerdicts")["Verdict"])
+    print(*db.sql("from PolicyComparison where Recommended")["Advice"])
     print("\nThe report, with charts of all this:", db.report(folder / "report.html")["Report"][0])
     print("\nTry next:", *(f'  liftdb sql {path} "{query}"' for query in QUERIES), f"  liftdb check {path}", sep="\n")
