@@ -333,7 +333,7 @@ def test_a_first_month_says_that_it_is_too_early(visit, db):
     db.scores.refresh("2024-06")
     page = visit(db)
     unfold(page)
-    assert page.locator("nav a").all_inner_texts() == ["This period", "Score checks"]
-    assert drawn(page) == {"lift_curve"}
+    assert page.locator("nav a").all_inner_texts() == ["This period", "Customer value", "Score checks"]
+    assert drawn(page) == {"lift_curve", "value_shares"}
     assert "too early to say." in page.inner_text("#scores")
     assert "out of date" in page.inner_text("#summary")

@@ -192,6 +192,19 @@ def test_the_summary_says_when_a_plan_or_an_offer_lost_money(shop, tmp_path):
     assert f"It made a loss of about {-profit:,.0f}." in told and "“dear” lost money." in told
 
 
+def test_the_customers_value_counts_everyone(mailed, tmp_path):
+    text, data = written(mailed, tmp_path)
+    values = mailed.sql("from ValueHistory qualify Period = max(Period) over () order by ExpectedSpend desc")
+    total, at_risk = values.ExpectedSpend.sum(), (values.PastSpend * (1 - values.ReturnChance)).sum()
+    top = values.ExpectedSpend[: -(-len(values) // 10)].sum() / total
+    assert values.Suppressed.any()
+    for figure in (f"{len(values):,} customers are expected to spend {total:,.0f}", f"{top:.0%} of", f"{at_risk:,.0f} is"):
+        assert figure in section(text, "summary")
+    checks = mailed.sql("from ValueChecks where Months > 0")
+    assert f"and they spent {checks.Actual.sum():,.0f}." in section(text, "value")
+    assert list(data["value_held"].Verdict) == list(checks.sort_values("Tenth").Verdict)
+
+
 def test_a_link_names_its_set_and_period_and_each_period_has_its_verdict(awkward, tmp_path):
     text, _ = written(awkward, tmp_path)
     assert 'href="#scores?scores.set=main&amp;scores.month=2024-03"' in text

@@ -25,7 +25,11 @@ FORMATS = (
     dict.fromkeys(["Probability", "BaseRate"], ".1%")
     | dict.fromkeys(["LiftScore", "LiftFloor", "PredictedLift", "ActualLift"], ".2f")
     | dict.fromkeys(["Increase", "Low", "High"], "+z.0%")
+    | dict.fromkeys(["Customers", "SpentLastYear", "ExpectedSpend"], ",.0f")
 )
+WORTH = """
+    select count(*) as Customers, sum(PastSpend) as SpentLastYear, sum(ExpectedSpend) as ExpectedSpend
+    from CustomerValue"""
 TAUGHT = """
     select Offer, CategoryCode, Increase, Low, High, Finding from OfferEffects where Kind = 'all' order by Offer"""
 QUERIES = [
@@ -68,6 +72,7 @@ def demo(
             print_story(story)
     print("The next plan will use what that taught. Increase is how much more often customers buy with the offer.")
     show(db.sql(TAUGHT), formats=FORMATS)
+    show(db.sql(WORTH), "What the customers are expected to spend in the next twelve months", FORMATS)
     print("\nThe e-mail experiment:", *db.sql("from UpliftVerdicts")["Verdict"])
     print(*db.sql("from PolicyComparison where Recommended")["Advice"])
     print("\nThe report, with charts of all this:", db.report(folder / "report.html")["Report"][0])

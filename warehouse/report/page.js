@@ -71,7 +71,7 @@ function visit(hash) {
 // A later selector keeps its value, so that the page can say if that is not on offer. The first starts the others anew.
 function go(section, wanted) {
   const { parameters } = address();
-  const isAnew = section.selectors[0].key in wanted;
+  const isAnew = section.selectors[0]?.key in wanted;
   const choice = { ...(isAnew ? resolve(section, { ...section.choice, ...wanted }).choice : section.choice), ...wanted };
   for (const { key, name } of section.selectors) parameters.set(`${section.name}.${name}`, choice[key]);
   visit(`${section.name}?${parameters}`);

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from liftdb.report import lists, offers, programme, scores, sizing, uplift
+from liftdb.report import lists, offers, programme, scores, sizing, uplift, value
 from liftdb.report.figure import Row
 from liftdb.report.shown import ShownSet, whole_set
 from liftdb.scores.published import current_period
@@ -11,7 +11,7 @@ from liftdb.sql import InputError
 from liftdb.store.score_sets import sets_in_use
 from liftdb.store.session import Session
 
-SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, offers.SECTION, programme.SECTION, scores.SECTION]
+SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, offers.SECTION, programme.SECTION, value.SECTION, scores.SECTION]
 NOTHING_YET = "There is nothing to report yet. Run `liftdb uplift fit` or `liftdb scores refresh` first."
 
 
