@@ -18,6 +18,7 @@ DAYS += ["2025-08-01", "2025-09-09", "2025-10-20", "2025-11-03", "2025-12-31", "
 @pytest.mark.parametrize("day", DAYS)
 def test_the_story_is_the_same_in_every_month(day, db, tmp_path, monkeypatch):
     monkeypatch.setattr("liftdb.store.clock.now", lambda: datetime.datetime.fromisoformat(day))
+    monkeypatch.setattr("liftdb.demo.build.CHECKED_MONTHS", 1)
     with shops.held(db, tmp_path) as demo:
         build_shop(demo, SMALL_SHOP)
         assert demo.sql("select Finding, Note from ListResults").values.tolist() == [["raised conversions", None]]

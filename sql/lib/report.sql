@@ -39,10 +39,16 @@
 {# Whether a row of ScoreHealth calls for action. #}
 {% macro needs_attention(shown) %}((Verdict = 'broken' or Retrain) and not {{ is_excluded(shown) }}){% endmacro %}
 
-{# The periods and segments whose forecast missed: ScoreHealth says so, or it was off by this share and so many standard errors. #}
+{# The conversions of a row of ScoreHealth that would have come without any contact. The forecast is of those. #}
+{% set unprompted = "round(Conversions - coalesce(AddedByContact, 0))::bigint" %}
+
+{# The segments whose last forecast is worth a word beside the next: ScoreHealth says that it was far off, or it missed
+   by this share and by so many standard errors. #}
 {% set MISS, MISS_ERRORS = 0.25, 3 %}
 {% macro missed_forecasts(shown) -%}
-select Period, Market, CategoryCode, Conversions, ExpectedConversions from ScoreHealth
-where not {{ is_excluded(shown) }} and (Volume like 'far %'
-    or abs(Conversions - ExpectedConversions) > greatest({{ MISS }} * ExpectedConversions, {{ MISS_ERRORS }} * sqrt(ExpectedConversions + 1)))
+select Period, Market, CategoryCode, {{ unprompted }} as Conversions, ExpectedConversions from ScoreHealth
+where not {{ is_excluded(shown) }} and (
+    Volume like 'far %' or abs({{ unprompted }} - ExpectedConversions)
+        > greatest({{ MISS }} * ExpectedConversions, {{ MISS_ERRORS }} * sqrt(ExpectedConversions + 1))
+)
 {%- endmacro %}

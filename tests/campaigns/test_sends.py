@@ -97,6 +97,9 @@ def test_each_offer_is_compared_with_the_holdout_in_conversions_and_money(shop, 
         assert [row.RevenueLow, row.RevenueHigh] == pytest.approx(list(welch.confidence_interval()), abs=0.15)
     assert f"{row.Contacted * row.RevenueEffect:,.0f} in all" in cli("list", "results", shop.store.path).out
     assert shop.uplift.fit("e", list="a", learner="t", compare=())["Arm"].tolist() == ["gift", "it's 10%"]
+    labels = shop.sql("from UpliftFeatures").set_index("Feature")["Label"].to_dict()
+    assert labels["Habit 3705"] == "habit of buying “3705”"
+    assert not any(name in words for name in labels for words in shop.sql("from UpliftTree")["Description"])
 
 
 def test_outcomes_from_elsewhere_stand_until_purchases_are_asked_for(shop, caplog):

@@ -198,7 +198,11 @@ def test_the_customers_value_counts_everyone(mailed, tmp_path):
     total, at_risk = values.ExpectedSpend.sum(), (values.PastSpend * (1 - values.ReturnChance)).sum()
     top = values.ExpectedSpend[: -(-len(values) // 10)].sum() / total
     assert values.Suppressed.any()
-    for figure in (f"{len(values):,} customers are expected to spend {total:,.0f}", f"{top:.0%} of", f"{at_risk:,.0f} is"):
+    for figure in (
+        f"{len(values):,} customers are expected to spend {total:,.0f}",
+        f"{top:.0%} of",
+        f"{at_risk:,.0f} is",
+    ):
         assert figure in section(text, "summary")
     checks = mailed.sql("from ValueChecks where Months > 0")
     assert f"and they spent {checks.Actual.sum():,.0f}." in section(text, "value")

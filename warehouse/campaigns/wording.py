@@ -50,6 +50,7 @@ class Story:
     days: str
     is_plan: bool
     is_running: bool
+    has_holdout: bool
     doubt: str | None
     points: dict[str | None, list[Point]]  # By arm. A list that was not split has the one key None.
     notes: list[str]
@@ -101,12 +102,13 @@ def of_mailings(row: Row) -> Point:
     days = f"From {row['Since']:%Y-%m-%d} to {row['Through']:%Y-%m-%d}"
     if row["Finding"] == "cannot be measured":
         return Point(f"{days}, too few customers bought to measure what the mailings added.")
-    total, ends = row["TotalRevenue"], interval(row["TotalLow"], row["TotalHigh"])
+    total, low, high = row["TotalRevenue"], row["TotalLow"], row["TotalHigh"]
     if row["Finding"] == "no clear effect":
         answer = f"{days}, the mailings had no clear effect on revenue."
+        detail = [f"The best estimate of the change is {whole(total)} {interval(low, high)}."]
     else:
         answer = f"{days}, the mailings {row['Finding']} by about {whole(abs(total))}."
-    detail = [f"The estimated change in revenue is {whole(total)} {ends}."]
+        detail = [f"The 95% interval of the change is {whole(low)} to {whole(high)}."]
     if row["Cost"] is not None:
         discounts = f", including {whole(row['Discounts'])} of discounts" if row["Discounts"] else ""
         detail.append(f"The lists cost {whole(row['Cost'])}{discounts}.")
@@ -125,7 +127,8 @@ def _story(arms: Sequence[Row], looks: dict[tuple[str, str | None], Row], offers
     else:
         notes = [f"Arm {row['Arm']}: {row['Note']}" for row in arms if row["Note"]]
     is_running = first["ActualConversions"] is None and first["Finding"] in (*RUNNING, "in doubt")
-    return Story(first["List"], days_of(first), bool(offers), is_running, first["Doubt"], points, notes)
+    has_holdout = first["HeldOut"] > 0
+    return Story(first["List"], days_of(first), bool(offers), is_running, has_holdout, first["Doubt"], points, notes)
 
 
 def _points(row: Row, look: Row | None, offers: Sequence[Row]) -> Iterator[Point]:

@@ -77,6 +77,7 @@ async function drawChart(target, section, figure, rows, subtitle) {
   holder.style.padding = 0;
   const showTooltip = drawn.view.tooltip();
   drawn.view.tooltip((handler, event, item, lines) => showTooltip(handler, event, item, withoutBlanks(lines)));
+  await drawn.view.runAsync(); // A new tooltip handler clears the drawing.
   drawn.view.addEventListener("click", (_, item) => {
     if (item?.datum?.CategoryCode !== undefined) go(section, { CategoryCode: item.datum.CategoryCode });
   });

@@ -8,7 +8,7 @@ FIGURES: list[Chart | Table] = [
     Table(
         "offer_effects",
         "All offers",
-        "+50% means that customers buy the category half as often again when they get the offer. Choose a row to see "
+        "+50% means that customers buy the category 1.5 times as often when they get the offer. Choose a row to see "
         "it by kind of customer.",
         "taught",
         (),

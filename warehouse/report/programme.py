@@ -21,7 +21,6 @@ FIGURES: list[Chart | Table] = [
         GROUP,
         columns={
             "Through": "{Through}",
-            "Finding": "{Finding}",
             "Extra revenue (95% interval)": "{Revenue:+,.0f} ({RevenueLow:,.0f} to {RevenueHigh:,.0f})",
             "Cost, with discounts": "{Cost:,.0f}",
         },

@@ -11,7 +11,15 @@ from liftdb.sql import InputError
 from liftdb.store.score_sets import sets_in_use
 from liftdb.store.session import Session
 
-SECTIONS = [sizing.SECTION, uplift.SECTION, lists.SECTION, offers.SECTION, programme.SECTION, value.SECTION, scores.SECTION]
+SECTIONS = [
+    sizing.SECTION,
+    uplift.SECTION,
+    lists.SECTION,
+    offers.SECTION,
+    programme.SECTION,
+    value.SECTION,
+    scores.SECTION,
+]
 NOTHING_YET = "There is nothing to report yet. Run `liftdb uplift fit` or `liftdb scores refresh` first."
 
 

@@ -29,7 +29,7 @@ UPLIFT = {"PredictedUplift": None, "ActualUplift": None, "Low": None, "High": No
 
 
 def histogram() -> alt.LayerChart:
-    bars = alt.Chart().mark_rect(stroke="white", strokeWidth=0.5).encode(
+    bars = alt.Chart().mark_rect(stroke=BLUE, strokeWidth=0.5).encode(
         x=alt.X("Low:Q", title="Predicted uplift"),
         x2="High:Q",
         y=alt.Y("Customers:Q", title="Customers").axis(format=COUNT),

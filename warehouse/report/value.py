@@ -5,7 +5,7 @@ import altair as alt
 from liftdb.report.figure import Chart, Section, Table
 from liftdb.report.marks import COUNT, SHARE, compared, tips
 
-TENTH = alt.X("Tenth:O", title="Tenth of the customers (1 is worth most)")
+TENTH = alt.X("Tenth:O", title="Tenth (1 is worth most)")
 
 
 def shares() -> alt.LayerChart:
@@ -62,7 +62,7 @@ FIGURES: list[Chart | Table] = [
         "value_checks",
         "All earlier values",
         "Each row counts only the months that have passed. A tenth's value is too high or too low if it missed by more "
-        "than luck explains.",
+        "than luck and the shop's usual ups and downs explain.",
         "value_checks",
         (),
         None,

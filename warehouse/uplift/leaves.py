@@ -17,14 +17,28 @@ def describe(rules: Sequence[Rule], rows: pa.Table, labels: Mapping[str, Label])
     by_feature: dict[str, list[Rule]] = {}
     for rule in rules:
         by_feature.setdefault(rule.feature, []).append(rule)
-    parts = []
-    for name, own in by_feature.items():
-        column, label = rows[name], labels.get(name, Label(name, has_unit=True))
-        is_text = isinstance(own[0].value, list)
-        values = _levels(own, column) if is_text else _range(own, column) if label.has_unit else _ranks(own, column)
-        takes_blanks = column.null_count and all(rule.takes_missing for rule in own)
-        parts.append(f"{label.words} {' or '.join(filter(None, [values, 'blank' if takes_blanks else '']))}")
-    return " and ".join(parts)
+    parts = [
+        _of_feature(own, rows[name], labels.get(name, Label(name, has_unit=True))) for name, own in by_feature.items()
+    ]
+    return (", and " if labels else " and ").join(parts)
+
+
+def _of_feature(rules: Sequence[Rule], column: pa.ChunkedArray, label: Label) -> str:
+    takes_blanks = bool(column.null_count) and all(rule.takes_missing for rule in rules)
+    if label.event:
+        return _days_since(label.event, _range(rules, column), takes_blanks)
+    is_text = isinstance(rules[0].value, list)
+    values = _levels(rules, column) if is_text else _range(rules, column) if label.has_unit else _ranks(rules, column)
+    return f"{label.words} {' or '.join(filter(None, [values, 'blank' if takes_blanks else '']))}"
+
+
+def _days_since(event: str, days: str, takes_blanks: bool) -> str:
+    """A blank means that the event never happened."""
+    if not days:
+        return f"no {event}"
+    if days == "known":
+        return f"any {event}" + (" or none" if takes_blanks else "")
+    return f"their last {event} made {days.removeprefix('= ')} days ago" + (" or never" if takes_blanks else "")
 
 
 def _levels(rules: Sequence[Rule], column: pa.ChunkedArray) -> str:
