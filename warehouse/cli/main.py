@@ -49,6 +49,7 @@ class _Progress(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # On a busy machine, threads that spin make training crawl.
     log = logging.getLogger("liftdb")
     log.handlers = [_Progress()]
     log.setLevel(logging.INFO)

@@ -25,9 +25,13 @@ STORAGE_VERSION = "v1.0.0"  # BI drivers lag, and no 1.x driver opens DuckDB 2's
 LOCK_MODE = 0o666  # It holds nothing, and whoever may write the warehouse must be able to take it.
 
 
-def attach(con: duckdb.DuckDBPyConnection, path: Path, *, read_only: bool) -> None:
-    """Attach the file as `warehouse`. A direct connection could return this process's cached, older file."""
+def attach(con: duckdb.DuckDBPyConnection, path: Path, *, read_only: bool, is_copy: bool = False) -> None:
+    """Attach the file as `warehouse`. A direct connection could return this process's cached, older file.
+
+    A copy is thrown away after a crash, so it needs no write-ahead log, which waits for the disk at each statement.
+    """
     options = "read_only" if read_only else "read_write" if path.exists() else f"storage_version '{STORAGE_VERSION}'"
+    options += ", recovery_mode no_wal_writes" if is_copy else ""
     try:
         con.execute(f"attach {literal(path)} as warehouse (type duckdb, {options}); use warehouse")
     except duckdb.Error as error:

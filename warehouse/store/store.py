@@ -170,7 +170,7 @@ class Store:
     @contextlib.contextmanager
     def _open(self, path: Path, folder: Path, *, read_only: bool) -> Iterator[Session]:
         with blank_session(folder / "spill", self.threads, self.memory_limit) as session:
-            files.attach(session.con, path, read_only=read_only)
+            files.attach(session.con, path, read_only=read_only, is_copy=not read_only)
             yield session
 
 
