@@ -51,7 +51,8 @@ def load(
     name = target.full_name
     if not name.strip() or is_url(name) or name.casefold() in map(str.casefold, public_objects()):
         raise InputError(
-            f"A table cannot be named {table!r}: that is empty, a URL or one of liftdb's own. Choose another."
+            f"A table cannot be named {table!r}. Its name must not be empty, a URL, or the name of one of liftdb's "
+            "own views. Choose another."
         )
     if not target.is_table:
         raise InputError(f"{name} is a view, which cannot hold rows. Load into a table of another name.")
@@ -171,14 +172,15 @@ def _align(session: Session, old: Source, new: Source, blank: set[str]) -> None:
             shared = incoming
         elif (column in loader.date_columns(old.columns)) != (new.column(column) in loader.date_columns(new.columns)):
             raise InputError(
-                f"Column {column!r} is {stored} in {old.name} but {incoming} in {new.name}: not all of it is dates."
+                f"Column {column!r} is {stored} in {old.name} but {incoming} in {new.name}. It holds dates in only "
+                "one of them, so nothing was added. Correct the values that are not dates."
             )
         elif (stored, incoming) == ("BIGINT", "VARCHAR") and (
             id := session.value("load/lost_plus", table=old.sql, incoming=INCOMING, column=column)
         ):
             raise InputError(
-                f"Column {column!r} has {id!r} in {new.name}, which {old.name} holds as a number, without its +. "
-                "Adding it would make two customers of one. Load all the files again, with --replace."
+                f"Column {column!r} has {id!r} in {new.name}, but {old.name} stores that id as a number, without its "
+                "+. Adding these rows would turn one customer into two. Load all the files again, with --replace."
             )
         else:
             shared = session.value(

@@ -141,7 +141,8 @@ sums as (
             when 'scores' then 'Before any contact, the scores expected ' || round(100 * seen, 2)
                 || ' conversions per 100 from ' || arm || ', but ' || round(100 * compared_with, 2)
                 || ' per 100 from its holdout.'
-            else 'The list ' || other || case when is_other_dropped then ', since dropped,' else '' end || ' contacted '
+            else 'The list “' || other || '”' || case when is_other_dropped then ', since dropped,' else '' end
+                || ' contacted '
                 || {{ percent("compared_with") }} || ' of this list''s holdout, but '
                 || {{ percent("seen") }} || ' of ' || arm || '.'
         end order by p_value, other, offer) as reason

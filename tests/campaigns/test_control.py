@@ -25,7 +25,7 @@ def group(db):
 def test_no_new_list_or_plan_holds_a_member_and_each_start_is_a_new_draw(july_file, caplog, tmp_path):
     july_file.list.create("early", TEA)
     july_file.control.start(0.2, on="2024-07-01")
-    assert "their days reach into its own: 'early'" in caplog.text
+    assert "still running when it starts: 'early'" in caplog.text
     first, everyone = (
         group(july_file),
         july_file.sql("from ScoreHistory where CategoryCode = '3705' and Period = '2024-07-01'"),
@@ -39,7 +39,7 @@ def test_no_new_list_or_plan_holds_a_member_and_each_start_is_a_new_draw(july_fi
     july_file.load("people", newcomers.assign(Market="West", StateCode="CA"), append=True)
     assert 30 < len(group(july_file) - first) < 90
     assert group(july_file).isdisjoint(july_file.sql("from ListMembers where List != 'early'")["CustomerId"])
-    with pytest.raises(InputError, match="has stood since"):
+    with pytest.raises(InputError, match="already a control group"):
         july_file.control.start(0.2)
 
     july_file.control.end(on="2024-07-10")

@@ -35,7 +35,7 @@ def test_each_list_has_its_own_draw_whatever_its_seed_and_an_uneven_record_is_do
     assert not doubts(july)
     made = july.list.record("c", contacted(july, "a"), sent="2024-07-02")
     assert made["Contacted"][0] == (~a).sum()
-    assert "The list c contacted 0.0% of this list's holdout, but 100.0% of its contacted" in doubts(july)["a"]
+    assert "The list “c” contacted 0.0% of this list's holdout, but 100.0% of its contacted" in doubts(july)["a"]
     assert "puts the list 'a' in doubt" in caplog.text
     july.list.drop("c")
     assert not doubts(july)
@@ -71,7 +71,7 @@ def test_a_dropped_list_leaves_its_doubt_and_its_note_on_a_measured_one(july_fil
     after = july_file.list.drop("b")
     assert before["Overlap"][0] == after["Overlap"][0] > 100
     assert before["Note"][0] == after["Note"][0]
-    assert "The list b, since dropped, contacted" in after["Doubt"][0]
+    assert "The list “b”, since dropped, contacted" in after["Doubt"][0]
     assert "since dropped" in july_file.uplift.fit("e", list="a", learner="t", compare=())["Doubt"][0]
 
 

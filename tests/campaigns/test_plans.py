@@ -231,7 +231,7 @@ def test_an_experiment_speaks_only_for_customers_like_those_that_it_tested(befor
             "select CustomerId in (select CustomerId from ListMembers where Arm = 'jam') as tested, "
             "avg((CustomerType = 'unknown')::integer) as share from UpliftScores group by tested order by tested"
         )["share"]
-        assert unknown[0] > 0.8 and unknown[1] < 0.03 and "To widen the test" in caplog.text
+        assert unknown[0] > 0.8 and unknown[1] < 0.03 and "To learn about them" in caplog.text
         db.list.plan("tested", PLAIN[2:3].assign(Increase=None, Experiment="e", MinCustomers=100))
         types = db.sql("from ListMembers join UpliftScores using (CustomerId) where List = 'tested'")["CustomerType"]
         assert len(types) and "unknown" not in set(types)

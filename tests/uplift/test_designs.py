@@ -118,7 +118,7 @@ def test_strata_are_compared_within_and_weighted_by_size(open_db, caplog):
     rows = from_counts("wave", [*groups, (3, "mail", 100, 90)])
     verdict = open_db.uplift.fit("waves", rows, **ROLES | {"learner": "t", "param": {}}, id="id", strata="wave").iloc[0]
     assert verdict.LooksRandomized and not verdict.HasEffect
-    assert "Left out 100 rows whose 'wave' lacks an arm: '3'" in caplog.text
+    assert "Left out 100 rows, because their value of 'wave' does not occur in every arm" in caplog.text
     effect = open_db.sql("from ExperimentEffects where Experiment = 'waves'").iloc[0]
     margin = 1.96 * np.sqrt((0.05 * 0.95 + 0.2 * 0.8) * (1 / 400 + 1 / 1600) / 4)
     np.testing.assert_allclose([effect.Effect, effect.Low, effect.High], [0, -margin, margin], atol=1e-4)

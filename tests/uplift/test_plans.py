@@ -123,7 +123,7 @@ def test_a_budget_is_spent_as_a_linear_programme_would(trials):
     ("terms", "cause"),
     [
         ({"value": 10, "cost": "Email=0.1"}, "'Catalog' has no cost"),
-        ({"value": 10, "cost": ["Emial=0.1", 1]}, "'Emial', which is no treated arm"),
+        ({"value": 10, "cost": ["Emial=0.1", 1]}, "'Emial', which is not one of the treated arms"),
         ({"value": 10, "cost": "Email=cheap"}, "must be a number"),
         ({"value": "wroth", "cost": 1}, "'wroth' is neither"),
         ({"value": 10, "cost": 1, "budget": -1}, "--budget must be a number, 0 or more"),

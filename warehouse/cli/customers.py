@@ -36,7 +36,7 @@ def forget(db: Warehouse, **given: Any) -> None:
     is_erased = found["Result"] == "erased"
     print(f"Erased {found.loc[is_erased, 'Rows'].sum():,} rows.")
     if not is_erased.all():
-        print("Not everything could be erased: see Result.")
+        print("Not everything could be erased. The column Result below says what is left, and why.")
     if len(found):
         show(found, "Where they were found")
 
@@ -49,4 +49,4 @@ def merge(db: Warehouse, **given: Any) -> None:
     """
     for row in db.merge(**given).itertuples():
         change = f"Took {row.Removed:,} off" if given["undo"] else f"Added {row.Added:,} to"
-        print(f"{change} the map of {row.Map}, which now holds {row.Merged:,}.")
+        print(f"{change} the record of merged {row.Map}, which now holds {row.Merged:,}.")

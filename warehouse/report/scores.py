@@ -37,11 +37,10 @@ def _promises() -> alt.Chart:
     )
 
 
-def _worst_on_top(marks: alt.Chart) -> alt.LayerChart:
-    """Layer the marks so that a broken promise is never hidden, and is the one that a pointer finds."""
-    rest = marks.transform_filter("datum.Verdict != 'within noise' && datum.Verdict != 'broken'")
-    worse = [marks.transform_filter(f"datum.Verdict == {verdict!r}") for verdict in ("within noise", "broken")]
-    return alt.LayerChart(layer=[rest, *worse])
+def _worst_on_top(marks: alt.Chart) -> alt.Chart:
+    """Order the marks so that a broken promise is never hidden, and is the one that a pointer finds."""
+    severity = "indexof(['within noise', 'broken'], datum.Verdict)"
+    return marks.transform_calculate(Severity=severity).encode(order="Severity:Q")
 
 
 def lift_points() -> alt.LayerChart:

@@ -23,7 +23,9 @@ def keep_arms(session: Session, sizes: Mapping[str, int], wanted: Sequence[objec
     kept = set()
     for each in wanted:
         if (label := find_label(session, each, sizes)) is None:
-            raise InputError(f"--arm names {str(each)!r}, which is no treated arm. The arms: {listing(sizes, 20)}.")
+            raise InputError(
+                f"--arm names {str(each)!r}, which is not one of the treated arms. Those are {listing(sizes, 20)}."
+            )
         kept.add(label)
     if not wanted:
         strays = [arm for arm in small_arms(sizes) if sizes[arm] < FEWEST_TO_MEASURE]
@@ -43,8 +45,11 @@ def unplanned_arms(sizes: Mapping[str, int]) -> list[str]:
     others = " ".join(f"--arm {shell_word(arm)}" for arm in sizes if arm not in small)
     for arm in small:
         log.warning(
-            "The arm %r has only %s rows, under a tenth of the largest, so it may be a stray label. It is measured, "
-            "and is in no plan. To leave it out, give %s. To plan with it, name it with --arm too.",
-            arm, f"{sizes[arm]:,}", others,
-        )  # fmt: skip
+            "The arm %r has only %s rows, which is under a tenth of the largest arm, so its label may be a mistake. "
+            "Its effect is measured, but no plan will send it. To leave it out, give %s. To let plans send it, name "
+            "it with --arm too.",
+            arm,
+            f"{sizes[arm]:,}",
+            others,
+        )
     return small

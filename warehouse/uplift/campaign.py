@@ -126,7 +126,7 @@ def _stratum(session: Session, source: Source, column: str | None) -> str:
     if source.columns[column].startswith("TIMESTAMP"):
         times = session.con.sql(f"select distinct {ident(column)} from {source.sql} limit {MOST_SEND_TIMES + 1}")
         if len(times.fetchall()) > MOST_SEND_TIMES:
-            log.info("Each day of %r is one stratum.", column)
+            log.info("The arms will be compared within each day of %r, whatever the time of day.", column)
             return f"{ident(column)}::date"
     return ident(column)
 
@@ -143,12 +143,19 @@ def _count_in_whole_strata(
             lacking[stratum or "(blank)"] = controls + sum(sizes)
     if not whole:
         raise InputError(
-            f"No value of {column!r} has every arm, so there is nothing to compare within it. If its groups were "
-            f"assigned whole, give --cluster {shell_word(column)}. Otherwise give a column of wider groups."
+            f"No value of {column!r} has customers from every arm, so the arms cannot be compared within its groups. "
+            f"If each group was put into one arm as a whole, give --cluster {shell_word(column)}. Otherwise, give "
+            "--strata a column with larger groups."
         )
     if lacking:
         rows = f"{sum(lacking.values()):,}"
-        log.warning("Left out %s rows whose %r lacks an arm: %s.", rows, column, listing(lacking, 20))
+        log.warning(
+            "Left out %s rows, because their value of %r does not occur in every arm, so they have nobody to be "
+            "compared with. The values are %s.",
+            rows,
+            column,
+            listing(lacking, 20),
+        )
     controls, *sizes = map(sum, zip(*whole, strict=True))
     return controls, dict(zip(arms, sizes, strict=True))
 
@@ -169,8 +176,9 @@ def _count_arms(
         raise InputError(f"Some arms differ only in letter case: {listing(sizes, 20)}. Spell each arm one way.")
     if assignment.propensity and (impossible := sum(arm["bad_propensities"] for arm in arms)):
         raise InputError(
-            f"The propensity {assignment.propensity!r} must be above 0 and below 1, and in {impossible:,} rows it is "
-            "not. Leave out customers who could only ever be in one arm."
+            f"The propensity {assignment.propensity!r} is each customer's chance of being contacted, so it must be "
+            f"above 0 and below 1. In {impossible:,} rows it is not. Leave out customers who could only ever be in "
+            "one arm."
         )
     if assignment.cluster and (unplaced := sum(arm["without_cluster"] for arm in arms)):
         raise InputError(

@@ -52,7 +52,10 @@ def check(
         [(used, skipped, found)] = session.rows("uplift/check.replace", **key, **design, rows=rows)
         lack = "no date" if features else "no date or no stored score" if date else "no stored score"
         if used == 0:
-            raise InputError(f"The rows of {later.source.name} have {lack}. A check needs the features, or scored ids.")
+            raise InputError(
+                f"The rows of {later.source.name} have {lack}. A check needs either the columns that the model was "
+                "trained on, or the ids of customers who were scored."
+            )
         if skipped:
             log.warning("Left %s rows out of %r's check: they have %s.", f"{skipped:,}", arm, lack)
         if doubts[label]:
@@ -65,7 +68,11 @@ def _features_to_predict_from(session: Session, experiment: Experiment, later: C
     """Return the model's features, or none if the stored scores must stand in for them."""
     features = features_of(open_models(session, experiment))
     if later.id and not all(later.source.find(name) for name in features):
-        log.info("%s lacks some of the features, so its ids are looked up in UpliftScores.", later.source.name)
+        log.info(
+            "%s lacks some of the columns that the model needs, so the check uses each customer's stored prediction "
+            "from UpliftScores.",
+            later.source.name,
+        )
         return {}
     require_features(session, later.source, features)
     return features
@@ -88,6 +95,15 @@ def _warn_of_differences(experiment: Experiment, later: Campaign) -> None:
         log.warning("The model was trained on %s, so this check will make it look better than it is.", source.name)
     fitted, now = experiment.assignment, later.assignment
     if (lacking := fitted.propensity or fitted.strata) and not now.has_uneven_chances:
-        log.warning("%s has no %r, so everyone is taken to have had the same chance.", source.name, lacking)
+        log.warning(
+            "%s has no column %r, so the check assumes that everyone had the same chance of being contacted.",
+            source.name,
+            lacking,
+        )
     if fitted.cluster and not now.cluster:
-        log.warning("%s has no %r, so each row is taken to have been assigned alone.", source.name, fitted.cluster)
+        log.warning(
+            "%s has no column %r, so the check assumes that customers were put into arms one by one, and not in "
+            "groups.",
+            source.name,
+            fitted.cluster,
+        )

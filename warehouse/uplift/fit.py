@@ -88,7 +88,11 @@ def examine(
     sample = draw(session, campaign, columns, holdout=holdout, seed=seed, amounts=record.amounts)
     require_enough(sample)
     if len(sample.arm) < campaign.size:
-        log.info("Working on a random %s of the %s rows.", f"{len(sample.arm):,}", f"{campaign.size:,}")
+        log.info(
+            "To save time and memory, the models use a random %s of the %s rows.",
+            f"{len(sample.arm):,}",
+            f"{campaign.size:,}",
+        )
     vetted, doubts, of_marks = vet(session, sample, kept), {}, {}
     if campaign.assignment.observational and vetted.features:
         drawn, sample = sample, observational.reweigh(session, record.name, sample, vetted)
@@ -110,7 +114,10 @@ def _offered_columns(session: Session, campaign: Campaign, excluded: Sequence[st
     source = campaign.source
     columns = {name: kind for name, kind in campaign.others.items() if name not in excluded}
     if not columns:
-        raise InputError(f"{source.name} has no column left to be a feature. Add what was known before the contact.")
+        raise InputError(
+            f"{source.name} has no column left to be a feature, which is a fact that the model predicts from. Add "
+            "columns that say what was known of each customer before the contact."
+        )
     source.require_numbers(session, columns)
     return columns
 

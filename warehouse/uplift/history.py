@@ -59,7 +59,10 @@ def with_features(
         ids = session.view("uplift/history.ids", wide=wide)
         rows, id = as_source(session, features.name, ids), "CustomerId"
     if not (id := rows.column(id) if id else id_column(session, rows)):
-        raise InputError(f"--as-of joins features by customer, so name the id column of {rows.name} with --id.")
+        raise InputError(
+            "--as-of adds facts about each customer's earlier purchases, so it must know who each row is. Name the "
+            f"id column of {rows.name} with --id."
+        )
     names = _names_beside(rows, features) if fitting else _names_as_fitted(session, experiment, rows, features)
     if fitting:
         _record(session, NAMES, experiment, names)
@@ -68,7 +71,12 @@ def with_features(
     if not known:
         raise InputError(f"No {id} in {rows.name} bought anything before {as_of}. Are these the transactions' ids?")
     if known < total:
-        log.info("%s of %s customers bought nothing before %s, so they have no features.", total - known, total, as_of)
+        log.info(
+            "%s of the %s customers bought nothing before %s, so the model knows nothing of their purchases.",
+            total - known,
+            total,
+            as_of,
+        )
     joined = session.view("uplift/history.joined", rows=rows.sql, id=id, wide=wide, names=names, displaced=displaced)
     return Joined(replace(rows, sql=joined.name, columns=session.columns(joined)), id, wide, names)
 
@@ -96,7 +104,11 @@ def _names_beside(rows: Source, features: Source) -> dict[str, str]:
         while rows.find(names[column]):
             names[column] = f"Past {names[column]}"
     if renamed := [name for column, name in names.items() if name != column]:
-        log.info("%s has columns named like some of liftdb's features, so those are %s.", rows.name, listing(renamed))
+        log.info(
+            "%s already has columns with the names of some that liftdb adds. liftdb's own are therefore called %s.",
+            rows.name,
+            listing(renamed),
+        )
     return names
 
 

@@ -19,8 +19,8 @@ from liftdb.uplift.vetting import Vetted
 LEAST_OVERLAP = 0.5  # The share of its rows that some arm must keep.
 TO_BLAME = 0.5  # A column is to blame if it alone settles the arm of this share of the customers whose arm is settled.
 ASSUMPTION = (
-    "This campaign was not randomized. Its results assume that the features hold everything that bore on both who "
-    "was contacted and the outcome, which the data cannot show."
+    "This campaign was not randomized. Its results assume that the data includes everything that influenced both who "
+    "was contacted and how they responded. That assumption cannot be checked from the data."
 )
 
 
@@ -31,14 +31,15 @@ def reweigh(session: Session, name: str, sample: Sample, vetted: Vetted) -> Samp
     kept = chances.overlap(estimated)
     if all(kept[sample.arm == arm].mean() < LEAST_OVERLAP for arm in np.unique(sample.arm)):
         raise InputError(
-            f"The arms barely overlap: the features all but settle the arm of {1 - kept.mean():.0%} of the customers, "
-            f"so there are no like customers to compare. {_cause(sample, trial, 1 - kept.mean())}"
+            f"The arms barely overlap. For {1 - kept.mean():.0%} of the customers, the features show almost for "
+            "certain which arm they were in, so the other arms have no similar customers to compare them with. "
+            f"{_cause(sample, trial, 1 - kept.mean())}"
         )
     caveat = ASSUMPTION
     if not kept.all():
         caveat += (
-            f" They leave out {(~kept).sum():,} of {len(kept):,} customers, for whom some arm was too rare to compare, "
-            "and say nothing of customers like those."
+            f" The results leave out {(~kept).sum():,} of {len(kept):,} customers, for whom some arm was too rare "
+            "to compare, and say nothing of customers like those."
         )
     session.run("uplift/experiments.save_caveat", name=name, caveat=caveat, share=float(kept.mean()))
     reweighed = _with_chances(session, sample, estimated, kept)

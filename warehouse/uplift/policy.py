@@ -87,7 +87,10 @@ def renew_policies(session: Session) -> None:
         if experiment.terms:
             with session.scope():
                 decide(session, experiment, experiment.terms)
-            log.info("The policy of %r now covers those who may be contacted.", name)
+            log.info(
+                "The policy of %r was worked out again, because the set of customers who may be contacted has changed.",
+                name,
+            )
 
 
 def _rank(session: Session, offers: object, budget: float | None) -> Relation:

@@ -25,7 +25,8 @@ class Remarks:
                 log.warning("%s. %s", *columns.values(), advice)
             else:
                 log.warning(
-                    "Each of the columns %s marks treated customers and next to no one in control. %s",
+                    "Each of the columns %s has a value that is found among contacted customers, and almost never in "
+                    "control. %s",
                     listing(columns, MOST_NAMED), advice,
                 )  # fmt: skip
 

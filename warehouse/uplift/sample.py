@@ -130,8 +130,8 @@ def require_enough(sample: Sample) -> None:
         is_held_out = sample.held_out[sample.arm == number]
         if sample.cluster is not None and len(np.unique(sample.cluster[sample.arm == number])) == 1:
             raise InputError(
-                f"The arm {label!r} is a single {sample.campaign.assignment.cluster!r}, so its effect cannot be told "
-                "from whatever else sets that one apart. Each arm needs at least two."
+                f"The arm {label!r} is a single {sample.campaign.assignment.cluster!r}, so the contact's effect "
+                "cannot be separated from anything else that is special about that one. Each arm needs at least two."
             )
         if is_held_out.sum() < FEWEST_HELD_OUT or (~is_held_out).sum() < FEWEST_TRAINING:
             raise InputError(

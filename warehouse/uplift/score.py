@@ -31,10 +31,11 @@ def score(session: Session, experiment: Experiment, source: Source, id: str | No
         source.note_id(session, id)
     elif experiment.id:
         log.warning(
-            "The fit knew customers by %r, which %s lacks. Each CustomerId is only the row's number, so no list can be "
-            "made of them. Add that column, or name another with --id.",
-            experiment.id, source.name,
-        )  # fmt: skip
+            "The fit knew customers by %r, but %s has no such column. Each CustomerId is therefore only a row "
+            "number, and no list can be made from these scores. Add that column, or name another with --id.",
+            experiment.id,
+            source.name,
+        )
     else:
         log.info("No --id was given, so each CustomerId is the row's number, from 1.")
     lacks_ids = bool(experiment.id and not id)
@@ -45,10 +46,12 @@ def score(session: Session, experiment: Experiment, source: Source, id: str | No
     session.run("uplift/amounts.scored", name=experiment.name, columns=amounts, rows=source.sql, id=id)
     if unknown := session.value("uplift/score.unknown", name=experiment.name):
         log.warning(
-            "%s of the %s customers are unlike those whom the campaign compared, so their CustomerType is unknown, and "
-            "no plan or policy uses their prediction. To widen the test, include a random share of such customers in "
-            "the next list, with a holdout, and fit on that.", f"{unknown:,}", f"{customers:,}"
-        )  # fmt: skip
+            "%s of the %s customers are unlike anyone in the campaign, so the model cannot say how they would "
+            "respond. Their CustomerType is unknown, and no plan or policy will contact them. To learn about them, "
+            "put a random share of such customers on the next list, with a holdout, and fit on that list.",
+            f"{unknown:,}",
+            f"{customers:,}",
+        )
     if experiment.doubt:
         log.warning("These scores cannot be trusted. %s", experiment.doubt)
     if experiment.caveat:

@@ -41,8 +41,9 @@ def read_terms(
         column = next((name for name in columns if name.casefold() == str(value).strip().casefold()), None)
         if column is None:
             raise InputError(
-                f"--value is a number, or a column of numbers that the fit kept, and {value!r} is neither. It kept "
-                f"{listing(columns, 20)}. To have another kept, give it to the fit's --exclude."
+                f"--value must be a number, or a column of numbers that `uplift fit` stored, and {value!r} is "
+                f"neither. The stored columns are: {listing(columns, 20)}. To store another, fit again and name it "
+                "with --exclude."
             )
     elif not math.isfinite(worth) or worth == 0:
         raise InputError(f"--value is the worth of one unit of the outcome (below 0 if it is a loss), not {value}.")
@@ -59,6 +60,8 @@ def _costs(session: Session, arms: Sequence[str], unplanned: Sequence[str], give
     costs = read_costs(given, arms, lambda label: find_label(session, label, arms))
     if unplanned:
         log.warning(
-            "No plan sends %s, which had too few rows. To allow it, name it in the fit's --arm.", listing(unplanned)
+            "No plan sends %s, because too few customers got it in the campaign. To allow it, fit again and name it "
+            "with --arm.",
+            listing(unplanned),
         )
     return cost_of_each(costs, [arm for arm in arms if arm not in unplanned])

@@ -51,9 +51,13 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
         raise InputError(f"--share is a share between 0 and 1, such as 0.05, not {share}.")
     since, groups = today() if on is None else parse_day(on, "--on"), stored_groups(session)
     if groups and not groups[-1].until:
-        raise InputError(f"A control group has stood since {groups[-1].since}. Run `liftdb control end` first.")
+        raise InputError(
+            f"There is already a control group, which began on {groups[-1].since}. Run `liftdb control end` first."
+        )
     if groups and groups[-1].until and since < groups[-1].until:
-        raise InputError(f"The last control group stood until {groups[-1].until}. Start on that day or later.")
+        raise InputError(
+            f"The last control group ran until {groups[-1].until}. Start the new one on that day or later."
+        )
     group = Group(len(groups) + 1, since, None, share, new_seed())
     session.insert("_liftdb.control_groups", **vars(group))
     session.save_setting("has_control_group", True)
@@ -61,8 +65,9 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
     enrol(session)
     if earlier := [name for (name,) in session.rows("campaigns/control/group.lists_since", since=since)]:
         log.warning(
-            "These lists were made before the group, and their days reach into its own: %s. Files written from now "
-            "on leave its members out. If they were mailed already, its results will miss what that added.",
+            "These lists were made before the control group, and are still running when it starts: %s. Files that "
+            "are written from now on leave the group's members out. If those members were mailed already, the "
+            "group's results will miss what those lists added.",
             listing(earlier),
         )
     return group
@@ -73,10 +78,13 @@ def end_group(session: Session, on: str | None) -> None:
         raise InputError("No control group stands.")
     until = today() if on is None else parse_day(on, "--on")
     if until <= group.since:
-        log.info("The group of %s ends on or before its first day, so it is removed.", group.since)
+        log.info("The control group of %s would end on or before its first day, so it is removed.", group.since)
         session.run("campaigns/control/group.remove", group=group)
     elif until > today():
-        raise InputError(f"--on must be today or earlier, since the group can be mailed at once. It is {until}.")
+        raise InputError(
+            f"--on must be today or earlier, and {until} is later. Ending the control group lets its members be "
+            "mailed at once, so it cannot be done in advance."
+        )
     else:
         session.run("campaigns/control/group.end", group=group, until=until)
     session.save_setting("has_control_group", False)
@@ -118,6 +126,8 @@ def note_erasure(session: Session, ids: Relation) -> None:
     """Its months count from the start, so the erased leave every month that is measured after this."""
     if members := session.value("campaigns/control/group.count_erased", ids=ids):
         log.warning(
-            "%s of these customers are in the control group. Its results so far stay. Later ones leave the erased "
-            "out, and may lean one way if the mailings moved people to ask for erasure.", f"{members:,}"
-        )  # fmt: skip
+            "%s of these customers are in the control group. Its results so far stay as they are. Later results "
+            "leave the erased customers out. If the mailings made people ask to be erased, those results may be too "
+            "high or too low.",
+            f"{members:,}",
+        )

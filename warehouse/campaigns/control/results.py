@@ -32,9 +32,11 @@ def vet_first_day(calendar: Calendar, group: Group) -> None:
         raise InputError(f"--on {group.since} is before the first purchase, on {calendar.first_day}.")
     if group.since < calendar.last_day:
         log.warning(
-            "The purchases through %s are already in, and the group is drawn only now. Whatever was sent since %s "
-            "reached it too, so its results will miss what that added.", calendar.last_day, group.since
-        )  # fmt: skip
+            "The purchases through %s are already in, but the control group is only being chosen now. Anything that "
+            "you sent since %s reached its members too, so its results will miss what those mailings added.",
+            calendar.last_day,
+            group.since,
+        )
 
 
 def revenue(measurer: Measurer) -> Guards | None:
@@ -81,7 +83,9 @@ def _measure(guards: Guards, group: Group, *, recount: bool, force: bool) -> str
         if doubt := guards.rewritten_history or (None if is_accepted else guards.doubt_about(month)):
             if not force:
                 return f"{doubt} Load the right data, or give `liftdb control results` --force."
-            log.warning("The control group is measured all the same. %s", doubt)
+            log.warning(
+                "The control group is measured because you gave --force, although the purchases look odd. %s", doubt
+            )
         warn_of_gap(calendar, month, "the control group", "control results")
         spends = spends or Spends(guards.purchases, group.since, group)
         with session.scope():

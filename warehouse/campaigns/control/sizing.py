@@ -30,7 +30,11 @@ def smallest_effects(purchases: Purchases | None, group: Group) -> pd.DataFrame:
     end = min(purchases.calendar.last_whole_day, group.since - DAY)
     long = min((end - purchases.calendar.first_day).days // 2, LONGEST_TRIAL)
     if long < SHORTEST_TRIAL:
-        log.warning("There are too few days of purchases before %s to say what the group could show.", group.since)
+        log.warning(
+            "There are too few days of purchases before %s to estimate how small an effect the control group could "
+            "show.",
+            group.since,
+        )
         return unknown
     since, short = end - (long - 1) * DAY, long // 3
     spends, trials = Spends(purchases, since, group), []
