@@ -16,6 +16,7 @@ class Shop:
     customers: int = 6000
     rate: float = 0.08
     rate_spread: float = 1.0
+    rate_shape: float | None = None  # Rates have this gamma distribution, and not a lognormal one.
     hazard: float = 0.012
     leaves_after_buying: float = 0  # The mean chance of it, as in the BG/NBD model.
     old_share: float = 0.4  # Of the customers, who were there before the data began.
@@ -36,7 +37,8 @@ class Shop:
 SHOPS = {
     "plain": Shop(),
     "nobody leaves": Shop(hazard=0, old_share=1),
-    "BG/NBD": Shop(hazard=0, leaves_after_buying=0.2, old_share=0),
+    "Pareto/NBD": Shop(rate_shape=0.7, hazard=0.02, old_share=0),
+    "BG/NBD": Shop(rate_shape=0.7, hazard=0, leaves_after_buying=0.2, old_share=0),
     "one cohort": Shop(old_share=0, arrival_weeks=12, rate=0.04, hazard=0.03, drift=0.5),
     "growing": Shop(old_share=0, growth=1.2, hazard=0.025, inflation=0.08),
     "strong season": Shop(season=0.5, basket_season=0.15),
@@ -65,6 +67,8 @@ def simulate(shop, months_before, months_after, seed):
     quits = rng.beta(1, 1 / shop.leaves_after_buying - 1, count) if shop.leaves_after_buying else np.zeros(count)
     pace = rng.normal(size=count)
     rates = shop.rate / 7 * np.exp(shop.rate_spread * pace - shop.rate_spread**2 / 2)
+    if shop.rate_shape:
+        rates = rng.gamma(shop.rate_shape, shop.rate / 7 / shop.rate_shape, count)
     baskets = 40 * np.exp(shop.basket_spread * rng.normal(size=count) + shop.basket_on_rate * pace)
     angle = 2 * np.pi * (np.arange(12) - rng.integers(12)) / 12
     shape = np.cos(angle) + (angle == 0)

@@ -10,10 +10,11 @@ import pyarrow as pa
 from liftdb.udfs.value.baskets import Baskets, Habits, fit_baskets
 from liftdb.udfs.value.history import History
 from liftdb.udfs.value.season import month_of_each, smooth
-from liftdb.udfs.value.visits import STAYED, Record, Visits, fit_visits
+from liftdb.udfs.value.visits import STAYED, Fates, Record, Visits, fit_visits
 
 # The grid of a Pace's steadiness and memory.
 PACES = np.array(list(itertools.product(2.0 ** np.arange(1, 9), (0, 0.3, 1))))
+FIRST_WEEKS = 5  # They say little of the season: a monthly buyer cannot have come back yet.
 PRICE_ROUNDS = 8
 FEWEST_REPEATERS, FEWEST_RECENT_REPEATERS = 100, 30
 
@@ -37,18 +38,17 @@ class Pace(NamedTuple):
 class Outlook:
     """What the model makes of each customer at the cut-off."""
 
-    record: Record
-    has_stayed: np.ndarray  # The chance of it.
-    rate: np.ndarray
+    fates: Fates
     basket: np.ndarray
     recent_baskets: np.ndarray  # Their recent spend after their first visit, in their own average baskets.
     recent_time: np.ndarray  # On the clock.
-    age: np.ndarray
 
     def weekly_spend(self, pace: Pace) -> np.ndarray:
-        found = (1 - pace.memory) * self.recent_baskets + pace.memory * self.record.repeats
-        expected = self.rate * ((1 - pace.memory) * self.recent_time + pace.memory * self.age)
-        return self.has_stayed * self.rate * self.basket * (pace.steadiness + found) / (pace.steadiness + expected)
+        found = (1 - pace.memory) * self.recent_baskets + pace.memory * self.fates.record.repeats
+        rate = self.fates.visit_rates()
+        expected = rate * ((1 - pace.memory) * self.recent_time + pace.memory * self.fates.ages[STAYED])
+        usual = self.fates.chances[STAYED] * rate * self.basket
+        return usual * (pace.steadiness + found) / (pace.steadiness + expected)
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,9 @@ class ValueModel:
     def value(self, history: History, months: int) -> tuple[np.ndarray, np.ndarray]:
         """Return each customer's expected spend in each coming month, by row, and their chance of buying in any."""
         outlook, lengths = _outlook(history, self.visits, self.baskets, self.prices), self.coming_clock[:months]
-        kept = self.visits.rates_kept(outlook.record, np.cumsum(lengths) - lengths / 2)
+        kept = self.visits.rates_kept(outlook.fates, np.cumsum(lengths) - lengths / 2)
         spend = outlook.weekly_spend(self.pace) * kept * (lengths * self.coming_prices[:months])[:, None]
-        return spend, outlook.has_stayed * self.visits.return_chances(outlook.record, lengths.sum())
+        return spend, self.visits.return_chances(outlook.fates, lengths.sum())
 
 
 def shortfall(history: History) -> str | None:
@@ -92,7 +92,7 @@ def fit_value(history: History, weekly: WeeklySpend, is_usual: np.ndarray, comin
     record = Record(history.bought.sum(axis=1, dtype=int) - 1, history.first_week, history.last_week)
     visits, expected = fit_visits(record, repeats)
     is_usual = is_usual & history.bought.any(axis=0)
-    is_usual[-1] = False  # The oldest week also holds the odd days before it.
+    is_usual[-FIRST_WEEKS:] = False
     with np.errstate(divide="ignore", invalid="ignore"):  # A month with nothing in it is unknown.
         found, due = _monthly(repeats * is_usual), _monthly(expected * is_usual)
         _, busyness = smooth(found / due, 1 / due)
@@ -109,7 +109,7 @@ def fit_value(history: History, weekly: WeeklySpend, is_usual: np.ndarray, comin
     )
     outlook = _outlook(earlier, earlier_visits, baskets, prices[recent:])
     length = visits.ages[recent]
-    staying = length * earlier_visits.rates_kept(outlook.record, np.array([length / 2]))[0]
+    staying = length * earlier_visits.rates_kept(outlook.fates, np.array([length / 2]))[0]
     pace = _fit_pace(outlook, staying, later_spend)
     return ValueModel(visits, baskets, prices, recent, pace, busyness * coming_weeks, coming_prices)
 
@@ -129,24 +129,23 @@ def _prices(history: History, weekly: WeeklySpend, is_usual: np.ndarray) -> tupl
     return past[months], coming
 
 
-def _habits(history: History, visits: Visits, prices: np.ndarray) -> tuple[Record, Habits, np.ndarray]:
+def _habits(history: History, visits: Visits, prices: np.ndarray) -> tuple[Fates, Habits, np.ndarray]:
     """The last of the three is the price at which each customer's recent visits were made."""
     is_recent = np.arange(len(prices)) < history.recent_weeks
     count, priced, recent, recent_priced = history.total(
         np.column_stack([np.ones(len(prices)), prices, is_recent, prices * is_recent])
     )
-    record = Record(count.astype(int) - 1, history.first_week, history.last_week)
+    fates = visits.fates(Record(count.astype(int) - 1, history.first_week, history.last_week))
     recent_price = (recent_priced + 1e-9) / (recent + 1e-9)
-    return record, Habits(history.spend / priced, count, visits.rates(record)), recent_price
+    return fates, Habits(history.spend / priced, count, fates.visit_rates()), recent_price
 
 
 def _outlook(history: History, visits: Visits, baskets: Baskets, prices: np.ndarray) -> Outlook:
-    record, habits, recent_price = _habits(history, visits, prices)
+    fates, habits, recent_price = _habits(history, visits, prices)
     recent = history.recent_spend / recent_price / np.maximum(habits.average, 1e-9)
-    recent = np.clip(recent - (history.first_week < history.recent_weeks), 0, record.repeats)
-    age, has_stayed = visits.ages[history.first_week], visits.fates(record).chances[STAYED]
-    recent_time = np.minimum(age, visits.ages[history.recent_weeks])
-    return Outlook(record, has_stayed, habits.rate, baskets(habits), recent, recent_time, age)
+    recent = np.clip(recent - (history.first_week < history.recent_weeks), 0, fates.record.repeats)
+    recent_time = np.minimum(fates.ages[STAYED], visits.ages[history.recent_weeks])
+    return Outlook(fates, baskets(habits), recent, recent_time)
 
 
 def _fit_pace(outlook: Outlook, staying: np.ndarray, later_spend: np.ndarray) -> Pace:

@@ -6,7 +6,7 @@ as in the BG/NBD model. The fit decides how much there is of each. Two things ar
 
 - The clock. A week in which the whole shop is twice as busy counts as two weeks, and a week that is missing as none.
 - The cohort. Those who appear in the data's first weeks are mostly old regulars, and later ones are new or rare
-  buyers. So the mean rate and the mean hazard each have a slope on how late a customer first appeared.
+  buyers. So the mean rate has a slope on how late a customer first appeared.
 """
 
 from dataclasses import dataclass, replace
@@ -24,16 +24,15 @@ class Parameters(NamedTuple):
     rate_slope: float
     log_hazard_shape: float
     log_hazard: float
-    hazard_slope: float
-    first_quit_log_odds: float  # After the first visit, which has a chance of its own.
     log_quit_a: float
     log_quit_b: float
 
 
-PRIOR_MEANS = np.array(Parameters(0, -3, 0, -0.7, -4.8, 0, -3, -1, 3))  # The priors are normal.
-PRIOR_SPREADS = np.array(Parameters(1.5, 3, 0.5, 0.7, 1.5, 0.3, 1.5, 1, 1.5))
+PRIOR_MEANS = np.array(Parameters(0, -3, 0, -0.7, -4.6, -1, 3))  # The priors are normal.
+PRIOR_SPREADS = np.array(Parameters(1, 3, 0.5, 0.7, 1.5, 1, 1.5))
+REST = 0.5  # On average, so much of a week is left after a visit, in which another purchase would not count.
 PRIOR_VISITS = 10  # A week's length on the clock leans towards 1, as if it had so many more visits, all expected.
-MOST_STEPS, LEAST_GAIN = 40, 0.02  # The fit stops once a step would add less than this to the log-likelihood.
+MOST_STEPS, LEAST_GAIN = 40, 0.2  # The fit stops once a step would add less than this to the log-likelihood.
 
 
 def _quadrature(count: int, power: int) -> tuple[np.ndarray, np.ndarray]:
@@ -47,7 +46,7 @@ def _quadrature(count: int, power: int) -> tuple[np.ndarray, np.ndarray]:
 DRIFT_POINTS, DRIFT_WEIGHTS = _quadrature(5, power=2)
 RETURN_POINTS, RETURN_WEIGHTS = _quadrature(3, power=1)
 QUIT, DRIFTED, STAYED = 0, slice(1, -1), -1  # The rows of Fates.
-SILENCE_BEFORE_CUTOFF = 1 - np.vstack([[0], DRIFT_POINTS, [1]])  # The share of it that each fate spends as gone.
+SHARE_OF_SILENCE_GONE = 1 - np.vstack([[0], DRIFT_POINTS, [1]])
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,17 @@ class Record:
 class Fates:
     """What may have become of each customer, by row: they quit, drifted away at one of several times, or stayed."""
 
-    ages: np.ndarray  # How long they were a customer, on the clock.
+    record: Record
     chances: np.ndarray
-    rate_terms: np.ndarray  # log(1 + age / the rates' scale).
-    hazard_terms: np.ndarray  # The same with the hazards' scale.
+    ages: np.ndarray  # How long they were a customer, on the clock.
+    rate_shapes: np.ndarray  # With the next, the gamma distribution of their rate, given their record and the fate.
+    rate_scales: np.ndarray
+    log_rate_scales: np.ndarray
+    log_hazard_terms: np.ndarray  # log(1 + age / the hazards' scale).
+
+    def visit_rates(self, fates: int | slice = STAYED) -> np.ndarray:
+        """Return the expected visits in a week of the clock. They are fewer than the purchases."""
+        return self.rate_shapes / (self.rate_scales[fates] + REST * (self.rate_shapes + 1))
 
 
 @dataclass(frozen=True)
@@ -80,17 +86,17 @@ class Visits:
         return np.exp(self.parameters.log_rate_shape)
 
     @cached_property
+    def rate_scales(self) -> np.ndarray:
+        """By first week."""
+        return self.rate_shape / np.exp(self.parameters.log_rate + self.parameters.rate_slope * self.lateness)
+
+    @cached_property
     def hazard_shape(self) -> float:
         return np.exp(self.parameters.log_hazard_shape)
 
     @cached_property
-    def rate_scales(self) -> np.ndarray:
-        """By first week, as are the next two."""
-        return self.rate_shape / np.exp(self.parameters.log_rate + self.parameters.rate_slope * self.lateness)
-
-    @cached_property
-    def hazard_scales(self) -> np.ndarray:
-        return self.hazard_shape / np.exp(self.parameters.log_hazard + self.parameters.hazard_slope * self.lateness)
+    def hazard_scale(self) -> float:
+        return self.hazard_shape / np.exp(self.parameters.log_hazard)
 
     @cached_property
     def ages(self) -> np.ndarray:
@@ -99,49 +105,50 @@ class Visits:
 
     @cached_property
     def quit_odds(self) -> np.ndarray:
-        """The odds of quitting right after the first visit, after the first repeat, and so on."""
+        """The odds of quitting right after the first visit, which are 0, after the first repeat, and so on."""
         later = np.exp(self.parameters.log_quit_a) / (np.exp(self.parameters.log_quit_b) + np.arange(len(self.clock)))
-        return np.append(np.exp(self.parameters.first_quit_log_odds), later)
+        return np.append(0, later)
 
     def before(self, weeks: int) -> "Visits":
         """Return the same model with its cut-off so many weeks earlier."""
         return replace(self, clock=self.clock[weeks:], lateness=self.lateness[weeks:])
 
     def fates(self, record: Record) -> Fates:
-        first = record.first_week
-        age, hazard_scale = self.ages[first], self.hazard_scales[first]
-        silence = np.minimum((self.ages + self.clock / 2)[record.last_week], age)  # From the middle of that week.
-        ages = age - silence * SILENCE_BEFORE_CUTOFF
-        rate_terms, hazard_terms = np.log(1 + ages / self.rate_scales[first]), np.log(1 + ages / hazard_scale)
-        logs = -(self.rate_shape + record.repeats) * rate_terms - self.hazard_shape * hazard_terms
+        first, last, repeats = record.first_week, record.last_week, record.repeats
+        age, quiet = self.ages[first], self.ages[last]
+        silence = np.minimum(quiet + self.clock[last] / 2, age)  # From the middle of the last week with a visit.
+        gone = silence * SHARE_OF_SILENCE_GONE
+        rest = REST * repeats * (age - quiet) / np.maximum(first - last, 1)
+        ages, rate_scales = age - gone, (self.rate_scales[first] + age - rest) - np.minimum(gone, quiet)
+        rate_shapes, log_rate_scales = self.rate_shape + repeats, np.log(rate_scales)
+        log_hazard_terms = np.log(1 + ages / self.hazard_scale)
+        logs = -rate_shapes * log_rate_scales - self.hazard_shape * log_hazard_terms
         chances = np.exp(logs - logs[QUIT])
-        chances[QUIT] = self.quit_odds[record.repeats]
-        chances[DRIFTED] *= self.hazard_shape * silence * DRIFT_WEIGHTS / (hazard_scale + ages[DRIFTED])
-        return Fates(ages, chances / chances.sum(axis=0), rate_terms, hazard_terms)
+        chances[QUIT] = self.quit_odds[repeats]
+        chances[DRIFTED] *= self.hazard_shape * silence * DRIFT_WEIGHTS / (self.hazard_scale + ages[DRIFTED])
+        chances /= chances.sum(axis=0)
+        return Fates(record, chances, ages, rate_shapes, rate_scales, log_rate_scales, log_hazard_terms)
 
-    def rates(self, record: Record) -> np.ndarray:
-        """Return each customer's expected visits in a week of the clock, if they have stayed."""
-        return (self.rate_shape + record.repeats) / (self.rate_scales + self.ages)[record.first_week]
+    def rates_kept(self, fates: Fates, times: np.ndarray) -> np.ndarray:
+        """Return the share of a staying customer's visit rate that is left at some times to come, one row for each.
 
-    def rates_kept(self, record: Record, times: np.ndarray) -> np.ndarray:
-        """Return the share of that rate that is left at each of some times to come, one row for each.
-
-        A customer's hazard of quitting is their rate times their chance. That product is taken to have a gamma
-        distribution, with its true mean and variance.
+        Their hazard of quitting is their rate times their chance. That product is taken to have a gamma distribution,
+        with its true mean and variance.
         """
-        shape, odds = self.rate_shape + record.repeats + 1, self.quit_odds[record.repeats + 1]
-        quitting = shape / (self.rate_scales + self.ages)[record.first_week] * odds / (1 + odds)
-        spread = (1 + 1 / shape) * (1 + np.exp(-self.parameters.log_quit_a) / (1 + odds)) - 1
-        not_drifting = (1 + times[:, None] / (self.hazard_scales + self.ages)) ** -self.hazard_shape
-        return not_drifting[:, record.first_week] * np.exp(np.log(1 + times[:, None] * (quitting * spread)) / -spread)
+        shape, odds = fates.rate_shapes, self.quit_odds[fates.record.repeats + 1]
+        quitting = fates.visit_rates() * (1 + 1 / shape) * odds / (1 + odds)
+        spread = (1 + 1 / (shape + 1)) * (1 + np.exp(-self.parameters.log_quit_a) / (1 + odds)) - 1
+        not_quitting = np.exp(np.log(1 + times[:, None] * (quitting * spread)) / -spread)
+        not_drifting = (1 + times[:, None] / (self.hazard_scale + self.ages)) ** -self.hazard_shape
+        return not_quitting * not_drifting[:, fates.record.first_week]
 
-    def return_chances(self, record: Record, horizon: float) -> np.ndarray:
-        """Return the chance that a customer who has stayed so far visits within the horizon, before they drift away."""
-        shape, scale = self.rate_shape + record.repeats, (self.rate_scales + self.ages)[record.first_week]
+    def return_chances(self, fates: Fates, horizon: float) -> np.ndarray:
+        """Return the chance that each customer has stayed, and buys within the horizon before they drift away."""
+        shape, scale = fates.rate_shapes, fates.rate_scales[STAYED]
         if_staying = 1 - np.exp(-shape * np.log(1 + horizon / scale))
         waits = scale * (np.exp(-np.log(1 - if_staying * RETURN_POINTS) / shape) - 1)  # Quantiles of the next visit.
-        hazard_scale = (self.hazard_scales + self.ages)[record.first_week]
-        return if_staying * (RETURN_WEIGHTS * np.exp(-self.hazard_shape * np.log(1 + waits / hazard_scale))).sum(axis=0)
+        not_drifting = np.exp(-self.hazard_shape * np.log(1 + waits / (self.hazard_scale + fates.ages[STAYED])))
+        return fates.chances[STAYED] * if_staying * (RETURN_WEIGHTS * not_drifting).sum(axis=0)
 
 
 def fit_visits(record: Record, repeats_by_week: np.ndarray) -> tuple[Visits, np.ndarray]:
@@ -158,9 +165,7 @@ def fit_visits(record: Record, repeats_by_week: np.ndarray) -> tuple[Visits, np.
     visits, step, stride = Visits(start, np.ones(weeks), lateness), np.zeros(len(start)), 1.0
     for _ in range(MOST_STEPS):
         fates = visits.fates(record)
-        rates = fates.chances * (visits.rate_shape + record.repeats)
-        rates /= visits.rate_scales[record.first_week] + fates.ages
-        scores, expected = _scores(visits, record, fates, rates), _exposure(visits, record, fates, rates * counts)
+        scores, expected = _scores(visits, fates), _expected_by_week(visits, fates, counts)
         expected *= repeats / expected.sum()
         gradient = scores @ counts - (visits.parameters - PRIOR_MEANS) / PRIOR_SPREADS**2
         has_overshot = gradient @ step < 0
@@ -181,34 +186,31 @@ def _pooled(record: Record, weeks: int) -> tuple[Record, np.ndarray]:
     return Record(*np.unravel_index(distinct, shape)), counts.astype(float)
 
 
-def _scores(visits: Visits, record: Record, fates: Fates, rates: np.ndarray) -> np.ndarray:
-    """Return the slopes of each record's log-likelihood, one row for each of the Parameters.
+def _scores(visits: Visits, fates: Fates) -> np.ndarray:
+    """Return the slopes of each record's log-likelihood, one row for each of the Parameters."""
+    first, repeats, chances = fates.record.first_week, fates.record.repeats, fates.chances
+    shape, scale = visits.rate_shape, visits.rate_scales[first]
+    by_rate = scale * fates.rate_shapes * (chances / fates.rate_scales).sum(axis=0) - shape
+    digammas = np.append(0, np.cumsum(1 / (shape + np.arange(len(visits.clock)))))[repeats]
+    by_rate_shape = shape * (digammas + np.log(scale) - (chances * fates.log_rate_scales).sum(axis=0)) - by_rate
 
-    `rates` has each fate's chance times the customer's expected rate under it.
-    """
-    first, repeats, chances = record.first_week, record.repeats, fates.chances
-    rate_shape, hazard_shape, hazard_scale = visits.rate_shape, visits.hazard_shape, visits.hazard_scales[first]
-    by_rate = visits.rate_scales[first] * rates.sum(axis=0) - rate_shape
-    digammas = np.append(0, np.cumsum(1 / (rate_shape + np.arange(len(visits.clock)))))[repeats]
-    by_rate_shape = rate_shape * (digammas - (chances * fates.rate_terms).sum(axis=0)) - by_rate
-
-    hazards = chances / (hazard_scale + fates.ages)
-    by_hazard = hazard_scale * (hazard_shape * hazards.sum(axis=0) + hazards[DRIFTED].sum(axis=0)) - hazard_shape
-    by_hazard_shape = chances[DRIFTED].sum(axis=0) - hazard_shape * (chances * fates.hazard_terms).sum(axis=0)
+    shape, scale = visits.hazard_shape, visits.hazard_scale
+    weights = chances * scale / (scale + fates.ages)
+    by_hazard = shape * weights.sum(axis=0) + weights[DRIFTED].sum(axis=0) - shape
+    by_hazard_shape = chances[DRIFTED].sum(axis=0) - shape * (chances * fates.log_hazard_terms).sum(axis=0) - by_hazard
 
     odds = visits.quit_odds
-    is_first = np.arange(len(odds)) == 0
-    on_log_odds = np.array([is_first, ~is_first, np.where(is_first, 0, -odds / odds[1])])
+    on_log_odds = np.array([np.ones(len(odds)), -odds / odds[1]])  # The slopes of each visit's log-odds of quitting.
     by_quitting = chances[QUIT] * on_log_odds[:, repeats] - np.cumsum(on_log_odds * odds / (1 + odds), 1)[:, repeats]
-    late = visits.lateness[first]
-    return np.vstack(
-        [by_rate_shape, by_rate, by_rate * late, by_hazard_shape - by_hazard, by_hazard, by_hazard * late, by_quitting]
-    )
+    by_slope = by_rate * visits.lateness[first]
+    return np.vstack([by_rate_shape, by_rate, by_slope, by_hazard_shape, by_hazard, by_quitting])
 
 
-def _exposure(visits: Visits, record: Record, fates: Fates, rates: np.ndarray) -> np.ndarray:
-    """Return each week's sum of the rates of those who were there: after their first week, and until they left."""
-    weeks, first = len(visits.clock), record.first_week
-    last_there = np.searchsorted(visits.ages + 0.51 * visits.clock, visits.ages[first] - fates.ages)
+def _expected_by_week(visits: Visits, fates: Fates, counts: np.ndarray) -> np.ndarray:
+    """Return each week's sum of the visit rates of those who were there: after their first week, until they left."""
+    weeks, first = len(visits.clock), fates.record.first_week
+    rates = counts * fates.chances * fates.visit_rates(slice(None))
+    # Someone who left at the middle of a week, as one who quits does, or later, was there in that week.
+    last_there = np.searchsorted(visits.ages + 0.501 * visits.clock, visits.ages[first] - fates.ages)
     changes = np.bincount(last_there.ravel(), rates.ravel(), weeks) - np.bincount(first, rates.sum(axis=0), weeks)
     return np.maximum(np.cumsum(changes), 0)
