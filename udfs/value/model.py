@@ -45,9 +45,9 @@ class Outlook:
 
     def weekly_spend(self, pace: Pace) -> np.ndarray:
         found = (1 - pace.memory) * self.recent_baskets + pace.memory * self.fates.record.repeats
-        rate = self.fates.visit_rates()
+        rate = self.fates.rate
         expected = rate * ((1 - pace.memory) * self.recent_time + pace.memory * self.fates.ages[STAYED])
-        usual = self.fates.chances[STAYED] * rate * self.basket
+        usual = self.fates.has_stayed * rate * self.basket
         return usual * (pace.steadiness + found) / (pace.steadiness + expected)
 
 
@@ -137,7 +137,7 @@ def _habits(history: History, visits: Visits, prices: np.ndarray) -> tuple[Fates
     )
     fates = visits.fates(Record(count.astype(int) - 1, history.first_week, history.last_week))
     recent_price = (recent_priced + 1e-9) / (recent + 1e-9)
-    return fates, Habits(history.spend / priced, count, fates.visit_rates()), recent_price
+    return fates, Habits(history.spend / priced, count, fates.rate), recent_price
 
 
 def _outlook(history: History, visits: Visits, baskets: Baskets, prices: np.ndarray) -> Outlook:
