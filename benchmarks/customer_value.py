@@ -60,7 +60,7 @@ def peer(sales: pd.DataFrame, cutoff: pd.Timestamp, months: int) -> pd.Series:
     bought = past[past["Amount"] > 0]
     summary = summary_data_from_transaction_data(bought, "Id", "Day", "Amount", observation_period_end=day_before)
     repeats, recency, age, basket = (summary[name] for name in ("frequency", "recency", "T", "monetary_value"))
-    for penalty in (0, 0.001, 0.01):
+    for penalty in (0, 0.001, 0.01, 0.1):
         with contextlib.suppress(ConvergenceError), contextlib.redirect_stdout(None), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             days = (cutoff + pd.DateOffset(months=months) - cutoff).days
@@ -79,9 +79,16 @@ def judge(sales: pd.DataFrame, cutoff: pd.Timestamp, months: int) -> dict[str, f
     spent = later.groupby("Id")["Amount"].sum().reindex(values.index, fill_value=0)
     as_before = past.groupby("Id")["Amount"].sum() * months * 30.44 / (cutoff - past["Day"].min()).days
     figures = {}
-    for name, forecast in {"ours": values["expected_spend"], "peer": peer(past, cutoff, months), "naive": as_before}.items():
+    for name, forecast in {
+        "ours": values["expected_spend"],
+        "peer": peer(past, cutoff, months),
+        "naive": as_before,
+    }.items():
         forecast = forecast.reindex(values.index)
-        figures |= {f"{name} RMSE": np.sqrt(((forecast - spent) ** 2).mean()), f"{name} total": forecast.sum() / spent.sum()}
+        figures |= {
+            f"{name} RMSE": np.sqrt(((forecast - spent) ** 2).mean()),
+            f"{name} total": forecast.sum() / spent.sum(),
+        }
     chances = values.sort_values(["return_chance", "digest"])["return_chance"]
     errors = chances.to_numpy() - chances.index.isin(later["Id"][later["Amount"] > 0])
     return figures | {"worst tenth": max(abs(tenth.mean()) for tenth in np.array_split(errors, 10))}
@@ -122,7 +129,9 @@ def shops() -> None:
         for number, (name, shop) in enumerate(SHOPS.items())
     }
     table = pd.DataFrame(rows).T
-    summary = pd.DataFrame({f"RMSE over {name}'s": table["ours RMSE"] / table[f"{name} RMSE"] for name in ("peer", "naive")})
+    summary = pd.DataFrame(
+        {f"RMSE over {name}'s": table["ours RMSE"] / table[f"{name} RMSE"] for name in ("peer", "naive")}
+    )
     for name in ("ours", "peer", "naive"):
         summary[f"{name} total's error"] = (table[f"{name} total"] - 1).abs()
     summary["worst tenth"] = table["worst tenth"]
@@ -170,7 +179,9 @@ def speed() -> None:
     started = time.process_time()
     peer(sales, cutoff, 12)
     theirs = time.process_time() - started
-    print(f"{count:,} customers, {len(sales):,} sales: {own:.1f} CPU seconds against {theirs:.1f}, or {own / theirs:.3f}")
+    print(
+        f"{count:,} customers, {len(sales):,} sales: {own:.1f} CPU seconds against {theirs:.1f}, or {own / theirs:.3f}"
+    )
 
 
 if __name__ == "__main__":

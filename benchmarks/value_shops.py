@@ -27,6 +27,8 @@ class Shop:
     shocks: float = 0.03  # The whole shop's, each month.
     drift: float = 0  # Of each customer's rate. It fades over about a year.
     bursts: float = 0  # The same, fading over about a month.
+    loyalty: float = 0  # How much the log of the hazard falls with that of the rate.
+    basket_drift: float = 0
     basket_spread: float = 0.6
     order_spread: float = 0.6
     basket_on_rate: float = 0
@@ -45,6 +47,7 @@ SHOPS = {
     "changing pace": Shop(drift=0.7, bursts=0.5),
     "grocer": Shop(customers=2500, rate=0.9, hazard=0.002, old_share=0.9, drift=0.5, bursts=0.3),
     "wholesaler": Shop(basket_spread=1.1, order_spread=0.9, basket_on_rate=0.3, drift=0.4, refunds=0.08),
+    "loyal regulars": Shop(loyalty=0.8, hazard=0.02, basket_on_rate=0.3, drift=0.4, basket_drift=0.2, bursts=0.5),
     "rare buyers": Shop(customers=15000, rate=0.015, old_share=0.2),
     "small": Shop(customers=600),
 }
@@ -63,9 +66,9 @@ def simulate(shop, months_before, months_after, seed):
     arrives = rng.choice(len(days), count, p=arrivals / arrivals.sum())
     arrives[: int(shop.old_share * shop.customers)] = -1
     hazards = rng.gamma(0.7, shop.hazard / 0.7, count) * np.where(arrives < 0, 0.4, 1) + 1e-9
-    leaves = arrives + 7 * rng.exponential(1 / hazards)
     quits = rng.beta(1, 1 / shop.leaves_after_buying - 1, count) if shop.leaves_after_buying else np.zeros(count)
     pace = rng.normal(size=count)
+    leaves = arrives + 7 * rng.exponential(np.exp(shop.loyalty * pace) / hazards)
     rates = shop.rate / 7 * np.exp(shop.rate_spread * pace - shop.rate_spread**2 / 2)
     if shop.rate_shape:
         rates = rng.gamma(shop.rate_shape, shop.rate / 7 / shop.rate_shape, count)
@@ -84,7 +87,8 @@ def simulate(shop, months_before, months_after, seed):
         again = (arrives < day) & (day < leaves) & (rng.random(count) < now * busy[day])
         who = np.flatnonzero(again | (arrives == day))
         leaves[who[again[who] & (rng.random(len(who)) < quits[who])]] = day
-        amounts = baskets[who] * prices[day] * np.exp(shop.order_spread * rng.normal(size=len(who)))
+        amounts = baskets[who] * prices[day]
+        amounts *= np.exp(shop.basket_drift * slow[who] + shop.order_spread * rng.normal(size=len(who)))
         rows.append(np.column_stack([who, np.full(len(who), day), amounts.round(2)]))
     sales = np.concatenate(rows)
     refunds = sales[rng.random(len(sales)) < shop.refunds] * [1, 1, -1]

@@ -1,12 +1,12 @@
 {# Set published values against what the customers went on to spend, a month at a time. #}
-{% from "value/histories.sql" import millionths, total %}
+{% from "value/histories.sql" import squares, total, whole_amount %}
 {% import "lib/values.sql" as values %}
 
-{# The months up to the `last_day` of the data that were never counted, or were counted from other sales. The stamp is
-   that of `Calendar.stamp`. #}
-{% macro due(tables, days, merges, last_day) %}
+{# The months with sales that were never counted, or were counted from other sales. The stamp is that of
+   `Calendar.stamp`. #}
+{% macro due(tables, days, merges) %}
 select first_day, last_day, sum(d.stamp)::bigint + {{ merges }} as new_stamp
-from (select distinct first_day, last_day, stamp from {{ tables }}.value_months where first_day <= {{ last_day | literal }}) m
+from (select distinct first_day, last_day, stamp from {{ tables }}.value_months) m
     join {{ days }} d on day between first_day and last_day
 group by first_day, last_day, m.stamp
 having m.stamp is distinct from new_stamp
@@ -21,7 +21,7 @@ order by first_day, last_day
 
 {# One row per customer and month in which they spent. A weekly set's months overlap. #}
 {% macro spent(sales, months) %}
-select customer, span, sum({{ millionths }})::bigint as spent
+select customer, span, sum({{ whole_amount }}) as spent
 from {{ sales }} join (
     select span, first_day + unnest(range(last_day - first_day + 1))::integer as day from {{ numbered(months) }}
 ) using (day)
@@ -45,12 +45,12 @@ from (
         where period between {{ months[0][0] | literal }} - interval 1 year and {{ months[-1][0] | literal }}
     ),
     tenths as (
-        select period, tenth, count(*) as customers, sum((1e4 * expected_spend)::bigint) / 1e4 as value
+        select period, tenth, count(*) as customers, round(sum(expected_spend), 4) as value
         from valued semi join due using (period) group by period, tenth
     ),
     actuals as (
         select period, month, tenth, {{ total("spent") }} as actual, {{ total("abs(spent)") }} as turnover,
-            sum((spent // 1000)::hugeint * (spent // 1000))::double / 1e6 as squares
+            {{ squares("spent") }} as squares
         from valued join {{ spent }} using (customer) join due using (period, span)
         group by period, month, tenth
     )

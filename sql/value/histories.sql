@@ -2,39 +2,54 @@
    history there are, and how many of them are recent. A mistyped day before all of those counts in the oldest. #}
 {% from "purchases/reading.sql" import is_purchase %}
 
-{# Amounts are summed as whole millionths, so that neither row order nor threads move a sum. #}
-{% set millionths = "try_cast(1e6 * amount as bigint)" %}
-{% macro total(amounts) %}coalesce(sum({{ amounts }}), 0)::double / 1e6{% endmacro %}
+{# Amounts are summed as whole ten-thousandths, so that neither row order nor threads move a sum. #}
+{% set whole_amount = "floor(1e4 * amount + 0.5)" %}
+{% macro total(amounts) %}coalesce(sum({{ amounts }}), 0) / 1e4{% endmacro %}
+
+{# A sum of doubles would depend on their order, but not as far as the digits that a float keeps. #}
+{% macro squares(amounts) %}sum(({{ amounts }} / 1e4) * ({{ amounts }} / 1e4))::float::double{% endmacro %}
 
 {% macro week(day, span) %}least(({{ span.cutoff | literal }} - {{ day }} - 1) // 7, {{ span.weeks - 1 }}){% endmacro %}
 
-{# One row for each of the `customers` who bought before the cut-off. Each column weeks_N has a bit for each of 64 weeks. #}
+{# One row for each of the `customers` who bought before the cut-off. Each column weeks_N has a bit for each of 64 weeks.
+   `record` packs the number of weeks with a purchase less one, the first of them and the last into one number. #}
 {% macro histories(sales, days, customers, span) %}
 {% set masks = range((span.weeks + 63) // 64) %}
+{% set key_base = 2 ** 16 %}
 with days as (
-    select day, {{ week("day", span) }} as week, (week < {{ span.recent_weeks }})::bigint as is_recent,
-        (week // {{ span.recent_weeks }} = 1)::bigint as is_earlier,
-        (day >= {{ span.cutoff | literal }} - interval 1 year)::bigint as is_last_year
+    select day, {{ week("day", span) }} as week, (week < {{ span.recent_weeks }})::double as is_recent,
+        (week // {{ span.recent_weeks }} = 1)::double as is_earlier,
+        (day >= {{ span.cutoff | literal }} - interval 1 year)::double as is_last_year
         {%- for mask in masks %},
         case when week // 64 = {{ mask }} then 1::ubigint << (week % 64)::ubigint else 0::ubigint end as week_{{ mask }}
         {%- endfor %}
     from {{ days }} where day < {{ span.cutoff | literal }}
 ),
 sales as (
-    select *, {{ millionths }} as spent, {{ is_purchase }} as is_purchase from {{ sales }} join days using (day)
+    select *, {{ whole_amount }} as spent, {{ is_purchase }} as is_purchase from {{ sales }} join days using (day)
 ),
 summed as (
     select customer, min(case when is_purchase then day end) as first_purchase, {{ total("spent") }} as spend,
         {{ total("spent * is_recent") }} as recent_spend, {{ total("spent * is_earlier") }} as earlier_spend,
         {{ total("spent * is_last_year") }} as past_spend
         {%- for mask in masks %},
-        bit_or(week_{{ mask }} * is_purchase::ubigint) as weeks_{{ mask }}
+        bit_or(case when is_purchase then week_{{ mask }} else 0 end) as weeks_{{ mask }}
         {%- endfor %}
     from sales group by customer
 )
-select summed.*, {{ week("first_purchase", span) }} as first_week, digest
+select summed.*, digest,
+    ({% for mask in masks %}bit_count(weeks_{{ mask }})::bigint + {% endfor %}-1) * {{ key_base ** 2 }}
+        + {{ week("first_purchase", span) }} * {{ key_base }}
+        + case {%- for mask in masks %}
+            when weeks_{{ mask }} > 0
+                then {{ 64 * mask - 1 }} + bit_count(xor(weeks_{{ mask }}, weeks_{{ mask }} - 1))::bigint
+        {%- endfor %} end as record
 from summed join {{ customers }} using (customer)
 where first_purchase is not null
+{% endmacro %}
+
+{% macro records(histories) %}
+select distinct record from {{ histories }}
 {% endmacro %}
 
 {# The customers of a part whose ids have the lowest hashes. Some of them make a random sample of all parts. #}
@@ -44,9 +59,9 @@ from {{ histories }} order by digest limit {{ most }}
 
 {# One row per week, with the sum of the sample's spend and of its squares by customer. They add up across parts. #}
 {% macro weekly(sales, histories, last_digest, span) %}
-select week, {{ total("spent") }} as total, sum((spent // 1000)::hugeint * (spent // 1000))::double / 1e6 as squares
+select week, {{ total("spent") }} as total, {{ squares("spent") }} as squares
 from (
-    select {{ week("day", span) }} as week, sum({{ millionths }}) as spent
+    select {{ week("day", span) }} as week, sum({{ whole_amount }}) as spent
     from {{ sales }} semi join (from {{ histories }} where digest <= {{ last_digest }}) using (customer)
     where day < {{ span.cutoff | literal }}
     group by customer, week

@@ -6,6 +6,7 @@ much at every visit keeps their figure.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +16,15 @@ LEAST_AVERAGE = 0.1  # Of the median. An average that refunds took to zero or le
 STEPS = 8
 
 
-@dataclass(frozen=True)
-class Habits:
-    """What is known of each customer's baskets."""
+class Habits(NamedTuple):
+    """What is known of each customer's spending."""
 
-    average: np.ndarray
+    average: np.ndarray  # Their basket so far.
     visits: np.ndarray
     rate: np.ndarray
+    age: np.ndarray  # The time on the clock since their first visit.
+    recent_baskets: np.ndarray  # Their spend in the recent weeks, less a first visit, over their average.
+    recent_time: np.ndarray  # The part of their age that is in those weeks.
 
 
 @dataclass(frozen=True)

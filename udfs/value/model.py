@@ -1,30 +1,21 @@
-"""A customer's value: the chance that they have stayed, times the visits to come, times what they spend at each."""
+"""A customer's value: the visits to come, times what they spend at each, times their own pace."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from liftdb.udfs.value.baskets import Baskets, Habits, fit_baskets
-from liftdb.udfs.value.history import History
+from liftdb.udfs.value.history import History, Records
 from liftdb.udfs.value.season import month_of_each, smooth
-from liftdb.udfs.value.visits import STAYED, Fates, Record, Visits, fit_visits
+from liftdb.udfs.value.visits import Prospects, Visits, fit_visits
 
-# The grid of a Pace's steadiness and memory.
-PACES = np.array(list(itertools.product(2.0 ** np.arange(1, 9), (0, 0.3, 1))))
-FIRST_WEEKS = 5  # They say little of the season: a monthly buyer cannot have come back yet.
-PRICE_ROUNDS = 8
 FEWEST_REPEATERS, FEWEST_RECENT_REPEATERS = 100, 30
-
-
-@dataclass(frozen=True)
-class WeeklySpend:
-    """By week, the sum of the same customers' spend, and of its squares."""
-
-    total: np.ndarray
-    squares: np.ndarray
+FIRST_WEEKS = 5  # They say little of the season, since a monthly buyer cannot have come back yet.
+PRICE_ROUNDS = 6
+PACES = np.array(list(itertools.product(2.0 ** np.arange(1, 9), (0, 0.3, 1))))  # The grid of a Pace's two numbers.
 
 
 class Pace(NamedTuple):
@@ -33,51 +24,53 @@ class Pace(NamedTuple):
     steadiness: float | np.ndarray  # It is weighed against so many visits at just that rate.
     memory: float | np.ndarray  # How much a week before the recent ones counts.
 
+    def __call__(self, habits: Habits) -> np.ndarray:
+        found = (1 - self.memory) * habits.recent_baskets + self.memory * (habits.visits - 1)
+        expected = habits.rate * ((1 - self.memory) * habits.recent_time + self.memory * habits.age)
+        return (self.steadiness + found) / (self.steadiness + expected)
 
-@dataclass(frozen=True)
-class Outlook:
-    """What the model makes of each customer at the cut-off."""
 
-    fates: Fates
-    basket: np.ndarray
-    recent_baskets: np.ndarray  # Their recent spend after their first visit, in their own average baskets.
-    recent_time: np.ndarray  # On the clock.
+class WeeklySpend(NamedTuple):
+    """By week, the sum of some customers' spend, and of its squares."""
 
-    def weekly_spend(self, pace: Pace) -> np.ndarray:
-        found = (1 - pace.memory) * self.recent_baskets + pace.memory * self.fates.record.repeats
-        rate = self.fates.rate
-        expected = rate * ((1 - pace.memory) * self.recent_time + pace.memory * self.fates.ages[STAYED])
-        usual = self.fates.has_stayed * rate * self.basket
-        return usual * (pace.steadiness + found) / (pace.steadiness + expected)
+    total: np.ndarray
+    squares: np.ndarray
 
 
 @dataclass(frozen=True)
 class ValueModel:
+    records: Records  # Those of all the customers to value, distinct and in order.
     visits: Visits
     baskets: Baskets
-    prices: np.ndarray  # How large the whole shop's baskets were in each week, newest first.
-    recent_weeks: int
     pace: Pace
+    recent_weeks: int
+    prices: np.ndarray  # How large the whole shop's baskets were in each week, newest first.
     coming_clock: np.ndarray  # How long each of the coming months counts.
     coming_prices: np.ndarray
+    _prospects: dict[int, Prospects] = field(default_factory=dict)  # By the horizon in months.
 
     def read(self, rows: pa.RecordBatch) -> History:
         return History.read(rows, len(self.prices), self.recent_weeks)
 
     def value(self, history: History, months: int) -> tuple[np.ndarray, np.ndarray]:
         """Return each customer's expected spend in each coming month, by row, and their chance of buying in any."""
-        outlook, lengths = _outlook(history, self.visits, self.baskets, self.prices), self.coming_clock[:months]
-        kept = self.visits.rates_kept(outlook.fates, np.cumsum(lengths) - lengths / 2)
-        spend = outlook.weekly_spend(self.pace) * kept * (lengths * self.coming_prices[:months])[:, None]
-        return spend, self.visits.return_chances(outlook.fates, lengths.sum())
+        if months not in self._prospects:
+            self._prospects[months] = self.visits.prospects(self.records, self.coming_clock[:months])
+        prospects, places = self._prospects[months], np.searchsorted(self.records.keys, history.records.keys)
+        habits = _habits(history, prospects.rate[places], self.visits, self.prices)
+        visits = prospects.visits.take(places, axis=1) * self.coming_prices[:months, None]
+        return visits * (self.baskets(habits) * self.pace(habits)), prospects.return_chance[places]
 
 
 def shortfall(history: History) -> str | None:
     """Return what these customers lack for a model that can be trusted, if anything."""
-    if (count := (history.bought.sum(axis=1) > 1).sum()) < FEWEST_REPEATERS:
+    if (count := (history.records.repeats > 0).sum()) < FEWEST_REPEATERS:
         return f"Values need {FEWEST_REPEATERS} customers who bought in two different weeks, and there are {count}."
-    earlier, known = history.before_recent_weeks()
-    if (count := ((earlier.spend > 0) & (history.recent_spend[known] > 0)).sum()) < FEWEST_RECENT_REPEATERS:
+    has_spent_in_both = (history.recent_spend > 0) & (history.spend > history.recent_spend)
+    has_bought_in_both = (history.records.last_week < history.recent_weeks) & (
+        history.records.first_week >= history.recent_weeks
+    )
+    if (count := (has_spent_in_both & has_bought_in_both).sum()) < FEWEST_RECENT_REPEATERS:
         return (
             f"Values need {FEWEST_RECENT_REPEATERS} customers who spent both in the last {history.recent_weeks} weeks "
             f"and before those, and there are {count}."
@@ -85,76 +78,68 @@ def shortfall(history: History) -> str | None:
     return None
 
 
-def fit_value(history: History, weekly: WeeklySpend, is_usual: np.ndarray, coming_weeks: np.ndarray) -> ValueModel:
+def fit_value(
+    sample: History, weekly: WeeklySpend, is_usual: np.ndarray, coming_weeks: np.ndarray, everyone: Records
+) -> ValueModel:
     """`is_usual` marks the weeks that the season may learn from. `coming_weeks` has each coming month's length."""
-    weeks, recent = len(is_usual), history.recent_weeks
-    repeats = history.bought.sum(axis=0, dtype=int) - np.bincount(history.first_week, minlength=weeks)
-    record = Record(history.bought.sum(axis=1, dtype=int) - 1, history.first_week, history.last_week)
-    visits, expected = fit_visits(record, repeats)
-    is_usual = is_usual & history.bought.any(axis=0)
+    visitors, (records, places) = sample.bought.sum(axis=0, dtype=int), sample.records.distinct()
+    repeats = visitors - np.bincount(sample.records.first_week, minlength=len(visitors))
+    visits, expected = fit_visits(records, np.bincount(places).astype(float), repeats)
+
+    is_usual = is_usual.copy()
     is_usual[-FIRST_WEEKS:] = False
     with np.errstate(divide="ignore", invalid="ignore"):  # A month with nothing in it is unknown.
         found, due = _monthly(repeats * is_usual), _monthly(expected * is_usual)
         _, busyness = smooth(found / due, 1 / due)
-        prices, coming_prices = _prices(history, weekly, is_usual)
-
-    # The baskets and the pace are fitted on how the weeks before the recent ones foretold those.
-    earlier, known = history.before_recent_weeks()
-    earlier_visits, later_spend = visits.before(recent), history.recent_spend[known]
-    later_visits = history.bought[known, :recent] @ prices[:recent]
-    _, habits, _ = _habits(earlier, earlier_visits, prices[recent:])
-    came = later_visits > 0
-    baskets = fit_baskets(
-        Habits(habits.average[came], habits.visits[came], habits.rate[came]), later_spend[came], later_visits[came]
+        prices, coming_prices = _prices(sample, weekly, is_usual)
+    baskets, pace = _fit_spend(sample, visits, prices)
+    return ValueModel(
+        everyone, visits, baskets, pace, sample.recent_weeks, prices, busyness * coming_weeks, coming_prices
     )
-    outlook = _outlook(earlier, earlier_visits, baskets, prices[recent:])
-    length = visits.ages[recent]
-    staying = length * earlier_visits.rates_kept(outlook.fates, np.array([length / 2]))[0]
-    pace = _fit_pace(outlook, staying, later_spend)
-    return ValueModel(visits, baskets, prices, recent, pace, busyness * coming_weeks, coming_prices)
 
 
 def _monthly(by_week: np.ndarray) -> np.ndarray:
     return np.bincount(month_of_each(len(by_week)), by_week)
 
 
-def _prices(history: History, weekly: WeeklySpend, is_usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _prices(sample: History, weekly: WeeklySpend, is_usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return how large baskets were in each week beside the same customers' others, and will be in each month."""
-    bought, months = history.bought.astype(float), month_of_each(len(is_usual))
+    bought, months = sample.bought.astype(float), month_of_each(len(is_usual))
     spent, prices = _monthly(weekly.total * is_usual), np.ones(len(is_usual))
     for _ in range(PRICE_ROUNDS):  # A table of customers by months, fitted by turns.
-        index = spent / _monthly(is_usual * (np.maximum(history.spend, 0) / (bought @ prices) @ bought))
+        index = spent / _monthly(is_usual * (np.maximum(sample.spend, 0) / (bought @ prices) @ bought))
         prices = np.where(np.isfinite(index) & (index > 0), index, 1)[months]
     past, coming = smooth(index, _monthly(weekly.squares * is_usual) / spent**2)
     return past[months], coming
 
 
-def _habits(history: History, visits: Visits, prices: np.ndarray) -> tuple[Fates, Habits, np.ndarray]:
-    """The last of the three is the price at which each customer's recent visits were made."""
-    is_recent = np.arange(len(prices)) < history.recent_weeks
-    count, priced, recent, recent_priced = history.total(
-        np.column_stack([np.ones(len(prices)), prices, is_recent, prices * is_recent])
-    )
-    fates = visits.fates(Record(count.astype(int) - 1, history.first_week, history.last_week))
-    recent_price = (recent_priced + 1e-9) / (recent + 1e-9)
-    return fates, Habits(history.spend / priced, count, fates.rate), recent_price
+def _habits(history: History, rate: np.ndarray, visits: Visits, prices: np.ndarray) -> Habits:
+    records, is_recent = history.records, np.arange(len(prices)) < history.recent_weeks
+    priced, recent_visits, recently_priced = history.total(np.column_stack([prices, is_recent, prices * is_recent]))
+    average, age = history.spend / priced, visits.ages[records.first_week]
+    recent_baskets = history.recent_spend * recent_visits / np.maximum(recently_priced * average, 1e-12)
+    recent_baskets = np.clip(recent_baskets - is_recent[records.first_week], 0, records.repeats)
+    recent_time = np.minimum(age, visits.ages[history.recent_weeks])
+    return Habits(average, records.repeats + 1, rate, age, recent_baskets, recent_time)
 
 
-def _outlook(history: History, visits: Visits, baskets: Baskets, prices: np.ndarray) -> Outlook:
-    fates, habits, recent_price = _habits(history, visits, prices)
-    recent = history.recent_spend / recent_price / np.maximum(habits.average, 1e-9)
-    recent = np.clip(recent - (history.first_week < history.recent_weeks), 0, fates.record.repeats)
-    recent_time = np.minimum(fates.ages[STAYED], visits.ages[history.recent_weeks])
-    return Outlook(fates, baskets(habits), recent, recent_time)
+def _fit_spend(sample: History, visits: Visits, prices: np.ndarray) -> tuple[Baskets, Pace]:
+    """Fit both by how well the weeks before the recent ones foretold the spend of those."""
+    recent, (earlier, known) = sample.recent_weeks, sample.before_recent_weeks()
+    earlier_visits, (records, places) = visits.before(recent), earlier.records.distinct()
+    prospects = earlier_visits.prospects(records, visits.ages[[recent]])
+    habits = _habits(earlier, prospects.rate[places], earlier_visits, prices[recent:])
+    later_spend, later_visits = sample.recent_spend[known], sample.bought[known, :recent] @ prices[:recent]
+    came = later_visits > 0
+    baskets = fit_baskets(Habits(*(column[came] for column in habits)), later_spend[came], later_visits[came])
+    return baskets, _fit_pace(habits, prospects.visits[0, places], np.maximum(later_spend, 0) / baskets(habits))
 
 
-def _fit_pace(outlook: Outlook, staying: np.ndarray, later_spend: np.ndarray) -> Pace:
+def _fit_pace(habits: Habits, expected_visits: np.ndarray, later_baskets: np.ndarray) -> Pace:
     """Return the posterior mean over PACES, under a quasi-Poisson likelihood of the later spend in baskets."""
-    found = np.maximum(later_spend, 0) / outlook.basket
-    expected = outlook.weekly_spend(Pace(*PACES.T[:, :, None])) * staying / outlook.basket + 1e-3
-    expected *= found.sum() / expected.sum(axis=1, keepdims=True)
-    dispersion = max(((found - expected) ** 2).sum(axis=1).min() / found.sum(), 1e-9)
-    log_likelihoods = np.log(expected) @ found / dispersion
+    expected = expected_visits * Pace(*PACES.T[:, :, None])(habits) + 1e-3
+    expected *= later_baskets.sum() / expected.sum(axis=1, keepdims=True)
+    dispersion = max(((later_baskets - expected) ** 2).sum(axis=1).min() / later_baskets.sum(), 1e-9)
+    log_likelihoods = np.log(expected) @ later_baskets / dispersion
     weights = np.exp(log_likelihoods - log_likelihoods.max())
-    steadiness = np.exp(np.average(np.log(PACES[:, 0]), weights=weights))
-    return Pace(steadiness, np.average(PACES[:, 1], weights=weights))
+    return Pace(np.exp(np.average(np.log(PACES[:, 0]), weights=weights)), np.average(PACES[:, 1], weights=weights))

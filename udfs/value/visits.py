@@ -1,10 +1,11 @@
 """How often customers buy, and when they leave: a buy-till-you-die model, run on the shop's own clock.
 
-A visit is a week with a purchase. Each customer visits at a rate of their own until they leave for good. They may
-drift away at any time, at a hazard of their own, as in the Pareto/NBD model. They may also quit right after a visit,
-as in the BG/NBD model. The fit decides how much there is of each. Two things are new:
+Each customer buys at a rate of their own until they leave for good. They may drift away at any time, as in the
+Pareto/NBD model, or quit right after a visit, as in the BG/NBD model. The fit decides how much there is of each.
+Three things are added to those models:
 
 - The clock. A week in which the whole shop is twice as busy counts as two weeks, and a week that is missing as none.
+- Two kinds of customer, ordinary and keen, since one gamma distribution has too few who buy very often.
 - The cohort. Those who appear in the data's first weeks are mostly old regulars, and later ones are new or rare
   buyers. So the mean rate has a slope on how late a customer first appeared.
 """
@@ -15,26 +16,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from liftdb.udfs.value.history import Records
+
 
 class Parameters(NamedTuple):
-    """Rates and hazards are per week, and have gamma distributions. The chance of quitting has a beta distribution."""
+    """Rates and hazards are per week, and vary between customers as gamma distributions."""
 
     log_rate_shape: float
-    log_rate: float
+    log_rate: float  # The mean, among ordinary customers.
     rate_slope: float
-    keen_log_odds: float  # Of being in the second kind of customers, who are keen.
+    keen_log_odds: float
     log_hazard_shape: float
-    log_hazard: float
-    log_quit_a: float
+    log_hazard: float  # The mean, of drifting away.
+    log_quit_a: float  # The chance of quitting varies as a beta distribution, with these two.
     log_quit_b: float
 
 
 PRIOR_MEANS = np.array(Parameters(0.3, -3, 0, -1.5, -0.7, -4.6, -1, 3))  # The priors are normal.
 PRIOR_SPREADS = np.array(Parameters(1, 3, 0.5, 1, 0.7, 1.5, 1, 1.5))
-REST = 0.5  # On average, so much of a week is left after a visit, in which another purchase would not count.
+IS_KEEN, KEEN_RATIO = np.array([[0], [1]]), 4.0  # The keen kind's mean rate is so many times the other's.
+REST = 0.5  # On average, so much of a week is left after a purchase, in which another would make no new visit.
 PRIOR_VISITS = 10  # A week's length on the clock leans towards 1, as if it had so many more visits, all expected.
-LONGEST_STEP = 1.5
-MOST_STEPS, LEAST_GAIN = 30, 0.3  # The fit stops once a step would add less than this to the log-likelihood.
+MOST_STEPS, LONGEST_STEP = 30, 1.5
+LEAST_GAIN = 0.3  # The fit stops once a step adds less than this to the log-likelihood.
 
 
 def _quadrature(count: int, power: int) -> tuple[np.ndarray, np.ndarray]:
@@ -47,45 +51,37 @@ def _quadrature(count: int, power: int) -> tuple[np.ndarray, np.ndarray]:
 # When in their silence a customer may have drifted away. A frequent buyer who did so went soon after their last visit.
 DRIFT_POINTS, DRIFT_WEIGHTS = _quadrature(5, power=2)
 RETURN_POINTS, RETURN_WEIGHTS = _quadrature(3, power=1)
-KEEN_RATIO = 4.0
-KEEN = np.array([[0], [1]])
-QUIT, DRIFTED, STAYED = 0, slice(1, -1), -1  # The rows of Fates.
+QUIT, DRIFTED, STAYED = 0, slice(1, -1), -1  # The fates.
 SHARE_OF_SILENCE_GONE = 1 - np.vstack([[0], DRIFT_POINTS, [1]])
 
 
 @dataclass(frozen=True)
-class Record:
-    """All that the model needs of each customer's visits."""
-
-    repeats: np.ndarray  # The visits after the first.
-    first_week: np.ndarray
-    last_week: np.ndarray
-
-
-@dataclass(frozen=True)
 class Fates:
-    """What may have become of each customer, by row: they quit, drifted away at one of several times, or stayed."""
+    """What may have become of a customer: they quit, drifted away at one of several times, or stayed.
 
-    record: Record
+    Arrays are by kind of customer, fate and record. They lack the first axes where those make no difference.
+    """
+
+    records: Records
     chances: np.ndarray
     ages: np.ndarray  # How long they were a customer, on the clock.
-    rate_shapes: np.ndarray  # With the next, the gamma distribution of their rate, given their record and the fate.
+    rate_shapes: np.ndarray  # With the scales, the gamma distribution of their rate, given their record.
     rate_scales: np.ndarray
     log_rate_scales: np.ndarray
     log_hazard_terms: np.ndarray  # log(1 + age / the hazards' scale).
 
-    def visit_rates(self, fates: int | slice) -> np.ndarray:
+    def visit_rates(self) -> np.ndarray:
         """Return the expected visits in a week of the clock. They are fewer than the purchases."""
-        return self.rate_shapes / (self.rate_scales[:, fates] + REST * (self.rate_shapes + 1))
+        return self.rate_shapes / (self.rate_scales + REST * (self.rate_shapes + 1))
 
-    @cached_property
-    def has_stayed(self) -> np.ndarray:
-        return self.chances[:, STAYED].sum(axis=0)
 
-    @cached_property
-    def rate(self) -> np.ndarray:
-        """Each customer's expected visits in a week of the clock, if they have stayed."""
-        return np.average(self.visit_rates(STAYED), axis=0, weights=self.chances[:, STAYED] + 1e-300)
+@dataclass(frozen=True)
+class Prospects:
+    """What is to come of each record."""
+
+    rate: np.ndarray  # Of visits in a week of the clock, if the customer has stayed.
+    visits: np.ndarray  # Those expected in each coming span of time, by row.
+    return_chance: np.ndarray  # Of any visit in all those spans.
 
 
 @dataclass(frozen=True)
@@ -101,8 +97,8 @@ class Visits:
     @cached_property
     def rate_scales(self) -> np.ndarray:
         """By kind of customer and first week."""
-        given = self.parameters
-        return self.rate_shape / np.exp(given.log_rate + given.rate_slope * self.lateness) / KEEN_RATIO**KEEN
+        ordinary = np.exp(self.parameters.log_rate + self.parameters.rate_slope * self.lateness)
+        return self.rate_shape / (ordinary * KEEN_RATIO**IS_KEEN)
 
     @cached_property
     def hazard_shape(self) -> float:
@@ -127,66 +123,74 @@ class Visits:
         """Return the same model with its cut-off so many weeks earlier."""
         return replace(self, clock=self.clock[weeks:], lateness=self.lateness[weeks:])
 
-    def fates(self, record: Record) -> Fates:
-        first, last, repeats = record.first_week, record.last_week, record.repeats
+    def fates(self, records: Records) -> Fates:
+        first, last, repeats = records.first_week, records.last_week, records.repeats
         age, quiet = self.ages[first], self.ages[last]
         silence = np.minimum(quiet + self.clock[last] / 2, age)  # From the middle of the last week with a visit.
         gone = silence * SHARE_OF_SILENCE_GONE
         rest = REST * repeats * (age - quiet) / np.maximum(first - last, 1)
         ages, shapes = age - gone, self.rate_shape + repeats
-        scales = self.rate_scales[:, None, first] + (age - rest - np.minimum(gone, quiet))
+        scales = self.rate_scales.take(first, axis=1)[:, None] + (age - rest - np.minimum(gone, quiet))
         log_scales, log_hazard_terms = np.log(scales), np.log(1 + ages / self.hazard_scale)
-        log_priors = self.rate_shape * np.log(self.rate_scales) + KEEN * self.parameters.keen_log_odds
-        logs = log_priors[:, None, first] - shapes * log_scales - self.hazard_shape * log_hazard_terms
+        log_priors = self.rate_shape * np.log(self.rate_scales) + IS_KEEN * self.parameters.keen_log_odds
+        logs = log_priors.take(first, axis=1)[:, None] - shapes * log_scales - self.hazard_shape * log_hazard_terms
         chances = np.exp(logs - logs[:, QUIT].max(axis=0))
         chances[:, QUIT] *= self.quit_odds[repeats]
         chances[:, DRIFTED] *= self.hazard_shape * silence * DRIFT_WEIGHTS / (self.hazard_scale + ages[DRIFTED])
         chances /= chances.sum(axis=(0, 1))
-        return Fates(record, chances, ages, shapes, scales, log_scales, log_hazard_terms)
+        return Fates(records, chances, ages, shapes, scales, log_scales, log_hazard_terms)
 
-    def rates_kept(self, fates: Fates, times: np.ndarray) -> np.ndarray:
+    def prospects(self, records: Records, spans: np.ndarray) -> Prospects:
+        """`spans` are the lengths, on the clock, of consecutive spans of time from the cut-off."""
+        fates = self.fates(records)
+        stayed = fates.chances[:, STAYED] + 1e-300
+        rate = (stayed * fates.visit_rates()[:, STAYED]).sum(axis=0) / stayed.sum(axis=0)
+        kept = self._rate_kept(fates, rate, (np.cumsum(spans) - spans / 2)[:, None])
+        returning = stayed * self._returning(fates, spans.sum())
+        return Prospects(rate, stayed.sum(axis=0) * rate * kept * spans[:, None], returning.sum(axis=0))
+
+    def _rate_kept(self, fates: Fates, rate: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Return the share of a staying customer's visit rate that is left at some times to come, one row for each.
 
         Their hazard of quitting is their rate times their chance. That product is taken to have a gamma distribution,
         with its true mean and variance.
         """
-        shape, odds = fates.rate_shapes, self.quit_odds[fates.record.repeats + 1]
-        quitting = fates.rate * (1 + 1 / shape) * odds / (1 + odds)
+        shape, odds = fates.rate_shapes, self.quit_odds[fates.records.repeats + 1]
+        quitting = rate * (1 + 1 / shape) * odds / (1 + odds)
         spread = (1 + 1 / (shape + 1)) * (1 + np.exp(-self.parameters.log_quit_a) / (1 + odds)) - 1
-        not_quitting = np.exp(np.log(1 + times[:, None] * (quitting * spread)) / -spread)
-        not_drifting = (1 + times[:, None] / (self.hazard_scale + self.ages)) ** -self.hazard_shape
-        return not_quitting * not_drifting[:, fates.record.first_week]
+        not_quitting = np.exp(np.log(1 + times * (quitting * spread)) / -spread)
+        not_drifting = (1 + times / (self.hazard_scale + self.ages)) ** -self.hazard_shape
+        return not_quitting * not_drifting.take(fates.records.first_week, axis=1)
 
-    def return_chances(self, fates: Fates, horizon: float) -> np.ndarray:
-        """Return the chance that each customer has stayed, and buys within the horizon before they drift away."""
+    def _returning(self, fates: Fates, horizon: float) -> np.ndarray:
+        """Return the chance, by kind, that a customer who has stayed buys within the horizon, before drifting away."""
         shape, scale = fates.rate_shapes, fates.rate_scales[:, STAYED]
         if_staying = 1 - np.exp(-shape * np.log(1 + horizon / scale))
-        waits = scale * (np.exp(-np.log(1 - if_staying * RETURN_POINTS[:, None]) / shape) - 1)  # Quantiles of the next visit.
+        waits = scale * (np.exp(-np.log(1 - if_staying * RETURN_POINTS[:, None]) / shape) - 1)  # Their quantiles.
         not_drifting = np.exp(-self.hazard_shape * np.log(1 + waits / (self.hazard_scale + fates.ages[STAYED])))
-        return (fates.chances[:, STAYED] * if_staying * (RETURN_WEIGHTS[:, None] * not_drifting).sum(axis=0)).sum(axis=0)
+        return if_staying * (RETURN_WEIGHTS[:, None] * not_drifting).sum(axis=0)
 
 
-def fit_visits(record: Record, repeats_by_week: np.ndarray) -> tuple[Visits, np.ndarray]:
+def fit_visits(records: Records, counts: np.ndarray, repeats_by_week: np.ndarray) -> tuple[Visits, np.ndarray]:
     """Return the model at its posterior mode, and the repeat visits that it expects of each week at a length of 1.
 
-    Each round takes a BHHH step for the parameters, which is Newton's with the scores' outer product for the
-    curvature, and an EM step for the clock.
+    `counts` says how many customers have each record. Each round takes a BHHH step for the parameters, which is
+    Newton's with the scores' covariance for the curvature, and an EM step for the clock.
     """
     weeks, repeats = len(repeats_by_week), repeats_by_week.sum()
-    record, counts = _pooled(record, weeks)
     lateness = np.log(np.arange(weeks, 0, -1))
-    lateness -= np.average(lateness[record.first_week], weights=counts)
-    start = Parameters(*PRIOR_MEANS)._replace(log_rate=np.log(repeats / (counts @ record.first_week) / 1.5))
+    lateness -= np.average(lateness[records.first_week], weights=counts)
+    start = Parameters(*PRIOR_MEANS)._replace(log_rate=np.log(repeats / (counts @ records.first_week)))
     visits, step, stride = Visits(start, np.ones(weeks), lateness), np.zeros(len(start)), 1.0
     for _ in range(MOST_STEPS):
-        fates = visits.fates(record)
+        fates = visits.fates(records)
         scores, expected = _scores(visits, fates), _expected_by_week(visits, fates, counts)
         expected *= repeats / expected.sum()
-        gradient = scores @ counts - (visits.parameters - PRIOR_MEANS) / PRIOR_SPREADS**2
+        summed = scores @ counts
+        gradient = summed - (visits.parameters - PRIOR_MEANS) / PRIOR_SPREADS**2
+        curvature = (scores * counts) @ scores.T - np.outer(summed, summed) / counts.sum() + np.diag(PRIOR_SPREADS**-2)
         has_overshot = gradient @ step < 0
-        stride = stride / 2 if has_overshot else min(1.5 * stride, 1)
-        scores -= (scores @ counts / counts.sum())[:, None]
-        step = np.linalg.solve((scores * counts) @ scores.T + np.diag(PRIOR_SPREADS**-2), gradient)
+        stride, step = stride / 2 if has_overshot else min(1.5 * stride, 1), np.linalg.solve(curvature, gradient)
         moved = Parameters(*visits.parameters + stride * step / max(np.abs(step).max() / LONGEST_STEP, 1))
         visits = Visits(moved, (repeats_by_week + PRIOR_VISITS) / (expected + PRIOR_VISITS), lateness)
         if gradient @ step / 2 < LEAST_GAIN:
@@ -194,39 +198,34 @@ def fit_visits(record: Record, repeats_by_week: np.ndarray) -> tuple[Visits, np.
     return visits, expected
 
 
-def _pooled(record: Record, weeks: int) -> tuple[Record, np.ndarray]:
-    """Return the distinct records, and how many customers have each."""
-    shape = (weeks, weeks, weeks)
-    keys = np.ravel_multi_index((record.repeats, record.first_week, record.last_week), shape)
-    distinct, counts = np.unique(keys, return_counts=True)
-    return Record(*np.unravel_index(distinct, shape)), counts.astype(float)
-
-
 def _scores(visits: Visits, fates: Fates) -> np.ndarray:
     """Return the slopes of each record's log-likelihood, one row for each of the Parameters."""
-    first, repeats, chances = fates.record.first_week, fates.record.repeats, fates.chances.sum(axis=0)
-    shape, scale, kinds = visits.rate_shape, visits.rate_scales[:, first], fates.chances.sum(axis=1)
-    by_each_rate = scale * fates.rate_shapes * (fates.chances / fates.rate_scales).sum(axis=1) - shape * kinds
-    by_rate, by_keenness = by_each_rate.sum(axis=0), kinds[1] - 1 / (1 + np.exp(-visits.parameters.keen_log_odds))
+    first, repeats = fates.records.first_week, fates.records.repeats
+    of_kinds, of_fates = fates.chances.sum(axis=1), fates.chances.sum(axis=0)
+
+    shape, scales = visits.rate_shape, visits.rate_scales.take(first, axis=1)
+    by_rate = fates.rate_shapes * (scales * (fates.chances / fates.rate_scales).sum(axis=1)).sum(axis=0) - shape
     digammas = np.append(0, np.cumsum(1 / (shape + np.arange(len(visits.clock)))))[repeats]
-    by_rate_shape = shape * (digammas + (kinds * np.log(scale)).sum(axis=0) - (fates.chances * fates.log_rate_scales).sum(axis=(0, 1))) - by_rate
+    log_growth = (fates.chances * fates.log_rate_scales).sum(axis=(0, 1)) - (of_kinds * np.log(scales)).sum(axis=0)
+    by_rate_shape, by_slope = shape * (digammas - log_growth) - by_rate, by_rate * visits.lateness[first]
+    by_keenness = of_kinds[1] - 1 / (1 + np.exp(-visits.parameters.keen_log_odds))
 
     shape, scale = visits.hazard_shape, visits.hazard_scale
-    weights = chances * scale / (scale + fates.ages)
+    weights = of_fates * scale / (scale + fates.ages)
     by_hazard = shape * weights.sum(axis=0) + weights[DRIFTED].sum(axis=0) - shape
-    by_hazard_shape = chances[DRIFTED].sum(axis=0) - shape * (chances * fates.log_hazard_terms).sum(axis=0) - by_hazard
+    has_drifted = of_fates[DRIFTED].sum(axis=0)
+    by_hazard_shape = has_drifted - shape * (of_fates * fates.log_hazard_terms).sum(axis=0) - by_hazard
 
     odds = visits.quit_odds
     on_log_odds = np.array([np.ones(len(odds)), -odds / odds[1]])  # The slopes of each visit's log-odds of quitting.
-    by_quitting = chances[QUIT] * on_log_odds[:, repeats] - np.cumsum(on_log_odds * odds / (1 + odds), 1)[:, repeats]
-    by_slope = by_rate * visits.lateness[first]
+    by_quitting = of_fates[QUIT] * on_log_odds[:, repeats] - np.cumsum(on_log_odds * odds / (1 + odds), 1)[:, repeats]
     return np.vstack([by_rate_shape, by_rate, by_slope, by_keenness, by_hazard_shape, by_hazard, by_quitting])
 
 
 def _expected_by_week(visits: Visits, fates: Fates, counts: np.ndarray) -> np.ndarray:
     """Return each week's sum of the visit rates of those who were there: after their first week, until they left."""
-    weeks, first = len(visits.clock), fates.record.first_week
-    rates = counts * (fates.chances * fates.visit_rates(slice(None))).sum(axis=0)
+    weeks, first = len(visits.clock), fates.records.first_week
+    rates = counts * (fates.chances * fates.visit_rates()).sum(axis=0)
     # Someone who left at the middle of a week, as one who quits does, or later, was there in that week.
     last_there = np.searchsorted(visits.ages + 0.501 * visits.clock, visits.ages[first] - fates.ages)
     changes = np.bincount(last_there.ravel(), rates.ravel(), weeks) - np.bincount(first, rates.sum(axis=0), weeks)

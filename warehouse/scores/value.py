@@ -15,7 +15,7 @@ from liftdb.scores.published import excluded_periods
 from liftdb.scores.run import Run
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.terms.periods import DAY, Period
-from liftdb.udfs.value.history import History
+from liftdb.udfs.value.history import History, Records
 from liftdb.udfs.value.model import ValueModel, WeeklySpend, fit_value, shortfall
 from liftdb.udfs.value.season import MONTHS
 
@@ -81,7 +81,11 @@ def value_customers(
     spend = WeeklySpend(*(np.bincount(weekly["week"], weekly[name], past.weeks) for name in ("total", "squares")))
     starts = [pd.Timestamp(past.cutoff) + pd.DateOffset(months=month) for month in range(MONTHS + 1)]
     coming_weeks = np.diff([start.toordinal() for start in starts]) / 7
-    model = fit_value(history, spend, _usual_weeks(purchases, period, past, excluded), coming_weeks)
+    records = history.records
+    if len(sample) == SAMPLE:
+        records = Records(engine.fetch("value/histories.records", histories=histories)["record"].to_numpy())
+    records, _ = records.distinct()
+    model = fit_value(history, spend, _usual_weeks(purchases, period, past, excluded), coming_weeks, records)
     rows = engine.view("value/publish.values", histories=histories, model=model, months=months)
     return Valued(rows, _shares(model, history, months))
 
@@ -105,7 +109,7 @@ def check_values(run: Run) -> None:
     if not (purchases := _purchases_to_value(run)):
         return
     session, calendar = run.session, purchases.calendar
-    given = {"days": purchases.sales.days, "merges": session.setting("map_changes") or 0, "last_day": calendar.last_day}
+    given = {"days": purchases.sales.days, "merges": session.setting("map_changes") or 0}
     due = session.rows("value/checks.due", tables=run.score_set.tables, **given)
     if months := [
         (first, last, stamp) for first, last, stamp in due if calendar.covers(Span(first, (last - first).days + 1))
