@@ -38,7 +38,8 @@ def results(db: liftdb.Warehouse, members: pd.DataFrame, offers: list[str] | Non
             from (from _liftdb.lists limit 0) union all by name
             select distinct list, length, 'purchase' as target, {offers or "null"}::varchar[] as offers from {given}
         """
-        found = figures(session, session.create("table", "lists", lists), session.create("table", "members", rows))
+        lists, members = session.create("table", "lists", lists), session.create("table", "members", rows)
+        found = figures(session, lists, session.keep("campaigns/measuring/figures.rows", lists=lists, members=members))
         return session.con.table(found.name).df()
 
 

@@ -63,7 +63,8 @@ def simulate(session: Session, first_run: int, apart: str) -> pd.DataFrame:
         insert into _liftdb.list_balance by name {balance.of_draw("_liftdb.lists", "_liftdb.list_members")};
         insert into _liftdb.list_balance by name {balance.of_reach("_liftdb.lists")};
     """)
-    found = figures(session, "_liftdb.lists", "_liftdb.list_members")
+    members = session.keep("campaigns/measuring/figures.rows", lists="_liftdb.lists", members="_liftdb.list_members")
+    found = figures(session, "_liftdb.lists", members)
     rows = session.con.sql(f"from {found} left join {balance.doubts()} using (list)").df()
     return rows.assign(truth=np.where(rows["list"].str[0] == "A", added[QUERIES["A"]].mean(), 0))
 

@@ -20,6 +20,11 @@
 {# One list's rows in a private table. #}
 {% macro rows_of(table, name) %}(from _liftdb.{{ table }} where list = {{ name | literal }}){% endmacro %}
 
+{# The same for several lists. #}
+{% macro rows_of_all(table, names) -%}
+(from _liftdb.{{ table }} where list in ({{ names | map("literal") | join(", ") }}))
+{%- endmacro %}
+
 {# A member's chance in a window that is `length` periods long, as if purchases came at a steady rate.
    `added` is an experiment's uplift or, with no score, its whole prediction. That is taken as it is. #}
 {% macro expected(probability, added, target, length) -%}

@@ -52,8 +52,8 @@ from {{ members }} m
 {% endmacro %}
 
 {# `rows` are those of figures.rows. Outcomes from elsewhere, such as clicks, say nothing of buying. #}
-{% macro tally(name, rows) %}
-delete from _liftdb.list_tallies where list = {{ name | literal }};
+{% macro tally(names, rows) %}
+delete from _liftdb.list_tallies where list_contains({{ names | literal }}, list);
 insert into _liftdb.list_tallies by name
 with members as (
     select list, arm, case when not held_out then coalesce(offer, arm) end as offer, category, held_out,

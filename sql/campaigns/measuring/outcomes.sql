@@ -81,13 +81,20 @@ from {{ rows_of("list_members", list.name) }} m
     join {{ outcomes }} o on o.customer_id = m.customer_id and o.category is not distinct from m.category
 {% endmacro %}
 
+{# DuckDB updates rows ten times as fast when they come in the order in which they are stored. #}
 {% macro save(list, outcomes, stamp) %}
 update _liftdb.list_members m
 set {% if not list.outcome %}converted = o.converted, {% endif -%}
     {% if list.target.is_amount and not list.outcome or list.kind == "plan" %}spend = o.spend, {% endif -%}
     revenue = o.revenue, net_revenue = o.net_revenue, sales = o.sales
-from {{ outcomes }} o
-where m.list = {{ list.name | literal }} and o.customer_id = m.customer_id and o.category is not distinct from m.category;
+from (
+    select m.rowid as place, o.*
+    from _liftdb.list_members m
+        join {{ outcomes }} o on o.customer_id = m.customer_id and o.category is not distinct from m.category
+    where m.list = {{ list.name | literal }}
+    order by place
+) o
+where m.list = {{ list.name | literal }} and m.rowid = o.place;
 update _liftdb.lists set is_measured = true, hindrance = null, stamp = {{ stamp | literal }}
 where list = {{ list.name | literal }};
 delete from _liftdb.list_progress where list = {{ list.name | literal }};

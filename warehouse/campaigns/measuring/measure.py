@@ -39,6 +39,7 @@ class Measurer:
     _guards: dict[tuple, Guards] = field(default_factory=dict)
 
     def measure(self, lists: Iterable[StoredList]) -> None:
+        measured = []
         for stored in lists:
             if not stored.score_set or not stored.setup or stored.is_foreign:
                 continue
@@ -49,7 +50,10 @@ class Measurer:
                 continue
             with self.session.scope():
                 found = self._in_purchases(stored, guards) if guards else self._in_checks(stored, stored.score_set)
-                self._take(stored, found)
+                if self._take(stored, found):
+                    measured.append(stored)
+        if measured:
+            store_figures(self.session, *measured)
 
     def guards(self, score_set: ScoreSet, setup: Setup) -> Guards:
         """Return a setup's purchases inside their guards. Each table is read once in a command."""
@@ -139,7 +143,8 @@ class Measurer:
             return True
         return self.session.value("campaigns/measuring/outcomes.differ", list=stored, outcomes=outcomes)
 
-    def _take(self, stored: StoredList, found: Found) -> None:
+    def _take(self, stored: StoredList, found: Found) -> bool:
+        """Store the members' new outcomes if there are any that can be believed, and return whether there were."""
         if found.doubt and not self.force:
             self._hold_back(stored, f"{found.doubt} Load the right data, or give `liftdb list results` --force.")
         elif found.outcomes:
@@ -150,12 +155,13 @@ class Measurer:
             self.session.run(
                 "campaigns/measuring/outcomes.save", list=stored, outcomes=found.outcomes, stamp=found.stamp
             )
-            store_figures(self.session, stored)
+            return True
         elif not stored.is_measured:
             if stored.counts_purchases:
                 change_list(self.session, stored.name, hindrance=None)
         elif self.recount:
             self._hold_back(stored, f"The data no longer holds its days, which run to {stored.window.last_day}.")
+        return False
 
     def _hold_back(self, stored: StoredList, reason: str) -> None:
         if self.recount:
