@@ -89,7 +89,8 @@ queue.then(() => document.getElementById(address().place)?.scrollIntoView());
 markAsSeen();
 addEventListener("hashchange", () => {
   followAddress();
-  if (!history.state) document.getElementById(address().place)?.scrollIntoView();
+  if (history.state) return;
+  document.getElementById(address().place)?.scrollIntoView();
   markAsSeen();
 });
 

@@ -21,7 +21,7 @@ LADDER = Table(
 SECTION = Section(
     "sizing",
     "This period",
-    "Choose how many customers to contact, and see what to expect from them. The list shown first is only a place to start.",
+    "Choose how many customers to contact, and see what to expect. The list shown first is only a place to start.",
     "ladder",
     [SCORE_SET, CATEGORY, MARKET, Selector("Rung", "list", "List", is_sorted=False)],
     [LADDER],
