@@ -160,7 +160,7 @@ class Warehouse:
         """Return ScoreHealth for the last period checked in each score set, with the column ScoreSet.
 
         Its `attrs["alerts"]` has a message under "broken" if a promise was broken, and under "stale" if the
-        scores are out of date.
+        scores are out of date. `attrs["values"]` says how the customers' values have held, if a set has amounts.
 
         Args:
             as_of (YYYY-MM-DD): Judge staleness on this day, not today.

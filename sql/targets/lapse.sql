@@ -1,4 +1,5 @@
-{# Which of a category's recent buyers will not buy it in the period. purchase.sql explains each name. #}
+{# Which of a category's recent buyers will not buy it in the period. Many of them buy it later.
+   purchase.sql explains each name. #}
 
 {% set if_bought, if_not_bought = 0, 1 %}
 {% set is_amount = false %}

@@ -58,3 +58,14 @@ from (
 ) found
 where stored.period = found.period and stored.month = found.month and stored.tenth = found.tenth
 {% endmacro %}
+
+{# One row per period whose values are checked, oldest first, with the last day that is counted. It leaves out those
+   whose twelve months had ended when the latest month to be counted began. #}
+{% macro by_period() %}
+select Period, (Period + to_months(max(Months)))::date - 1 as last_day, count(*) filter (Verdict = 'too high'),
+    count(*) filter (Verdict = 'too low'), sum(Expected), sum(Actual)
+from ValueChecks where Months > 0
+group by Period
+qualify last_day > max(last_day) over () - interval 27 days
+order by Period
+{% endmacro %}

@@ -6,8 +6,10 @@ Three things are added to those models:
 
 - The clock. A week in which the whole shop is twice as busy counts as two weeks, and a week that is missing as none.
 - Two kinds of customer, ordinary and keen, since one gamma distribution has too few who buy very often.
+  Each has a hazard of its own.
 - The cohort. Those who appear in the data's first weeks are mostly old regulars, and later ones are new or rare
-  buyers. So the mean rate has a slope on how late a customer first appeared.
+  buyers. So the odds of being keen, and less so the mean rate, have a slope on how late a customer first
+  appeared.
 """
 
 from dataclasses import dataclass, replace
@@ -26,14 +28,16 @@ class Parameters(NamedTuple):
     log_rate: float  # The mean, among ordinary customers.
     rate_slope: float
     keen_log_odds: float
+    keen_slope: float
     log_hazard_shape: float
     log_hazard: float  # The mean, of drifting away.
+    keen_log_hazard: float  # What being keen adds to that.
     log_quit_a: float  # The chance of quitting varies as a beta distribution, with these two.
     log_quit_b: float
 
 
-PRIOR_MEANS = np.array(Parameters(0.3, -3, 0, -1.5, -0.7, -4.6, -1, 3))  # The priors are normal.
-PRIOR_SPREADS = np.array(Parameters(1, 3, 0.5, 1, 0.7, 1.5, 1, 1.5))
+PRIOR_MEANS = np.array(Parameters(0.3, -3, 0, -1.5, 0, -0.7, -4.6, 0, -1, 3))  # The priors are normal.
+PRIOR_SPREADS = np.array(Parameters(1, 3, 0.03, 1, 1, 0.7, 1.5, 1, 1, 1.5))
 IS_KEEN, KEEN_RATIO = np.array([[0], [1]]), 4.0  # The keen kind's mean rate is so many times the other's.
 REST = 0.5  # On average, so much of a week is left after a purchase, in which another would make no new visit.
 PRIOR_VISITS = 10  # A week's length on the clock leans towards 1, as if it had so many more visits, all expected.
@@ -101,12 +105,19 @@ class Visits:
         return self.rate_shape / (ordinary * KEEN_RATIO**IS_KEEN)
 
     @cached_property
+    def keen_log_odds(self) -> np.ndarray:
+        """By first week."""
+        return self.parameters.keen_log_odds + self.parameters.keen_slope * self.lateness
+
+    @cached_property
     def hazard_shape(self) -> float:
         return np.exp(self.parameters.log_hazard_shape)
 
     @cached_property
-    def hazard_scale(self) -> float:
-        return self.hazard_shape / np.exp(self.parameters.log_hazard)
+    def hazard_scales(self) -> np.ndarray:
+        """By kind of customer, in the shape of Fates' arrays."""
+        log_hazards = self.parameters.log_hazard + IS_KEEN[:, None] * self.parameters.keen_log_hazard
+        return self.hazard_shape / np.exp(log_hazards)
 
     @cached_property
     def ages(self) -> np.ndarray:
@@ -131,12 +142,12 @@ class Visits:
         rest = REST * repeats * (age - quiet) / np.maximum(first - last, 1)
         ages, shapes = age - gone, self.rate_shape + repeats
         scales = self.rate_scales.take(first, axis=1)[:, None] + (age - rest - np.minimum(gone, quiet))
-        log_scales, log_hazard_terms = np.log(scales), np.log(1 + ages / self.hazard_scale)
-        log_priors = self.rate_shape * np.log(self.rate_scales) + IS_KEEN * self.parameters.keen_log_odds
+        log_scales, log_hazard_terms = np.log(scales), np.log(1 + ages / self.hazard_scales)
+        log_priors = self.rate_shape * np.log(self.rate_scales) + IS_KEEN * self.keen_log_odds
         logs = log_priors.take(first, axis=1)[:, None] - shapes * log_scales - self.hazard_shape * log_hazard_terms
         chances = np.exp(logs - logs[:, QUIT].max(axis=0))
         chances[:, QUIT] *= self.quit_odds[repeats]
-        chances[:, DRIFTED] *= self.hazard_shape * silence * DRIFT_WEIGHTS / (self.hazard_scale + ages[DRIFTED])
+        chances[:, DRIFTED] *= self.hazard_shape * silence * DRIFT_WEIGHTS / (self.hazard_scales + ages[DRIFTED])
         chances /= chances.sum(axis=(0, 1))
         return Fates(records, chances, ages, shapes, scales, log_scales, log_hazard_terms)
 
@@ -144,13 +155,15 @@ class Visits:
         """`spans` are the lengths, on the clock, of consecutive spans of time from the cut-off."""
         fates = self.fates(records)
         stayed = fates.chances[:, STAYED] + 1e-300
-        rate = (stayed * fates.visit_rates()[:, STAYED]).sum(axis=0) / stayed.sum(axis=0)
-        kept = self._rate_kept(fates, rate, (np.cumsum(spans) - spans / 2)[:, None])
+        rates, times = stayed * fates.visit_rates()[:, STAYED], (np.cumsum(spans) - spans / 2)[:, None]
+        rate = rates.sum(axis=0) / stayed.sum(axis=0)
+        not_drifting = (1 + times / (self.hazard_scales + self.ages)) ** -self.hazard_shape
+        coming = (rates[:, None] * not_drifting.take(records.first_week, axis=2)).sum(axis=0)
         returning = stayed * self._returning(fates, spans.sum())
-        return Prospects(rate, stayed.sum(axis=0) * rate * kept * spans[:, None], returning.sum(axis=0))
+        return Prospects(rate, coming * self._not_quitting(fates, rate, times) * spans[:, None], returning.sum(axis=0))
 
-    def _rate_kept(self, fates: Fates, rate: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Return the share of a staying customer's visit rate that is left at some times to come, one row for each.
+    def _not_quitting(self, fates: Fates, rate: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Return the share of a customer's visit rate that quitting leaves at some times to come, one row for each.
 
         Their hazard of quitting is their rate times their chance. That product is taken to have a gamma distribution,
         with its true mean and variance.
@@ -158,16 +171,14 @@ class Visits:
         shape, odds = fates.rate_shapes, self.quit_odds[fates.records.repeats + 1]
         quitting = rate * (1 + 1 / shape) * odds / (1 + odds)
         spread = (1 + 1 / (shape + 1)) * (1 + np.exp(-self.parameters.log_quit_a) / (1 + odds)) - 1
-        not_quitting = np.exp(np.log(1 + times * (quitting * spread)) / -spread)
-        not_drifting = (1 + times / (self.hazard_scale + self.ages)) ** -self.hazard_shape
-        return not_quitting * not_drifting.take(fates.records.first_week, axis=1)
+        return np.exp(np.log(1 + times * (quitting * spread)) / -spread)
 
     def _returning(self, fates: Fates, horizon: float) -> np.ndarray:
         """Return the chance, by kind, that a customer who has stayed buys within the horizon, before drifting away."""
         shape, scale = fates.rate_shapes, fates.rate_scales[:, STAYED]
         if_staying = 1 - np.exp(-shape * np.log(1 + horizon / scale))
         waits = scale * (np.exp(-np.log(1 - if_staying * RETURN_POINTS[:, None]) / shape) - 1)  # Their quantiles.
-        not_drifting = np.exp(-self.hazard_shape * np.log(1 + waits / (self.hazard_scale + fates.ages[STAYED])))
+        not_drifting = np.exp(-self.hazard_shape * np.log(1 + waits / (self.hazard_scales[:, 0] + fates.ages[STAYED])))
         return if_staying * (RETURN_WEIGHTS[:, None] * not_drifting).sum(axis=0)
 
 
@@ -208,18 +219,20 @@ def _scores(visits: Visits, fates: Fates) -> np.ndarray:
     digammas = np.append(0, np.cumsum(1 / (shape + np.arange(len(visits.clock)))))[repeats]
     log_growth = (fates.chances * fates.log_rate_scales).sum(axis=(0, 1)) - (of_kinds * np.log(scales)).sum(axis=0)
     by_rate_shape, by_slope = shape * (digammas - log_growth) - by_rate, by_rate * visits.lateness[first]
-    by_keenness = of_kinds[1] - 1 / (1 + np.exp(-visits.parameters.keen_log_odds))
+    by_keenness = of_kinds[1] - 1 / (1 + np.exp(-visits.keen_log_odds[first]))
 
-    shape, scale = visits.hazard_shape, visits.hazard_scale
-    weights = of_fates * scale / (scale + fates.ages)
-    by_hazard = shape * weights.sum(axis=0) + weights[DRIFTED].sum(axis=0) - shape
+    shape, scales = visits.hazard_shape, visits.hazard_scales
+    weights = fates.chances * scales / (scales + fates.ages)
+    by_each_hazard = shape * (weights.sum(axis=1) - of_kinds) + weights[:, DRIFTED].sum(axis=1)
+    by_hazard = by_each_hazard.sum(axis=0)
     has_drifted = of_fates[DRIFTED].sum(axis=0)
-    by_hazard_shape = has_drifted - shape * (of_fates * fates.log_hazard_terms).sum(axis=0) - by_hazard
+    by_hazard_shape = has_drifted - shape * (fates.chances * fates.log_hazard_terms).sum(axis=(0, 1)) - by_hazard
 
     odds = visits.quit_odds
     on_log_odds = np.array([np.ones(len(odds)), -odds / odds[1]])  # The slopes of each visit's log-odds of quitting.
     by_quitting = of_fates[QUIT] * on_log_odds[:, repeats] - np.cumsum(on_log_odds * odds / (1 + odds), 1)[:, repeats]
-    return np.vstack([by_rate_shape, by_rate, by_slope, by_keenness, by_hazard_shape, by_hazard, by_quitting])
+    by_rates = [by_rate_shape, by_rate, by_slope, by_keenness, by_keenness * visits.lateness[first]]
+    return np.vstack([*by_rates, by_hazard_shape, by_hazard, by_each_hazard[1], by_quitting])
 
 
 def _expected_by_week(visits: Visits, fates: Fates, counts: np.ndarray) -> np.ndarray:

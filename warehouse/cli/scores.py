@@ -12,25 +12,22 @@ if TYPE_CHECKING:
 
 scores = group("scores", "Rank customers by how likely they are to buy, and check the promise each period.")
 SHOWN_SEGMENTS = 25
-SHOWN_COLUMNS = [
-    "Market",
-    "CategoryCode",
-    "Customers",
-    "Conversions",
-    "ExpectedConversions",
-    "Auc",
-    "CountingAuc",
-    "Verdict",
-    "Retrain",
-    "CurveBasis",
-]
-SEGMENT_FORMATS = {"ExpectedConversions": ".0f", "Auc": ".3f", "CountingAuc": ".3f"}
-PERIOD_FORMATS = {"Auc": ".3f", "CountingAuc": ".3f", "PredictedLift": ".2f", "ActualLift": ".2f", "FloorMet": ".0%"}
+SEGMENT_COLUMNS = ["Market", "CategoryCode", "Customers", "Conversions", "ExpectedConversions", "Auc", "Verdict"]
+PERIOD_COLUMNS = ["Period", "Scores", "Auc", "CountingAuc", "PredictedLift", "ActualLift", "FloorMet", "Broken"]
+FORMATS = {
+    **dict.fromkeys(["Customers", "Conversions", "ExpectedConversions", "Scores"], ",.0f"),
+    **dict.fromkeys(["Auc", "CountingAuc"], ".3f"),
+    **dict.fromkeys(["PredictedLift", "ActualLift"], ".2f"),
+    "FloorMet": ".0%",
+}
 
 
 @command(scores, Scores.setup)
 def setup(db: Warehouse, **given: Any) -> None:
     """Say what to score.
+
+    With --amount, each refresh also fills CustomerValue. Its ReturnChance says who has left for good, whereas
+    --target lapse only says who will skip the next period.
 
     liftdb scores setup shop.duckdb --transactions sales.csv --customer Id --date Day --category Code
     """
@@ -130,26 +127,42 @@ def check(db: Warehouse, **given: Any) -> None:
     """
     health = db.check(**given)
     for (name, period), segments in health.groupby(["ScoreSet", "Period"], sort=False):
-        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in segments["Verdict"].value_counts().items())
-        print(f"The set {name}, in the period from {period:%Y-%m-%d}. Its segments' promises: {verdicts}.")
-        shown = segments[SHOWN_COLUMNS].head(SHOWN_SEGMENTS)
-        show(shown, "Segments, those that need attention first", SEGMENT_FORMATS)
-        if len(segments) > SHOWN_SEGMENTS:
-            print(f"... and {len(segments) - SHOWN_SEGMENTS:,} more in ScoreHealth.")
+        _show_segments(segments, f"the set {name} for the period from {period:%Y-%m-%d}")
+    if "values" in health.attrs:
+        print(f"\n{health.attrs['values']}")
     exit_on_alerts(health.attrs["alerts"])
 
 
+def _show_segments(segments: "pd.DataFrame", whose: str) -> None:
+    if (segments["Verdict"] == "not checked yet").all():
+        print(f"The scores of {whose} are not checked yet. The next refresh will check them.")
+        return
+    verdicts = ", ".join(f"{verdict} in {count:,}" for verdict, count in segments["Verdict"].value_counts().items())
+    print(f"The scores of {whose} were checked in each market and category. The verdicts: {verdicts}.")
+    if decayed := segments["Retrain"].sum():
+        print(f"The model has got worse in {decayed:,} of them. ScoreHealth marks those as Retrain.")
+    columns = SEGMENT_COLUMNS[1:] if (segments["Market"] == "all").all() else SEGMENT_COLUMNS
+    show(_filled(segments[columns].head(SHOWN_SEGMENTS)), "Those that need attention come first", FORMATS)
+    if len(segments) > SHOWN_SEGMENTS:
+        print(f"... and {len(segments) - SHOWN_SEGMENTS:,} more in ScoreHealth.")
+
+
 def _show_periods(summary: "pd.DataFrame") -> None:
-    """Say what each set published last and how its checked promises held, and then print the table."""
+    """Say what each set published last and how its promises held, with a table of the periods that were checked."""
     for name, periods in summary.groupby("ScoreSet", sort=False):
-        last, checked = periods.iloc[-1], periods.dropna(subset="Checks")
+        last, checked = periods.iloc[-1], periods.dropna(subset=["Auc", "Checks"], how="all")
         print(f"The set {name} has {last['Scores']:,} scores for the period from {last['Period']:%Y-%m-%d}.")
+        if last.name not in checked.index:
+            print("They will be checked against what happened once that period is over.")
         if checks := checked["Checks"].sum():
             met, broken = (checked["Checks"] * checked["FloorMet"]).sum() / checks, checked["Broken"].sum()
             print(
-                f"Of {checks:,.0f} groups that were promised a lift and checked, {met:.0%} reached their floor; "
-                f"the aim is 90%. Segments with a broken promise: {broken:,.0f}."
+                f"{checks:,.0f} groups of customers that were promised a lift have been checked. {met:.0%} of them "
+                f"reached their floor, and the aim is 90%. Promises broken beyond chance: {broken:,.0f}."
             )
-    show(summary, "By period", PERIOD_FORMATS)
-    if summary["Checks"].isna().any():
-        print("The blank figures are the checks, which the next period's refresh fills in.")
+        if len(checked):
+            show(_filled(checked[PERIOD_COLUMNS]), "The periods checked", FORMATS)
+
+
+def _filled(rows: "pd.DataFrame") -> "pd.DataFrame":
+    return rows.dropna(axis="columns", how="all")

@@ -36,6 +36,8 @@ def check(session: Session, name: str | None, as_of: str | None) -> pd.DataFrame
         for kind, message in alerts.items():
             messages[kind].append(which + message)
     health = pd.concat(frames, ignore_index=True)
+    if (valuing := sets[0].valuing_set) in sets and current_period(valuing):
+        health.attrs["values"] = _check_values(valuing)
     health.attrs["alerts"] = {kind: "\n".join(each) for kind, each in messages.items()}
     return health
 
@@ -68,6 +70,32 @@ def _check_set(score_set: ScoreSet, day: datetime.date) -> tuple[pd.DataFrame, d
             f"and new ones were due by {stale_after}."
         )
     return health, alerts
+
+
+def _check_values(score_set: ScoreSet) -> str:
+    """Return how the customers' values have held, and warn of those that did not."""
+    session, every = score_set.session, score_set.every
+    if reason := session.setting("why_no_values"):
+        return reason
+    with session.public_views():
+        checked = session.rows("value/checks.by_period")
+    if not checked:
+        return "The customers' values are first checked once a month has passed."
+    excluded, missed = excluded_periods(score_set), []
+    for first_day, last_day, too_high, too_low, *_ in checked:
+        if not any(each.first_day <= last_day and first_day <= each.last_day for each in excluded):
+            for verdict, tenths in {"too high": too_high, "too low": too_low}.items():
+                missed += [f"{Period(first_day, every)} ({verdict} in {tenths} of the tenths)"] if tenths else []
+    if missed:
+        log.warning(
+            "Customers' values were further from what they spent than chance explains. That is so for the values of "
+            "%s. See ValueChecks.", listing(reversed(missed), 5)
+        )  # fmt: skip
+    first_day, last_day, _, _, expected, actual = checked[0]
+    return (
+        f"The customers who were valued in {Period(first_day, every)} were expected to spend {expected:,.0f} by "
+        f"{last_day}, and spent {actual:,.0f}."
+    )
 
 
 def _name(segment: Any) -> str:

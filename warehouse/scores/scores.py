@@ -70,7 +70,7 @@ class Scores:
             feature (COL): A customer column to learn from, as each refresh records it. Repeatable.
             only (CATEGORY|SOURCE): Score only this category, or those in a table or file. Repeatable.
             audience (all|new|lapsed): Whom to score in each category.
-            lapsed_days (N): A buyer has lapsed after this many days.
+            lapsed_days (N): A category's recent buyers are those who bought it in so many days. The rest have lapsed.
             ranker (pooled|per-category): One model, or one a category.
             calibration (sigmoid|isotonic): How RawScore becomes Probability.
             min_customers (N): The customers in the smallest group that a curve trusts.
@@ -80,7 +80,7 @@ class Scores:
             real_id (ID): A customer who buys so much that they were taken for an id that many share. Repeatable.
             set (NAME): Add or change this score set, whose views are in a schema of its name.
             every (week|month|quarter): The period that scores are for.
-            target (purchase|spend|lapse): What to predict.
+            target (purchase|spend|lapse): What to predict. A lapse is a recent buyer who skips the period.
             active_days (N): Score only customers who bought anything in so many days before the period.
             where (SQL): Read only the rows that meet this condition, such as the paid orders.
             week_start (DAY): The weekday on which a week starts, such as sunday.
