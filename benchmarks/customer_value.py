@@ -35,7 +35,7 @@ def opened(sales: pd.DataFrame) -> Iterator[Run]:
     with tempfile.TemporaryDirectory() as folder:
         db = liftdb.connect(Path(folder) / "shop.duckdb", threads=1)
         db.load("sales", sales)
-        db.scores.setup("sales", customer="Id", date="Day", amount="Amount")
+        db.scores.setup("sales", customer="Id", date="Day", amount="Amount", active_days=365)
         with db.store.write("benchmark") as session:
             yield open_run(ScoreSet(session))
 
@@ -71,24 +71,19 @@ def peer(sales: pd.DataFrame, cutoff: pd.Timestamp, months: int) -> pd.Series:
     return repeats * np.nan
 
 
-def judge(sales: pd.DataFrame, cutoff: pd.Timestamp, months: int) -> dict[str, float]:
+def judge(sales: pd.DataFrame, cutoff: pd.Timestamp, months: int, *, with_peer: bool = True) -> dict[str, float]:
     past = sales[sales["Day"] < cutoff]
     later = sales[(sales["Day"] >= cutoff) & (sales["Day"] < cutoff + pd.DateOffset(months=months))]
     with opened(past) as run:
         values = ours(run, cutoff, months)
     spent = later.groupby("Id")["Amount"].sum().reindex(values.index, fill_value=0)
     as_before = past.groupby("Id")["Amount"].sum() * months * 30.44 / (cutoff - past["Day"].min()).days
-    figures = {}
-    for name, forecast in {
-        "ours": values["expected_spend"],
-        "peer": peer(past, cutoff, months),
-        "naive": as_before,
-    }.items():
-        forecast = forecast.reindex(values.index)
-        figures |= {
-            f"{name} RMSE": np.sqrt(((forecast - spent) ** 2).mean()),
-            f"{name} total": forecast.sum() / spent.sum(),
-        }
+    forecasts, figures = {"ours": values["expected_spend"], "naive": as_before}, {}
+    if with_peer:
+        forecasts["peer"] = peer(past, cutoff, months)
+    for name, forecast in forecasts.items():
+        own = forecast.reindex(values.index)
+        figures |= {f"{name} RMSE": np.sqrt(((own - spent) ** 2).mean()), f"{name} total": own.sum() / spent.sum()}
     chances = values.sort_values(["return_chance", "digest"])["return_chance"]
     errors = chances.to_numpy() - chances.index.isin(later["Id"][later["Amount"] > 0])
     return figures | {"worst tenth": max(abs(tenth.mean()) for tenth in np.array_split(errors, 10))}
@@ -160,6 +155,8 @@ def alarms() -> None:
         looks = verdicts(sales, first, 18)
         is_young = looks["Period"] < pd.Timestamp(first.shift(7).first_day)  # It has not seen a whole year yet.
         rows[name] = {"young": looks["IsAlarm"][is_young].mean(), "older": looks["IsAlarm"][~is_young].mean()}
+        checks = looks[~is_young].assign(Seen=lambda rows: rows["Period"].dt.to_period("M") + rows["Months"])
+        rows[name]["older, any in a month"] = checks.groupby("Seen")["IsAlarm"].any().mean()
         change = first.shift(12)
         is_lost = (sales["Day"] >= pd.Timestamp(change.first_day)) & (sales["Id"] % 5 < 2)
         looks = verdicts(sales[~is_lost], change, 1)

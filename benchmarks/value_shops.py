@@ -27,6 +27,8 @@ class Shop:
     shocks: float = 0.03  # The whole shop's, each month.
     drift: float = 0  # Of each customer's rate. It fades over about a year.
     bursts: float = 0  # The same, fading over about a month.
+    breaks: float = 0  # The hazard of taking a break.
+    break_weeks: float = 20  # Its mean length.
     loyalty: float = 0  # How much the log of the hazard falls with that of the rate.
     basket_drift: float = 0
     basket_spread: float = 0.6
@@ -48,6 +50,8 @@ SHOPS = {
     "grocer": Shop(customers=2500, rate=0.9, hazard=0.002, old_share=0.9, drift=0.5, bursts=0.3),
     "wholesaler": Shop(basket_spread=1.1, order_spread=0.9, basket_on_rate=0.3, drift=0.4, refunds=0.08),
     "loyal regulars": Shop(loyalty=0.8, hazard=0.02, basket_on_rate=0.3, drift=0.4, basket_drift=0.2, bursts=0.5),
+    "breaks": Shop(rate=0.2, hazard=0.006, breaks=0.015, break_weeks=30),
+    "grocer with breaks": Shop(customers=2500, rate=0.7, hazard=0.002, old_share=0.9, drift=0.4, breaks=0.012),
     "rare buyers": Shop(customers=15000, rate=0.015, old_share=0.2),
     "small": Shop(customers=600),
 }
@@ -79,12 +83,14 @@ def simulate(shop, months_before, months_after, seed):
     busy = np.exp(shop.season * shape[days.month - 1] + shop.shocks * rng.normal(size=len(days))[month_numbers])
     prices = np.exp(shop.basket_season * shape[days.month - 1] + shop.inflation * np.arange(len(days)) / 365)
     slow, fast, rows = rng.normal(size=count), rng.normal(size=count), []
+    is_away = np.zeros(count, bool)
     for day in range(len(days)):
         if day % 7 == 0:
             slow = 0.98 * slow + np.sqrt(1 - 0.98**2) * rng.normal(size=count)
             fast = 0.8 * fast + 0.6 * rng.normal(size=count)
             now = rates * np.exp(shop.drift * slow + shop.bursts * fast - (shop.drift**2 + shop.bursts**2) / 2)
-        again = (arrives < day) & (day < leaves) & (rng.random(count) < now * busy[day])
+            is_away = (arrives < day) & (rng.random(count) < np.where(is_away, 1 - 1 / shop.break_weeks, shop.breaks))
+        again = ~is_away & (arrives < day) & (day < leaves) & (rng.random(count) < now * busy[day])
         who = np.flatnonzero(again | (arrives == day))
         leaves[who[again[who] & (rng.random(len(who)) < quits[who])]] = day
         amounts = baskets[who] * prices[day]

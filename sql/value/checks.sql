@@ -1,11 +1,14 @@
 {# Set published values against what the customers went on to spend, a month at a time. #}
-{% from "value/histories.sql" import squares, total, whole_amount %}
+{% from "value/histories.sql" import total, whole_amount %}
 {% import "lib/values.sql" as values %}
+
+{# A sum of doubles would depend on their order, but not as far as the digits that a float keeps. #}
+{% macro squares(amounts) %}sum(({{ amounts }} / 1e4) * ({{ amounts }} / 1e4))::float::double{% endmacro %}
 
 {# The months with sales that were never counted, or were counted from other sales. The stamp is that of
    `Calendar.stamp`. #}
 {% macro due(tables, days, merges) %}
-select first_day, last_day, sum(d.stamp)::bigint + {{ merges }} as new_stamp
+select distinct first_day, last_day, sum(d.stamp)::bigint + {{ merges }} as new_stamp
 from (select distinct first_day, last_day, stamp from {{ tables }}.value_months) m
     join {{ days }} d on day between first_day and last_day
 group by first_day, last_day, m.stamp

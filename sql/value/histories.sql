@@ -2,12 +2,11 @@
    history there are, and how many of them are recent. A mistyped day before all of those counts in the oldest. #}
 {% from "purchases/reading.sql" import is_purchase %}
 
+{% set key_base = 2 ** 16 %}{# As in udfs/value/history.py. #}
+
 {# Amounts are summed as whole ten-thousandths, so that neither row order nor threads move a sum. #}
 {% set whole_amount = "floor(1e4 * amount + 0.5)" %}
 {% macro total(amounts) %}coalesce(sum({{ amounts }}), 0) / 1e4{% endmacro %}
-
-{# A sum of doubles would depend on their order, but not as far as the digits that a float keeps. #}
-{% macro squares(amounts) %}sum(({{ amounts }} / 1e4) * ({{ amounts }} / 1e4))::float::double{% endmacro %}
 
 {% macro week(day, span) %}least(({{ span.cutoff | literal }} - {{ day }} - 1) // 7, {{ span.weeks - 1 }}){% endmacro %}
 
@@ -15,7 +14,6 @@
    `record` packs the number of weeks with a purchase less one, the first of them and the last into one number. #}
 {% macro histories(sales, days, customers, span) %}
 {% set masks = range((span.weeks + 63) // 64) %}
-{% set key_base = 2 ** 16 %}
 with days as (
     select day, {{ week("day", span) }} as week, (week < {{ span.recent_weeks }})::double as is_recent,
         (week // {{ span.recent_weeks }} = 1)::double as is_earlier,
@@ -57,14 +55,21 @@ select distinct record from {{ histories }}
 from {{ histories }} order by digest limit {{ most }}
 {% endmacro %}
 
-{# One row per week, with the sum of the sample's spend and of its squares by customer. They add up across parts. #}
+{# One row per week, with the sum of the sample's baskets and of their squares. They add up across parts. A basket is
+   counted in thousandths of its customer's average, and is capped, so that no single order moves the whole shop. Only
+   those count who came again and kept some of what they bought. #}
 {% macro weekly(sales, histories, last_digest, span) %}
-select week, {{ total("spent") }} as total, {{ squares("spent") }} as squares
-from (
-    select {{ week("day", span) }} as week, sum({{ whole_amount }}) as spent
-    from {{ sales }} semi join (from {{ histories }} where digest <= {{ last_digest }}) using (customer)
+{% set most_averages = 10 %}
+with repeaters as (
+    select customer, spend / (record // {{ key_base ** 2 }} + 1) as average
+    from {{ histories }} where digest <= {{ last_digest }} and record >= {{ key_base ** 2 }} and spend > 0
+),
+baskets as (
+    select {{ week("day", span) }} as week, {{ total(whole_amount) }} / average as size,
+        round(1000 * greatest(least(size, {{ most_averages }}), -{{ most_averages }})) as basket
+    from {{ sales }} join repeaters using (customer)
     where day < {{ span.cutoff | literal }}
-    group by customer, week
+    group by customer, average, week
 )
-group by week
+select week, sum(basket) / 1e3 as total, sum(basket * basket) / 1e6 as squares from baskets group by week
 {% endmacro %}

@@ -6,7 +6,8 @@
 {% set standard_errors, persistence, model_error, monthly_swing, common_error = 3, 0.3, 0.07, 0.07, 0.02 %}
 create or replace view ValueChecks as
 with summed as (
-    select period, tenth, count(stamp) as months, arg_max(customers, month) as customers,
+    select period, tenth, count(stamp) as months,
+        coalesce(arg_max(customers, month) filter (stamp is not null), max(customers)) as customers,
         round(sum(expected), 2) as expected, round(sum(actual), 2) as actual,
         sum(squares) as squares, sum(turnover) as turnover
     from {{ (score_set.valuing_set or score_set).tables }}.value_months

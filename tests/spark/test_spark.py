@@ -43,7 +43,7 @@ def cluster():
 
 
 def assert_same(db, other, schema="main"):
-    for view in (f"{schema}.{view}" for view in VIEWS):
+    for view in [*(f"{schema}.{view}" for view in VIEWS), "ValueHistory", "ValueChecks"]:
         assert_frame_equal(db.sql(f"from {view} order by all"), other.sql(f"from {view} order by all"), rtol=1e-9)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 # The normal priors of log k, of the log of the usual basket over the median, and of its slope on the log of the rate.
 PRIOR_MEANS, PRIOR_SPREADS = np.array([0, 0.2, 0]), np.array([1.5, 1, 0.3])
 LEAST_AVERAGE = 0.1  # Of the median. An average that refunds took to zero or less says little of the next basket.
+MOST_BASKETS = 20  # In a fit, no visit counts for more than so many usual ones, so a mistyped amount moves no one else.
 STEPS = 8
 
 
@@ -54,8 +55,8 @@ def fit_baskets(habits: Habits, later_spend: np.ndarray, later_visits: np.ndarra
     baskets = Baskets(PRIOR_MEANS, median, np.exp(np.log(habits.rate).mean()))
     for _ in range(STEPS):
         expected, each = baskets.with_slopes(habits)
-        slopes, errors = np.array(each), later_spend / later_visits / expected - 1
-        weights = later_visits * np.sqrt(expected / median)
+        slopes, errors = np.array(each), np.clip(later_spend / later_visits / expected, -1, MOST_BASKETS) - 1
+        weights = later_visits * np.sqrt(np.minimum(expected / median, MOST_BASKETS))
         weights /= max(np.mean(weights * errors**2), 1e-4)
         gradient = slopes @ (weights * errors) - (baskets.parameters - PRIOR_MEANS) / PRIOR_SPREADS**2
         step = np.linalg.solve((slopes * weights) @ slopes.T + np.diag(PRIOR_SPREADS**-2.0), gradient)

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from liftdb.udfs.value.baskets import Baskets, Habits, fit_baskets
+from liftdb.udfs.value.baskets import MOST_BASKETS, Baskets, Habits, fit_baskets
 from liftdb.udfs.value.history import History, Records
 from liftdb.udfs.value.season import month_of_each, smooth
 from liftdb.udfs.value.visits import Prospects, Visits, fit_visits
 
 FEWEST_REPEATERS, FEWEST_RECENT_REPEATERS = 100, 30
 FIRST_WEEKS = 5  # They say little of the season, since a monthly buyer cannot have come back yet.
-PRICE_ROUNDS = 6
+PRICE_ROUNDS, LEAST_VARIANCE = 6, 0.01
+BREAK_SHARES = np.linspace(0, 1, 11) ** 3  # Its prior is even over these, so most of it is near 0.
 PACES = np.array(list(itertools.product(2.0 ** np.arange(1, 9), (0, 0.3, 1))))  # The grid of a Pace's two numbers.
 
 
@@ -30,8 +31,8 @@ class Pace(NamedTuple):
         return (self.steadiness + found) / (self.steadiness + expected)
 
 
-class WeeklySpend(NamedTuple):
-    """By week, the sum of some customers' spend, and of its squares."""
+class WeeklyBaskets(NamedTuple):
+    """By week, the sum of the repeat buyers' baskets, each over its customer's average, and of their squares."""
 
     total: np.ndarray
     squares: np.ndarray
@@ -43,11 +44,12 @@ class ValueModel:
     visits: Visits
     baskets: Baskets
     pace: Pace
+    break_share: float  # Of those who leave, how many are only taking a break.
     recent_weeks: int
     prices: np.ndarray  # How large the whole shop's baskets were in each week, newest first.
     coming_clock: np.ndarray  # How long each of the coming months counts.
     coming_prices: np.ndarray
-    _prospects: dict[int, Prospects] = field(default_factory=dict)  # By the horizon in months.
+    _prospects: dict[int, tuple[np.ndarray, ...]] = field(default_factory=dict)  # By the horizon in months.
 
     def read(self, rows: pa.RecordBatch) -> History:
         return History.read(rows, len(self.prices), self.recent_weeks)
@@ -55,11 +57,12 @@ class ValueModel:
     def value(self, history: History, months: int) -> tuple[np.ndarray, np.ndarray]:
         """Return each customer's expected spend in each coming month, by row, and their chance of buying in any."""
         if months not in self._prospects:
-            self._prospects[months] = self.visits.prospects(self.records, self.coming_clock[:months])
-        prospects, places = self._prospects[months], np.searchsorted(self.records.keys, history.records.keys)
-        habits = _habits(history, prospects.rate[places], self.visits, self.prices)
-        visits = prospects.visits.take(places, axis=1) * self.coming_prices[:months, None]
-        return visits * (self.baskets(habits) * self.pace(habits)), prospects.return_chance[places]
+            prospects = self.visits.prospects(self.records, self.coming_clock[:months])
+            self._prospects[months] = prospects.rate, *prospects.with_breaks(self.break_share)
+        places = np.searchsorted(self.records.keys, history.records.keys)
+        rate, visits, chance = (each.take(places, axis=-1) for each in self._prospects[months])
+        habits = _habits(history, rate, self.visits, self.prices)
+        return visits * self.coming_prices[:months, None] * (self.baskets(habits) * self.pace(habits)), chance
 
 
 def shortfall(history: History) -> str | None:
@@ -79,7 +82,7 @@ def shortfall(history: History) -> str | None:
 
 
 def fit_value(
-    sample: History, weekly: WeeklySpend, is_usual: np.ndarray, coming_weeks: np.ndarray, everyone: Records
+    sample: History, weekly: WeeklyBaskets, is_usual: np.ndarray, coming_weeks: np.ndarray, everyone: Records
 ) -> ValueModel:
     """`is_usual` marks the weeks that the season may learn from. `coming_weeks` has each coming month's length."""
     visitors, (records, places) = sample.bought.sum(axis=0, dtype=int), sample.records.distinct()
@@ -90,11 +93,20 @@ def fit_value(
     is_usual[-FIRST_WEEKS:] = False
     with np.errstate(divide="ignore", invalid="ignore"):  # A month with nothing in it is unknown.
         found, due = _monthly(repeats * is_usual), _monthly(expected * is_usual)
-        _, busyness = smooth(found / due, 1 / due)
+        smoothed, busyness = smooth(found / due, 1 / due)
+        busyness *= found.sum() / (due @ smoothed)  # A mean of logs is too low, and passes over months with no visit.
         prices, coming_prices = _prices(sample, weekly, is_usual)
-    baskets, pace = _fit_spend(sample, visits, prices)
+    baskets, pace, break_share = _fit_on_recent_weeks(sample, visits, prices)
     return ValueModel(
-        everyone, visits, baskets, pace, sample.recent_weeks, prices, busyness * coming_weeks, coming_prices
+        everyone,
+        visits,
+        baskets,
+        pace,
+        break_share,
+        sample.recent_weeks,
+        prices,
+        busyness * coming_weeks,
+        coming_prices,
     )
 
 
@@ -102,14 +114,17 @@ def _monthly(by_week: np.ndarray) -> np.ndarray:
     return np.bincount(month_of_each(len(by_week)), by_week)
 
 
-def _prices(sample: History, weekly: WeeklySpend, is_usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _prices(sample: History, weekly: WeeklyBaskets, is_usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return how large baskets were in each week beside the same customers' others, and will be in each month."""
-    bought, months = sample.bought.astype(float), month_of_each(len(is_usual))
+    bought = sample.bought[(sample.records.repeats > 0) & (sample.spend > 0)].astype(float)
+    visits, months = bought.sum(axis=1), month_of_each(len(is_usual))
     spent, prices = _monthly(weekly.total * is_usual), np.ones(len(is_usual))
     for _ in range(PRICE_ROUNDS):  # A table of customers by months, fitted by turns.
-        index = spent / _monthly(is_usual * (np.maximum(sample.spend, 0) / (bought @ prices) @ bought))
+        index = spent / _monthly(is_usual * (visits / (bought @ prices) @ bought))
         prices = np.where(np.isfinite(index) & (index > 0), index, 1)[months]
-    past, coming = smooth(index, _monthly(weekly.squares * is_usual) / spent**2)
+    count = _monthly(is_usual * bought.sum(axis=0))
+    variance = max((weekly.squares @ is_usual) * count.sum() / spent.sum() ** 2 - 1, LEAST_VARIANCE)  # Of one basket.
+    past, coming = smooth(index, variance / count)
     return past[months], coming
 
 
@@ -123,8 +138,8 @@ def _habits(history: History, rate: np.ndarray, visits: Visits, prices: np.ndarr
     return Habits(average, records.repeats + 1, rate, age, recent_baskets, recent_time)
 
 
-def _fit_spend(sample: History, visits: Visits, prices: np.ndarray) -> tuple[Baskets, Pace]:
-    """Fit both by how well the weeks before the recent ones foretold the spend of those."""
+def _fit_on_recent_weeks(sample: History, visits: Visits, prices: np.ndarray) -> tuple[Baskets, Pace, float]:
+    """Fit the baskets, the pace and the share of breaks, by how well the earlier weeks foretold the recent ones."""
     recent, (earlier, known) = sample.recent_weeks, sample.before_recent_weeks()
     earlier_visits, (records, places) = visits.before(recent), earlier.records.distinct()
     prospects = earlier_visits.prospects(records, visits.ages[[recent]])
@@ -132,7 +147,17 @@ def _fit_spend(sample: History, visits: Visits, prices: np.ndarray) -> tuple[Bas
     later_spend, later_visits = sample.recent_spend[known], sample.bought[known, :recent] @ prices[:recent]
     came = later_visits > 0
     baskets = fit_baskets(Habits(*(column[came] for column in habits)), later_spend[came], later_visits[came])
-    return baskets, _fit_pace(habits, prospects.visits[0, places], np.maximum(later_spend, 0) / baskets(habits))
+    break_share = _fit_breaks(prospects, np.bincount(places, came), np.bincount(places, ~came))
+    [expected], _ = prospects.with_breaks(break_share)
+    later_baskets = np.clip(later_spend / baskets(habits), 0, MOST_BASKETS * later_visits)
+    return baskets, _fit_pace(habits, expected[places], later_baskets), break_share
+
+
+def _fit_breaks(prospects: Prospects, came: np.ndarray, stayed_away: np.ndarray) -> float:
+    """Return the posterior mean over BREAK_SHARES, given how many customers of each record came again."""
+    chances = np.clip(prospects.with_breaks(BREAK_SHARES[:, None, None])[1][:, 0], 1e-4, 1 - 1e-4)
+    log_likelihoods = np.log(chances) @ came + np.log(1 - chances) @ stayed_away
+    return np.average(BREAK_SHARES, weights=np.exp(log_likelihoods - log_likelihoods.max()))
 
 
 def _fit_pace(habits: Habits, expected_visits: np.ndarray, later_baskets: np.ndarray) -> Pace:

@@ -2,11 +2,12 @@
 
 Each customer buys at a rate of their own until they leave for good. They may drift away at any time, as in the
 Pareto/NBD model, or quit right after a visit, as in the BG/NBD model. The fit decides how much there is of each.
-Three things are added to those models:
+Four things are added to those models:
 
 - The clock. A week in which the whole shop is twice as busy counts as two weeks, and a week that is missing as none.
 - Two kinds of customer, ordinary and keen, since one gamma distribution has too few who buy very often.
   Each has a hazard of its own.
+- Breaks. Some of those who seem to have left come back. model.py measures their share.
 - The cohort. Those who appear in the data's first weeks are mostly old regulars, and later ones are new or rare
   buyers. So the odds of being keen, and less so the mean rate, have a slope on how late a customer first
   appeared.
@@ -41,6 +42,8 @@ PRIOR_SPREADS = np.array(Parameters(1, 3, 0.03, 1, 1, 0.7, 1.5, 1, 1, 1.5))
 IS_KEEN, KEEN_RATIO = np.array([[0], [1]]), 4.0  # The keen kind's mean rate is so many times the other's.
 REST = 0.5  # On average, so much of a week is left after a purchase, in which another would make no new visit.
 PRIOR_VISITS = 10  # A week's length on the clock leans towards 1, as if it had so many more visits, all expected.
+BREAK_WEEKS = 26  # The mean length of a break.
+HOPE_WEEKS = 104  # The chance that a silence is only a break falls by a factor of e in so many weeks.
 MOST_STEPS, LONGEST_STEP = 30, 1.5
 LEAST_GAIN = 0.3  # The fit stops once a step adds less than this to the log-likelihood.
 
@@ -86,6 +89,12 @@ class Prospects:
     rate: np.ndarray  # Of visits in a week of the clock, if the customer has stayed.
     visits: np.ndarray  # Those expected in each coming span of time, by row.
     return_chance: np.ndarray  # Of any visit in all those spans.
+    visits_after_break: np.ndarray  # What would be added to those two if all who left were only taking a break.
+    chance_after_break: np.ndarray
+
+    def with_breaks(self, share: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the visits and the chance of any, if such a share of those who leave come back after a break."""
+        return self.visits + share * self.visits_after_break, self.return_chance + share * self.chance_after_break
 
 
 @dataclass(frozen=True)
@@ -154,13 +163,20 @@ class Visits:
     def prospects(self, records: Records, spans: np.ndarray) -> Prospects:
         """`spans` are the lengths, on the clock, of consecutive spans of time from the cut-off."""
         fates = self.fates(records)
-        stayed = fates.chances[:, STAYED] + 1e-300
-        rates, times = stayed * fates.visit_rates()[:, STAYED], (np.cumsum(spans) - spans / 2)[:, None]
-        rate = rates.sum(axis=0) / stayed.sum(axis=0)
+        chances, times, horizon = fates.chances + 1e-300, (np.cumsum(spans) - spans / 2)[:, None], spans.sum()
+        stayed, rates = chances[:, STAYED], chances * fates.visit_rates()
+        rate = rates[:, STAYED].sum(axis=0) / stayed.sum(axis=0)
+        lengths = spans[:, None] * self._not_quitting(fates, rate, times)
         not_drifting = (1 + times / (self.hazard_scales + self.ages)) ** -self.hazard_shape
-        coming = (rates[:, None] * not_drifting.take(records.first_week, axis=2)).sum(axis=0)
-        returning = stayed * self._returning(fates, spans.sum())
-        return Prospects(rate, coming * self._not_quitting(fates, rate, times) * spans[:, None], returning.sum(axis=0))
+        coming = (rates[:, STAYED, None] * not_drifting.take(records.first_week, axis=2)).sum(axis=0)
+        returning = (stayed * self._returning(fates, horizon)).sum(axis=0)
+
+        # Someone who is back within the horizon is taken to have half of it left in which to buy.
+        gone, gone_rates = chances[:, :STAYED].sum(axis=(0, 1)), rates[:, :STAYED].sum(axis=(0, 1))
+        on_break = np.exp(-self.ages / HOPE_WEEKS)[records.last_week]
+        coming_back = gone_rates * on_break * -np.expm1(-times / BREAK_WEEKS)
+        is_back, buys = -np.expm1(-horizon / BREAK_WEEKS), -np.expm1(-gone_rates / gone * horizon / 2)
+        return Prospects(rate, coming * lengths, returning, coming_back * lengths, gone * on_break * is_back * buys)
 
     def _not_quitting(self, fates: Fates, rate: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Return the share of a customer's visit rate that quitting leaves at some times to come, one row for each.

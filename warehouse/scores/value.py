@@ -16,7 +16,7 @@ from liftdb.scores.run import Run
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.terms.periods import DAY, Period
 from liftdb.udfs.value.history import History, Records
-from liftdb.udfs.value.model import ValueModel, WeeklySpend, fit_value, shortfall
+from liftdb.udfs.value.model import ValueModel, WeeklyBaskets, fit_value, shortfall
 from liftdb.udfs.value.season import MONTHS
 
 log = logging.getLogger(__name__)
@@ -78,14 +78,14 @@ def value_customers(
     weekly = engine.fetch(
         "value/histories.weekly", sales=sales.rows, histories=histories, last_digest=sample["digest"][-1], span=past
     )
-    spend = WeeklySpend(*(np.bincount(weekly["week"], weekly[name], past.weeks) for name in ("total", "squares")))
+    baskets = WeeklyBaskets(*(np.bincount(weekly["week"], weekly[name], past.weeks) for name in ("total", "squares")))
     starts = [pd.Timestamp(past.cutoff) + pd.DateOffset(months=month) for month in range(MONTHS + 1)]
     coming_weeks = np.diff([start.toordinal() for start in starts]) / 7
     records = history.records
     if len(sample) == SAMPLE:
         records = Records(engine.fetch("value/histories.records", histories=histories)["record"].to_numpy())
     records, _ = records.distinct()
-    model = fit_value(history, spend, _usual_weeks(purchases, period, past, excluded), coming_weeks, records)
+    model = fit_value(history, baskets, _usual_weeks(purchases, period, past, excluded), coming_weeks, records)
     rows = engine.view("value/publish.values", histories=histories, model=model, months=months)
     return Valued(rows, _shares(model, history, months))
 
