@@ -8,7 +8,9 @@
 {% set whole_amount = "floor(1e4 * amount + 0.5)" %}
 {% macro total(amounts) %}coalesce(sum({{ amounts }}), 0) / 1e4{% endmacro %}
 
-{% macro week(day, span) %}least(({{ span.cutoff | literal }} - {{ day }} - 1) // 7, {{ span.weeks - 1 }}){% endmacro %}
+{% macro week(day, span) -%}
+least(({{ span.cutoff | literal }} - {{ day }} - 1) // 7, {{ span.weeks - 1 }})
+{%- endmacro %}
 
 {# One row for each of the `customers` who bought before the cut-off. Each column weeks_N has a bit for each of 64 weeks.
    `record` packs the number of weeks with a purchase less one, the first of them and the last into one number. #}

@@ -1,7 +1,7 @@
 {# A tenth's spend may differ from its forecast by so many standard errors. The variance has four parts:
    - The customers' own luck. One who buys in a month tends to buy in the others, by the correlation `persistence`.
    - The model's error, and each month's swing of the whole shop, both as shares of the tenth's spend.
-   - An error that every tenth has alike, as a share of the average tenth. It spares those that are worth next to nothing.
+   - An error that every tenth has alike, as a share of the average tenth. It spares those that are worth little.
    `large_spend` is the mean of a customer's spend in a month, weighted by itself. #}
 {% set standard_errors, persistence, model_error, monthly_swing, common_error = 3, 0.3, 0.07, 0.07, 0.02 %}
 create or replace view ValueChecks as
