@@ -204,7 +204,7 @@ def test_the_customers_value_counts_everyone(mailed, tmp_path):
         f"{at_risk:,.0f} is",
     ):
         assert figure in section(text, "summary")
-    checks = mailed.sql("from ValueChecks where Months > 0")
+    checks = mailed.sql("from ValueChecks qualify Months = max(Months) over ()")
     assert f"and they spent {checks.Actual.sum():,.0f}." in section(text, "value")
     assert list(data["value_held"].Verdict) == list(checks.sort_values("Tenth").Verdict)
 
