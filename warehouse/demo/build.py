@@ -74,7 +74,7 @@ def _chances_with_offers(db: Warehouse, shop: Shop) -> np.ndarray:
 
 
 def _build_experiment(db: Warehouse) -> None:
-    db.load("campaign", simulate(30_000).rows.rename(columns={"Outcome": "Bought"}), replace=True)
+    db.load("campaign", simulate(20_000).rows.rename(columns={"Outcome": "Bought"}), replace=True)
     db.load("prospects", simulate(10_000, seed=1).rows.drop(columns=["Arm", "Outcome"]), replace=True)
     roles: dict[str, Any] = {"treatment": "Arm", "control": "Control", "outcome": "Bought", "id": "CustomerId"}
     db.uplift.fit("email", "campaign", **roles, compare=())
