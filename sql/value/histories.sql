@@ -12,8 +12,8 @@
 least(({{ span.cutoff | literal }} - {{ day }} - 1) // 7, {{ span.weeks - 1 }})
 {%- endmacro %}
 
-{# One row for each of the `customers` who bought before the cut-off. Each column weeks_N has a bit for each of 64 weeks.
-   `record` packs the number of weeks with a purchase less one, the first of them and the last into one number. #}
+{# One row for each of the `customers` who bought before the cut-off. Each column weeks_N has a bit for each of 64
+   weeks. `record` packs three things into one number: the weeks with a purchase less one, the first and the last. #}
 {% macro histories(sales, days, customers, span) %}
 {% set masks = range((span.weeks + 63) // 64) %}
 with days as (
