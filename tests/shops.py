@@ -3,8 +3,10 @@
 import contextlib
 import datetime
 import shutil
+from unittest import mock
 
 import liftdb
+from liftdb.cli import app as commands
 from liftdb.demo.shop import simulate_shop
 
 SHOP = simulate_shop(4000, categories=3)
@@ -46,8 +48,34 @@ class _Discarded(BaseException):
 
 @contextlib.contextmanager
 def held(db, folder, threads=1):
-    """Yield a copy inside one write, which is then thrown away."""
+    """Yield a copy inside one write, which is then thrown away.
+
+    Commands that name the copy join that write, and a list's file appears as soon as its workflow ends.
+    """
     own = liftdb.connect(copy(db, folder).store.path, threads=threads)
-    with contextlib.suppress(_Discarded), own.store.write("test"):
+    write, connect, depth = own.store.write, commands.connect, 0
+
+    @contextlib.contextmanager
+    def write_and_deliver(*arguments, **options):
+        nonlocal depth
+        depth += 1
+        try:
+            with write(*arguments, **options) as session:
+                yield session
+        finally:
+            depth -= 1
+        if not depth:
+            outbox.files.deliver()
+
+    def connect_to_own(path, **options):
+        return own if str(path) == str(own.store.path) else connect(path, **options)
+
+    with (
+        contextlib.suppress(_Discarded),
+        write("test"),
+        own.store.sending() as outbox,
+        mock.patch.object(own.store, "write", write_and_deliver),
+        mock.patch.object(commands, "connect", connect_to_own),
+    ):
         yield own
         raise _Discarded

@@ -22,5 +22,16 @@ def july(before_july, tmp_path_factory):
 
 @pytest.fixture
 def july_file(before_july, tmp_path):
-    """The same for a test that runs a command, reads a file that was written, or goes on after a failure."""
+    """The same for a test that reads the warehouse's own file, or needs a failure to be undone."""
     return shops.copy(before_july, tmp_path)
+
+
+@pytest.fixture
+def shop(published, tmp_path_factory):
+    with shops.held(published, tmp_path_factory.mktemp("shop")) as db:
+        yield db
+
+
+@pytest.fixture
+def shop_file(published, tmp_path):
+    return shops.copy(published, tmp_path)

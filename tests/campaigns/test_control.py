@@ -54,17 +54,17 @@ def test_no_new_list_or_plan_holds_a_member_and_each_start_is_a_new_draw(july_fi
     assert gone.encode() not in july_file.store.path.read_bytes()
 
 
-def test_its_results_are_the_adjusted_difference_and_a_record(july_file, cli):
-    started = cli("control", "start", july_file.store.path, "--share", 0.3, "--on", "2024-07-01").out
+def test_its_results_are_the_adjusted_difference_and_a_record(july, cli):
+    started = cli("control", "start", july.store.path, "--share", 0.3, "--on", "2024-07-01").out
     assert "after 12 months" in started
-    held = group(july_file)
-    made = july_file.list.create("a", TEA, cost=0.25)
-    july_file.list.record("other", pd.DataFrame({"CustomerId": sorted(held)[:7]}), sent="2024-07-20")
-    july_file.sql(f"{BUY}; insert into sales by name select * replace (-Amount / 2 as Amount) from july limit 50")
-    july_file.scores.refresh()
-    row = july_file.sql("from ControlResults").squeeze()
+    held = group(july)
+    made = july.list.create("a", TEA, cost=0.25)
+    july.list.record("other", pd.DataFrame({"CustomerId": sorted(held)[:7]}), sent="2024-07-20")
+    july.sql(f"{BUY}; insert into sales by name select * replace (-Amount / 2 as Amount) from july limit 50")
+    july.scores.refresh()
+    row = july.sql("from ControlResults").squeeze()
 
-    sales = july_file.sql("from sales")
+    sales = july.sql("from sales")
     entry = sales.query("Amount > 0").groupby("CustomerId")["Date"].min() + pd.Timedelta(days=1)
     entry = entry[entry <= "2024-07-31"].clip(lower=pd.Timestamp("2024-07-01"))
     counts = sales["Date"] >= sales["CustomerId"].map(entry)
@@ -83,29 +83,29 @@ def test_its_results_are_the_adjusted_difference_and_a_record(july_file, cli):
     assert row[["RevenueLow", "RevenueHigh"]].tolist() == pytest.approx(list(welch), abs=0.1)
     assert row["Cost"] == 0.25 * made["Contacted"][0]
 
-    july_file.sql(BUY)
-    again = cli("control", "results", july_file.store.path)
+    july.sql(BUY)
+    again = cli("control", "results", july.store.path)
     assert f"{row['TotalRevenue']:,.0f}" in again.out and "stay as they were" in again.err
-    july_file.sql(f"delete from sales where Date >= '2024-07-01'; {BUY}")
+    july.sql(f"delete from sales where Date >= '2024-07-01'; {BUY}")
     whale = "select * replace (1e5 as Amount) from july semi join ControlGroup using (CustomerId) limit 1"
-    july_file.sql(f"insert into sales {whale}")
-    assert "A few large customers" in july_file.control.results(recount=True)["Note"][0]
+    july.sql(f"insert into sales {whale}")
+    assert "A few large customers" in july.control.results(recount=True)["Note"][0]
 
 
-def test_a_start_in_days_that_are_loaded_is_named_and_one_before_them_refused(july_file, caplog):
+def test_a_start_in_days_that_are_loaded_is_named_and_one_before_them_refused(july, caplog):
     with pytest.raises(InputError, match="before the first purchase"):
-        july_file.control.start(0.2, on="2004-07-01")
-    july_file.control.start(0.2, on="2024-06-01")
+        july.control.start(0.2, on="2004-07-01")
+    july.control.start(0.2, on="2024-06-01")
     assert "The purchases through 2024-06-30 are already in" in caplog.text
 
 
-def test_a_start_on_the_wrong_day_is_named_and_can_be_taken_back_that_day(july_file, cli):
-    since = july_file.control.start(0.2)["Since"][0]
-    assert f"needs the purchases from {since}" in cli("control", "results", july_file.store.path).out
-    july_file.control.end()
-    assert str(july_file.control.start(0.2, on="2024-07-01")["Since"][0]) == "2024-07-01"
-    july_file.control.end(on="2024-07-01")
-    assert july_file.sql("from _liftdb.control_groups").empty
+def test_a_start_on_the_wrong_day_is_named_and_can_be_taken_back_that_day(july, cli):
+    since = july.control.start(0.2)["Since"][0]
+    assert f"needs the purchases from {since}" in cli("control", "results", july.store.path).out
+    july.control.end()
+    assert str(july.control.start(0.2, on="2024-07-01")["Since"][0]) == "2024-07-01"
+    july.control.end(on="2024-07-01")
+    assert july.sql("from _liftdb.control_groups").empty
 
 
 def test_erased_members_and_new_ids_are_named(july, caplog):

@@ -41,38 +41,31 @@ def test_each_list_has_its_own_draw_whatever_its_seed_and_an_uneven_record_is_do
     assert not doubts(july)
 
 
-def test_a_new_list_that_would_skip_one_arm_of_a_running_one_leaves_out_both(july_file, tmp_path, caplog):
-    july_file.list.create("a", TOP.format(600), holdout=0.3, days=14, sent="2024-07-01", output=tmp_path / "a.csv")
-    july_file.list.create("b", TOP.format(1000), suppress=tmp_path / "a.csv")
-    assert "one arm of 'a'" in caplog.text and not doubts(july_file)
-    assert (
-        len(members(july_file, "b")) == 400
-        and members(july_file, "a").index.intersection(members(july_file, "b").index).empty
-    )
-    held = members(july_file, "a")["HeldOut"].sum()
-    after = july_file.list.create(
-        "after", TOP.format(600), suppress=tmp_path / "a.csv", sent="2024-07-15", dry_run=True
-    )
+def test_a_new_list_that_would_skip_one_arm_of_a_running_one_leaves_out_both(july, tmp_path, caplog):
+    july.list.create("a", TOP.format(600), holdout=0.3, days=14, sent="2024-07-01", output=tmp_path / "a.csv")
+    july.list.create("b", TOP.format(1000), suppress=tmp_path / "a.csv")
+    assert "one arm of 'a'" in caplog.text and not doubts(july)
+    assert len(members(july, "b")) == 400 and members(july, "a").index.intersection(members(july, "b").index).empty
+    held = members(july, "a")["HeldOut"].sum()
+    after = july.list.create("after", TOP.format(600), suppress=tmp_path / "a.csv", sent="2024-07-15", dry_run=True)
     assert after["Contacted"][0] == held
-    half = july_file.list.create("half", TOP.format(600), suppress=contacted(july_file, "a")[:200], dry_run=True)
+    half = july.list.create("half", TOP.format(600), suppress=contacted(july, "a")[:200], dry_run=True)
     assert half["Contacted"][0] == 400
-    assert (
-        july_file.list.create("few", contacted(july_file, "a")[:3], dry_run=True)["Contacted"][0] == 3
-    )  # It may be chance.
+    assert july.list.create("few", contacted(july, "a")[:3], dry_run=True)["Contacted"][0] == 3  # It may be chance.
 
 
-def test_a_dropped_list_leaves_its_doubt_and_its_note_on_a_measured_one(july_file, cli):
-    july_file.list.create("a", TOP.format(600), holdout=0.3)
-    july_file.list.create("b", TOP.format(2000), holdout=0.3, suppress=contacted(july_file, "a")[:280])
-    july_file.sql(BUY)
-    printed = cli("list", "results", july_file.store.path).out
+def test_a_dropped_list_leaves_its_doubt_and_its_note_on_a_measured_one(july, cli):
+    july.list.create("a", TOP.format(600), holdout=0.3)
+    july.list.create("b", TOP.format(2000), holdout=0.3, suppress=contacted(july, "a")[:280])
+    july.sql(BUY)
+    printed = cli("list", "results", july.store.path).out
     assert "“a”, for July 2024:\n  It is in doubt" in printed and printed.count("customer spent") == 1
-    before = july_file.sql("from ListResults where List = 'a'")
-    after = july_file.list.drop("b")
+    before = july.sql("from ListResults where List = 'a'")
+    after = july.list.drop("b")
     assert before["Overlap"][0] == after["Overlap"][0] > 100
     assert before["Note"][0] == after["Note"][0]
     assert "The list “b”, since dropped, contacted" in after["Doubt"][0]
-    assert "since dropped" in july_file.uplift.fit("e", list="a", learner="t", compare=())["Doubt"][0]
+    assert "since dropped" in july.uplift.fit("e", list="a", learner="t", compare=())["Doubt"][0]
 
 
 def test_a_moved_list_no_longer_muddies_its_neighbour(july):
@@ -91,20 +84,20 @@ def test_two_lists_that_an_older_release_drew_together_are_in_doubt(tmp_path):
     assert set(pd.read_csv(tmp_path / "again.csv")["CustomerId"]) == set(members(db, "sample").query("~HeldOut").index)
 
 
-def test_resting_leaves_out_a_near_lists_holdout_too_and_a_repeat_keeps_its_exclusions(july_file, tmp_path):
-    july_file.list.create("a", TOP.format(300), holdout=0.3, sent="2024-07-15")
-    recorded = july_file.sql(TOP.format(400))[["CustomerId"]][300:]
-    july_file.list.record("other tool", recorded, sent="2024-06-25", cost=0.1)
+def test_resting_leaves_out_a_near_lists_holdout_too_and_a_repeat_keeps_its_exclusions(july, tmp_path):
+    july.list.create("a", TOP.format(300), holdout=0.3, sent="2024-07-15")
+    recorded = july.sql(TOP.format(400))[["CustomerId"]][300:]
+    july.list.record("other tool", recorded, sent="2024-06-25", cost=0.1)
     later = {"query": TOP.format(500), "holdout": 0.2, "sent": "2024-07-05", "rest_days": 10}
-    july_file.list.create("b", **later)
-    july_file.list.create("c", TOP.format(400), sent="2024-07-26", rest_days=10)
-    assert (len(members(july_file, "b")), len(members(july_file, "c"))) == (100, 400)
-    assert members(july_file, "other tool")["Sent"].unique().tolist() == [pd.Timestamp("2024-06-25")]
-    assert july_file.list.drop("a").set_index("List").loc["other tool", "Cost"] == pytest.approx(10)
-    july_file.list.create("b", **later, output=tmp_path / "b.csv")
-    assert len(pd.read_csv(tmp_path / "b.csv")) == (~members(july_file, "b")["HeldOut"]).sum()
+    july.list.create("b", **later)
+    july.list.create("c", TOP.format(400), sent="2024-07-26", rest_days=10)
+    assert (len(members(july, "b")), len(members(july, "c"))) == (100, 400)
+    assert members(july, "other tool")["Sent"].unique().tolist() == [pd.Timestamp("2024-06-25")]
+    assert july.list.drop("a").set_index("List").loc["other tool", "Cost"] == pytest.approx(10)
+    july.list.create("b", **later, output=tmp_path / "b.csv")
+    assert len(pd.read_csv(tmp_path / "b.csv")) == (~members(july, "b")["HeldOut"]).sum()
     with pytest.raises(InputError, match="is no customer's, but 'C0000001' is"):
-        july_file.list.record("respelled", pd.DataFrame({"CustomerId": ["c0000001"]}), sent="2024-06-01")
+        july.list.record("respelled", pd.DataFrame({"CustomerId": ["c0000001"]}), sent="2024-06-01")
 
 
 def test_a_contact_file_appears_only_with_its_list(july_file, tmp_path, monkeypatch):
@@ -125,11 +118,9 @@ def test_a_contact_file_appears_only_with_its_list(july_file, tmp_path, monkeypa
     assert len(pd.read_csv(paths["a"])) + len(pd.read_csv(paths["b"])) == 50
 
 
-def test_a_note_names_its_arm_and_a_recorded_day_to_come_is_named(july_file, cli, caplog):
-    july_file.list.create("a", "from CustomerScores", holdout=0.3, arm=["x", "y"])
-    july_file.list.record(
-        "other", july_file.sql("select CustomerId from ListMembers where Arm = 'x' limit 1"), sent="2024-07-02"
-    )
-    assert "Note: Arm x: " in cli("list", "results", july_file.store.path, "a").out
-    july_file.list.record("typo", "people", sent="2204-07-02")
+def test_a_note_names_its_arm_and_a_recorded_day_to_come_is_named(july, cli, caplog):
+    july.list.create("a", "from CustomerScores", holdout=0.3, arm=["x", "y"])
+    july.list.record("other", july.sql("select CustomerId from ListMembers where Arm = 'x' limit 1"), sent="2024-07-02")
+    assert "Note: Arm x: " in cli("list", "results", july.store.path, "a").out
+    july.list.record("typo", "people", sent="2204-07-02")
     assert "2204-07-02, is still to come" in caplog.text

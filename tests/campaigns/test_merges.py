@@ -66,13 +66,13 @@ def test_a_renamed_shop_stops_until_it_has_its_maps_and_is_then_the_same_shop(ju
     ],
     ids=["renamed", "recoded", "gained a plus", "split off", "split", "discontinued", "aged out or deleted"],
 )
-def test_only_a_change_of_name_stops_the_refresh(july_file, change, cause):
-    july_file.sql(f"{LOAD_JULY}; {change}")
+def test_only_a_change_of_name_stops_the_refresh(july, change, cause):
+    july.sql(f"{LOAD_JULY}; {change}")
     if cause:
         with pytest.raises(InputError, match=f"{cause}.*liftdb merge"):
-            july_file.scores.refresh()
+            july.scores.refresh()
     else:
-        assert july_file.scores.refresh()["Month"].max() == pd.Timestamp("2024-08-01")
+        assert july.scores.refresh()["Month"].max() == pd.Timestamp("2024-08-01")
 
 
 def test_chains_resolve_and_bad_maps_are_refused_by_row(db):

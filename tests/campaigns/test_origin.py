@@ -77,15 +77,15 @@ def test_a_list_inherits_from_the_experiments_that_its_query_reads_however_it_na
         assert ("in doubt" in note) == is_doubted, rest
 
 
-def test_a_plan_takes_neither_row_numbers_nor_gains_from_an_experiment_in_doubt(july_file):
+def test_a_plan_takes_neither_row_numbers_nor_gains_from_an_experiment_in_doubt(july):
     rows = campaign()
     rows["Age"] += 8 * (rows["Arm"] == "mail")
     offer = pd.DataFrame([{"Offer": "x", "CategoryCode": 3705, "Cost": 0.1, "Value": 20, "Increase": 0.3}])
-    decide(july_file, rows, rows.drop(columns="CustomerId"))
+    decide(july, rows, rows.drop(columns="CustomerId"))
     with pytest.raises(InputError, match="are row numbers"):
-        july_file.list.plan("p", offer, query="select CustomerId from UpliftScores")
-    july_file.uplift.score("e", rows)
+        july.list.plan("p", offer, query="select CustomerId from UpliftScores")
+    july.uplift.score("e", rows)
     with pytest.raises(InputError, match="'e', which is in doubt"):
-        july_file.list.plan("p", offer, query="select CustomerId, 10 * Uplift as Gain from UpliftScores")
-    july_file.list.plan("p", offer, query="select CustomerId from UpliftScores")
-    assert "which is in doubt" in july_file.sql("from ListResults")["Note"][0]
+        july.list.plan("p", offer, query="select CustomerId, 10 * Uplift as Gain from UpliftScores")
+    july.list.plan("p", offer, query="select CustomerId from UpliftScores")
+    assert "which is in doubt" in july.sql("from ListResults")["Note"][0]

@@ -27,31 +27,31 @@ def valued(db):
     return rows.assign(Gain=rows["Value"] * (with_offer - rows["Probability"]) - rows["Spend"])
 
 
-def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july_file, cli, tmp_path):
+def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july, cli, tmp_path):
     OFFERS.to_csv(tmp_path / "offers.csv", index=False)
-    command = ["list", "plan", july_file.store.path, "p", "--offers", tmp_path / "offers.csv", "--budget", 700]
+    command = ["list", "plan", july.store.path, "p", "--offers", tmp_path / "offers.csv", "--budget", 700]
     command += ["--max-per-customer", 2, "--holdout", 0.3, "--margin", 0.5, "-o", tmp_path / "p.csv"]
     assert "one of this command's inputs" in cli(*command[:-1], tmp_path / "offers.csv").err
     tried = cli(*command, "--dry-run").out
-    assert july_file.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
+    assert july.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
     assert "The budget limits" in tried and "minimum of duty" in tried and "by a first guess" in tried
     assert tried.startswith(cli(*command).out)
 
-    sent = pd.read_csv(tmp_path / "p.csv").merge(valued(july_file))
-    offers = july_file.sql("from PlanOffers").set_index("Offer")
+    sent = pd.read_csv(tmp_path / "p.csv").merge(valued(july))
+    offers = july.sql("from PlanOffers").set_index("Offer")
     assert sent["Offer"].value_counts().to_dict() == offers["Customers"].to_dict()
     assert offers.loc["duty", ["Customers", "LimitedBy"]].tolist() == [100, "MinCustomers"]
     assert offers.loc["tea 10%", "Customers"] <= 400
     assert 699 < sent["Spend"].sum() <= 700
     assert sent.groupby("Offer")["Gain"].sum().to_dict() == pytest.approx(offers["ExpectedGain"].to_dict(), abs=1e-3)
     assert not sent.duplicated(["CustomerId", "CategoryCode"]).any() and sent["CustomerId"].value_counts().max() == 2
-    assert july_file.list.export("p", tmp_path / "again.csv")["Rows"][0] == len(sent)
+    assert july.list.export("p", tmp_path / "again.csv")["Rows"][0] == len(sent)
     assert (tmp_path / "again.csv").read_text() == (tmp_path / "p.csv").read_text()
 
-    july_file.sql("insert into sales from july")
-    printed = cli("list", "results", july_file.store.path).out
+    july.sql("insert into sales from july")
+    printed = cli("list", "results", july.store.path).out
     assert "offer by offer" in printed
-    row, members = july_file.sql("from PlanOffers where Offer = 'tea 10%'").squeeze(), july_file.sql("from ListMembers")
+    row, members = july.sql("from PlanOffers where Offer = 'tea 10%'").squeeze(), july.sql("from ListMembers")
     tea = members[members["Arm"] == "tea 10%"]
     got, held = tea.groupby("HeldOut")["Outcome"].mean()
     assert row[["Effect", "Gain"]].tolist() == pytest.approx(
@@ -62,29 +62,29 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     increase = optimize.brentq(lambda more: 1 - ((1 - chances) ** (1 + more)).mean() - got, -1, 9)
     assert row["Increase"] == pytest.approx(increase, abs=1e-3)
 
-    result, people = july_file.sql("from ListResults").squeeze(), members.query("not HeldOut")
+    result, people = july.sql("from ListResults").squeeze(), members.query("not HeldOut")
     discounts = (people["Outcome"] * people["Arm"].map(OFFERS.set_index("Offer")["Discount"])).sum()
     assert result["Profit"] == pytest.approx(
         0.5 * result["RevenueEffect"] * result["Contacted"] - sent["Cost"].sum() - discounts
     )
 
 
-def test_gains_may_come_from_an_experiment_or_the_users_own_model(july_file, tmp_path):
+def test_gains_may_come_from_an_experiment_or_the_users_own_model(july, tmp_path):
     rng = np.random.default_rng(0)
     test = shops.SHOP.customers.assign(Arm=rng.choice(["mail", "none"], 4000), Age=rng.integers(20, 70, 4000))
     test["Bought"] = rng.random(4000) < 0.1 + 0.3 * ((test["Arm"] == "mail") & (test["Age"] > 45))
-    july_file.uplift.fit(
+    july.uplift.fit(
         "e", test, treatment="Arm", control="none", outcome="Bought", id="CustomerId", learner="t", compare=()
     )
     offer = pd.DataFrame(
         [{"Offer": "x", "CategoryCode": 3705, "Cost": 1, "Value": 10, "Discount": 2, "Experiment": "e"}]
     )
     with pytest.raises(InputError, match="has scored no customers"):
-        july_file.list.plan("p", offer)
-    july_file.uplift.score("e", test)
-    scores = july_file.sql("from UpliftScores semi join CustomerScores using (CustomerId)")
+        july.list.plan("p", offer)
+    july.uplift.score("e", test)
+    scores = july.sql("from UpliftScores semi join CustomerScores using (CustomerId)")
     gains = 8 * (scores["Baseline"] + scores["Uplift"]) - 10 * scores["Baseline"] - 1
-    planned = july_file.list.plan("p", offer, holdout=0).squeeze()
+    planned = july.list.plan("p", offer, holdout=0).squeeze()
     assert planned[["Basis", "Customers", "ExpectedGain"]].tolist() == [
         "experiment",
         (gains > 0).sum(),
@@ -93,7 +93,7 @@ def test_gains_may_come_from_an_experiment_or_the_users_own_model(july_file, tmp
     assert planned["ExpectedGainLow"] < planned["ExpectedGain"] < planned["ExpectedGainHigh"]
 
     query = "select CustomerId, 'x' as Offer, row_number() over (order by CustomerId) as Gain, StateCode from people"
-    planned = july_file.list.plan(
+    planned = july.list.plan(
         "own", offer[["Offer", "CategoryCode", "Cost"]], query=query, budget=3, holdout=0, output=tmp_path / "o.csv"
     )
     assert planned[["Basis", "ExpectedGain"]].values.tolist() == [["own model", 3997 + 3998 + 3999]]
@@ -125,59 +125,59 @@ def test_bad_offers_and_impossible_limits_are_named(july_file, cells, options, m
 PLAIN = OFFERS.drop(columns=["MinCustomers", "MaxCustomers"])
 
 
-def test_a_discount_is_money_and_a_share_is_refused_or_named(july_file, tmp_path, caplog):
+def test_a_discount_is_money_and_a_share_is_refused_or_named(july, tmp_path, caplog):
     (file := tmp_path / "offers.csv").write_text(
         "Offer,CategoryCode,Cost,Value,Discount,Increase\na,3705,0.2,20,10%,50%"
     )
     with pytest.raises(InputError, match=r"Row 1 .* column Discount: '10%' must be money"):
-        july_file.list.plan("p", file)
+        july.list.plan("p", file)
     file.write_text(file.read_text().replace("10%", "$1.00"))
-    assert july_file.list.plan("p", file, holdout=0)["ExpectedGain"][0] == pytest.approx(
-        valued(july_file).query("Offer == 'tea 10%'")["Gain"].clip(0).sum()
+    assert july.list.plan("p", file, holdout=0)["ExpectedGain"][0] == pytest.approx(
+        valued(july).query("Offer == 'tea 10%'")["Gain"].clip(0).sum()
     )
     assert "read as money" not in caplog.text
-    july_file.list.plan("q", PLAIN.assign(Discount=0.1))
+    july.list.plan("q", PLAIN.assign(Discount=0.1))
     assert "'jam' has a Discount of 0.1, which is read as money" in caplog.text
 
 
-def test_a_query_rules_out_by_contact_but_not_by_category(july_file, caplog):
-    july_file.list.plan("p", PLAIN, query="select CustomerId, StateCode = 'FL' as Contact from people")
-    assert july_file.sql("select distinct StateCode from ListMembers join people using (CustomerId)").squeeze() == "FL"
-    planned = july_file.list.plan("q", PLAIN, query="from CustomerScores where CategoryCode = '3705'")
+def test_a_query_rules_out_by_contact_but_not_by_category(july, caplog):
+    july.list.plan("p", PLAIN, query="select CustomerId, StateCode = 'FL' as Contact from people")
+    assert july.sql("select distinct StateCode from ListMembers join people using (CustomerId)").squeeze() == "FL"
+    planned = july.list.plan("q", PLAIN, query="from CustomerScores where CategoryCode = '3705'")
     others = planned.query("CategoryCode != '3705'")["Customers"].sum()
     assert f"limits no offer: {others:,} of the offers" in caplog.text
     with pytest.raises(InputError, match="no customer of the query is left"):
-        july_file.list.plan("r", PLAIN, query="from people where false")
+        july.list.plan("r", PLAIN, query="from people where false")
 
 
-def test_a_stored_plan_is_written_again_only_on_its_own_terms(july_file, tmp_path):
-    first = july_file.list.plan("p", PLAIN, output=(file := tmp_path / "p.csv"))
+def test_a_stored_plan_is_written_again_only_on_its_own_terms(july, tmp_path):
+    first = july.list.plan("p", PLAIN, output=(file := tmp_path / "p.csv"))
     with pytest.raises(InputError, match="was made with other offers"):
-        july_file.list.plan(
+        july.list.plan(
             "p", PLAIN.assign(Cost=2 * PLAIN["Cost"], Value=2 * PLAIN["Value"], Discount=2 * PLAIN["Discount"])
         )
-    july_file.suppress(july_file.sql("select CustomerId from ListMembers where not HeldOut order by all limit 1"))
-    assert july_file.list.plan("p", PLAIN, output=file).equals(first)
+    july.suppress(july.sql("select CustomerId from ListMembers where not HeldOut order by all limit 1"))
+    assert july.list.plan("p", PLAIN, output=file).equals(first)
     assert len(pd.read_csv(file)) == first["Customers"].sum() - 1
 
 
-def test_an_offer_that_clearly_lost_is_named_before_the_tables(july_file, cli):
-    july_file.list.plan("p", OFFERS.replace({"Cost": {1.0: 9.0}}), holdout=0.3)
-    july_file.sql("insert into sales from july")
-    words = cli("list", "results", july_file.store.path).out.partition("\n\n")[0]
+def test_an_offer_that_clearly_lost_is_named_before_the_tables(july, cli):
+    july.list.plan("p", OFFERS.replace({"Cost": {1.0: 9.0}}), holdout=0.3)
+    july.sql("insert into sales from july")
+    words = cli("list", "results", july.store.path).out.partition("\n\n")[0]
     assert "“duty” lost money" in words and "“jam” lost" not in words
 
 
-def test_an_experiment_on_lapses_gives_no_offer_its_effect(july_file):
-    july_file.scores.setup("sales", set="lapse", target="lapse", **shops.COLUMNS)
-    july_file.scores.refresh(set="lapse")
-    july_file.list.create("back", "from lapse.CustomerScores", holdout=0.5)
-    july_file.sql("insert into sales from july")
-    july_file.list.results()
-    july_file.uplift.fit("e", list="back", learner="t", compare=())
-    july_file.uplift.score("e", as_of="2024-08-01")
+def test_an_experiment_on_lapses_gives_no_offer_its_effect(july):
+    july.scores.setup("sales", set="lapse", target="lapse", **shops.COLUMNS)
+    july.scores.refresh(set="lapse")
+    july.list.create("back", "from lapse.CustomerScores", holdout=0.5)
+    july.sql("insert into sales from july")
+    july.list.results()
+    july.uplift.fit("e", list="back", learner="t", compare=())
+    july.uplift.score("e", as_of="2024-08-01")
     with pytest.raises(InputError, match="'e' predicts a lapse"):
-        july_file.list.plan("p", PLAIN.assign(Increase=None, Experiment="e"))
+        july.list.plan("p", PLAIN.assign(Increase=None, Experiment="e"))
 
 
 def test_a_category_matches_however_its_accent_was_saved(db):

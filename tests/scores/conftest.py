@@ -1,6 +1,6 @@
 """Warehouses held open, as a script holds them: opening and swapping the file would cost more than a small refresh.
 
-A test that runs a command, or goes on after a failure, takes one that ends in `_file`.
+A test that reads the warehouse's own file, or needs a failure to be undone, takes one that ends in `_file`.
 """
 
 import pytest

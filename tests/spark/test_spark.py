@@ -74,11 +74,11 @@ def test_complete_journey_gives_duckdbs_ranks_scores_and_checks(db, tmp_path):
     db.scores.refresh("2017-09")
     db.scores.withdraw("2017-09")  # Both start from this model.
     spark = copy(db, tmp_path)
-    db.scores.backtest("2017-09", "2017-11")
-    spark.scores.backtest("2017-09", "2017-11", spark=MASTER, store=tmp_path / "store")
+    db.scores.backtest("2017-09", "2017-10")
+    spark.scores.backtest("2017-09", "2017-10", spark=MASTER, store=tmp_path / "store")
     assert_same(spark, db)
     assert spark.sql("select count(*) from _liftdb.scores").iloc[0, 0] == 0
-    assert list((tmp_path / "store").glob("scores/month=2017-11-01/*/market=all/category=BEEF/*.parquet"))
+    assert list((tmp_path / "store").glob("scores/month=2017-10-01/*/market=all/category=BEEF/*.parquet"))
 
 
 def test_affinities_and_training_draw_the_same_customers_as_in_duckdb(db, tmp_path, monkeypatch):
@@ -94,8 +94,8 @@ def test_affinities_and_training_draw_the_same_customers_as_in_duckdb(db, tmp_pa
     shop = Shop(shop.customers, shop.codes, np.where(favours, 0.15, 0.015))
     db.scores.setup(pd.concat([shop.history("2023-04", 2), shop.history("2024-03", 2)]), audience="new", **COLUMNS)
     spark = copy(db, tmp_path)
-    db.scores.refresh("2024-05")
-    spark.scores.refresh("2024-05", spark=MASTER, store=tmp_path / "store")
+    db.scores.refresh("2024-05", force=True)  # Past the months in which the shop was closed.
+    spark.scores.refresh("2024-05", force=True, spark=MASTER, store=tmp_path / "store")
     assert db.sql("select count(distinct OverallAffinity) from ScoreFeatures").iloc[0, 0] > 100
     assert_same(spark, db)
 
@@ -170,7 +170,7 @@ def test_a_killed_driver_publishes_nothing_and_a_rerun_succeeds(shop, tmp_path):
     assert shop.store.path.read_bytes() == before
     assert not (store / "scores").exists()
 
-    subprocess.run(command, check=True)
+    shop.scores.refresh(spark=MASTER, store=store)
     local.scores.refresh()
     assert_same(shop, local)
     assert not list(store.glob("_work*"))

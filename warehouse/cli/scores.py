@@ -32,7 +32,10 @@ def setup(db: Warehouse, **given: Any) -> None:
     liftdb scores setup shop.duckdb --transactions sales.csv --customer Id --date Day --category Code
     """
     found = db.scores.setup(**given)
-    show(found, "The columns found") if given["in_place"] else show(found.tail(12), "The latest periods in the data")
+    if given["in_place"]:
+        show(found, "The columns found")
+    else:
+        show(found[["Period", "Rows", "IsComplete"]].tail(12), "The latest periods in the data")
 
 
 @command(scores, Scores.refresh)

@@ -23,7 +23,11 @@ def set_read_by(session: Session, query: str) -> ScoreSet:
     if len(sets) < 2:
         return sets[0] if sets else ScoreSet(session)
     read = tables_behind(session, query)
-    found = [each for each in sets if (each.tables, "segments") in read] or [each for each in sets if each.is_default]
+    found = (
+        [each for each in sets if (each.tables, "segments") in read]
+        or [each for each in sets if each.is_default]
+        or [each for each in sets if (each.tables, "customer_values") in read]
+    )
     if len(found) != 1:
         names = listing(each.name for each in found or sets)
         raise InputError(
