@@ -6,7 +6,6 @@ years     A year from wrong guesses, through liftdb's commands
 right     The same from right guesses
 nothing   The same where no offer does anything
 stops     The same where the offer that is sent most stops working
-quick     All four on arrays, with liftdb's model of effects
 tested    A plan by the effects of a test on the best scores alone
 speed     The 25th plan against the first
 """
@@ -22,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from offer_world import BUDGET, CUSTOMERS, KINDS, OFFERS, RIVALS, STOP_MONTH, Learner, World
+from offer_world import BUDGET, CUSTOMERS, KINDS, OFFERS, RIVALS, STOP_MONTH, World
 
 import liftdb
 from liftdb.demo.shop import simulate_shop
@@ -75,7 +74,7 @@ def scores_and_kinds(db: liftdb.Warehouse, world: World) -> tuple[np.ndarray, np
     return scores, World.kinds_of(counts)
 
 
-def year_by_commands(scenario: str, seed: int) -> Iterator[dict]:
+def year(scenario: str, seed: int) -> Iterator[dict]:
     """The ideal and the rivals choose from the same scores, and each learns from outcomes of its own."""
     world = World(scenario, seed)
     offers, names = world.offers_file(), OFFERS["Offer"].tolist()
@@ -106,22 +105,6 @@ def year_by_commands(scenario: str, seed: int) -> Iterator[dict]:
             }
 
 
-def year_on_arrays(scenario: str, seed: int) -> Iterator[dict]:
-    """A customer's score is the purchase rate of those with the same count of purchases in the category."""
-    world = World(scenario, seed)
-    rivals, learner = {name: rule(world) for name, rule in RIVALS.items()}, Learner(world)
-    counts = world.rng.binomial(HISTORY_MONTHS, world.shop.chances)
-    for month in range(1, 13):
-        means = [
-            np.bincount(own, true) / np.bincount(own).clip(1)
-            for own, true in zip(counts.T, world.shop.chances.T, strict=True)
-        ]
-        scores = np.column_stack([mean[own] for mean, own in zip(means, counts.T, strict=True)])
-        world.begin(month, np.where(counts.any(axis=1, keepdims=True), scores, np.nan), World.kinds_of(counts))
-        yield learner.play() | {name: rival.play() for name, rival in rivals.items()}
-        counts += world.rng.random(counts.shape) < world.shop.chances
-
-
 def summarize(scenario: str, rows: pd.DataFrame) -> None:
     rows = rows.fillna(0)
     print(f"{scenario}, {rows['shop'].nunique()} shops:")
@@ -141,15 +124,11 @@ def summarize(scenario: str, rows: pd.DataFrame) -> None:
         )
     late = rows.query("month >= 4").sum()
     print(f"  From month 4, promised {late['promised']:,.0f} and made {late['liftdb']:,.0f}.", end=" ")
-    rates = [
-        f"{late[f'{name} covered'] / late[name]:.1%} of {late[name]:,.0f} {name}"
-        for name in ("gains", "effects")
-        if name in late
-    ]
+    rates = [f"{late[f'{name} covered'] / late[name]:.1%} of {late[name]:,.0f} {name}" for name in ("gains", "effects")]
     print(f"The intervals cover {' and '.join(rates)}.", flush=True)
 
 
-def run(year, scenario: str, seeds: range) -> None:
+def run(scenario: str, seeds: range) -> None:
     rows = [{"shop": seed, "month": month} | row for seed in seeds for month, row in enumerate(year(scenario, seed), 1)]
     summarize(scenario, pd.DataFrame(rows))
 
@@ -215,10 +194,7 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     part, shops, start = sys.argv[1], int([*sys.argv, 20][2]), int([*sys.argv, 0, 0][3])
     seeds = range(start, start + shops)
-    if part == "quick":
-        for scenario in SCENARIOS:
-            run(year_on_arrays, scenario, seeds)
-    elif part in SCENARIOS:
-        run(year_by_commands, part, seeds)
+    if part in SCENARIOS:
+        run(part, seeds)
     else:
         {"tested": lambda: tested(seeds), "speed": speed}[part]()

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from liftdb.demo.shop import simulate_shop
-from liftdb.udfs.plans.effects import OPTIMISM, Cell, Effects, Evidence
 
 CUSTOMERS, BUDGET, HOLDOUT, STOP_MONTH = 30_000, 6000, 0.1, 6
 KINDS = ["never bought", "occasional", "regular"]
@@ -154,35 +153,3 @@ class Thompson(Ideal):
 
 
 RIVALS = {"ideal": Ideal, "fixed guess": FixedGuess, "last month's Increase": LastMonth, "Thompson": Thompson}
-
-
-class Learner:
-    """What `list plan` does, on arrays."""
-
-    def __init__(self, world: World) -> None:
-        self.world, self.cells, self.tallies = world, [], [np.zeros((4, 0))]
-
-    def play(self) -> dict[str, float]:
-        world, (arms, *columns) = self.world, np.hstack(self.tallies)
-        evidence = Evidence(self.cells, np.arange(len(self.cells)) // 2, arms.astype(int), *columns)
-        effects = Effects(evidence, {(str(offer), None): guess for offer, guess in enumerate(world.guesses)})
-        cells = [[Cell(str(offer), None, kind, world.month) for kind in KINDS] for offer in EACH]
-        mean, error = np.moveaxis([[effects.estimate([cell]) for cell in row] for row in cells], 2, 0)
-        expected, hoped = (
-            with_offer(world.scores, world.of_customers(each)) for each in (mean, mean + OPTIMISM * error)
-        )
-        sent, held, bought = world.mail(gain_of(world.scores, hoped), expected)
-        for offer, kind in np.ndindex(mean.shape):
-            arms = [arm[:, offer] & (world.kinds[:, offer] == kind) for arm in (held, sent)]
-            if all(arm.any() for arm in arms) and 0 < bought[arms[0] | arms[1], offer].mean() < 1:
-                for cell, arm in zip((None, cells[offer][kind]), arms, strict=True):
-                    rates, tally = np.unique(-np.log1p(-world.scores[arm, offer]), return_inverse=True)
-                    counts = np.bincount(tally), np.bincount(tally, bought[arm, offer])
-                    self.tallies.append(np.vstack([np.full(len(rates), len(self.cells)), rates, *counts]))
-                    self.cells.append(cell)
-        return world.account(sent) | {
-            "promised": gain_of(world.scores, expected)[sent].sum(),
-            "spent": (COST + DISCOUNT * expected)[sent].sum(),
-            "effects covered": (abs(mean - world.log_ratios) < 1.96 * error).sum(),
-            "effects": mean.size,
-        }

@@ -1,10 +1,9 @@
-"""What a newcomer and an analyst wait for, in CPU seconds, beside an earlier release.
+"""What a newcomer and an analyst wait for, in CPU seconds.
 
-python benchmarks/start_up.py PATH_OF_THE_RELEASES_LIFTDB_COMMAND
+python benchmarks/start_up.py
 """
 
 import resource
-import shutil
 import statistics
 import subprocess
 import sys
@@ -32,20 +31,17 @@ def compare(name, ours, peer, runs):
     print(f"{name}: {mine:.2f} s against {theirs:.2f} s, a ratio of {mine / theirs:.2f}", flush=True)
 
 
-def main(release):
+def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         cpu_seconds([OURS, "demo", folder / "warming"])
-        compare("demo", [OURS, "demo", folder / "ours"], [release, "demo", folder / "theirs"], runs=1)
-
-        theirs = folder / "theirs" / "demo.duckdb"
-        same = shutil.copy(theirs, folder / "same.duckdb")
-        cpu_seconds([OURS, "sql", same, "create table upgraded (n integer)"])
-        compare("report", [OURS, "report", same], [release, "report", theirs], runs=3)
+        print(f"demo: {cpu_seconds([OURS, 'demo', folder]):.1f} s")
+        file = folder / "demo.duckdb"
+        print(f"report: {cpu_seconds([OURS, 'report', file]):.1f} s")
         compare(
-            "select 1, against bare DuckDB", [OURS, "sql", same, "select 1"], [sys.executable, "-c", BARE, same], 15
+            "select 1, against bare DuckDB", [OURS, "sql", file, "select 1"], [sys.executable, "-c", BARE, file], 15
         )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -84,8 +84,10 @@ def drop_repeats(
                     raise _rewritten(name, sides.columns[position], dates)
             if moment and found.amid_held:
                 log.info(
-                    "Took all of %s as other sales, and added every row. It has %s rows on days that the table "
-                    "already has, and only %s of those look like stored rows.",
+                    "Took all of %s as new sales, such as another store's, and added every row. Of its %s rows on "
+                    "days that the table already has, only %s look like stored rows, so those were added too, as "
+                    "chance matches. If the file was meant to replace those days, load it again with "
+                    "--replace-period.",
                     name, f"{found.amid_held:,}", f"{found.shared:,}"
                 )  # fmt: skip
             continue

@@ -79,7 +79,10 @@ def choose_outcome(session: Session, name: str, source: Data | None, outcome: st
     if source is not None and outcome:
         take_responses(session, name, source, outcome)
     elif source is not None or outcome != PURCHASES:
-        raise InputError(f"Give --from with --outcome, or else --outcome {PURCHASES} alone to count purchases again.")
+        raise InputError(
+            "Give --from with --outcome: --from names the file of responses, and --outcome says which of its rows "
+            f"are a yes. To go back to measuring the list by purchases, give only --outcome {PURCHASES}."
+        )
     elif stored.outcome:
         session.run("campaigns/measuring/responses.drop", name=name)
     store_figures(session, stored)

@@ -45,7 +45,8 @@ def _one_offer(session: Session, name: str, arms: Sequence[str]) -> str:
     wanted = arms or offers
     if len(wanted) != 1 or not (offer := find_label(session, wanted[0], offers)):
         raise InputError(
-            f"Each offer of the plan {name!r} went to other customers and has a holdout of its own, so each needs a "
-            f"fit of its own. Give --arm with one of {listing(offers, 20)}. OfferEffects has the effects of all."
+            f"Each offer of the plan {name!r} went to different customers and has a holdout of its own, so each needs "
+            f"a fit of its own. Give --arm with one of {listing(offers, 20)}. To see the effects of all the offers "
+            "together, read the view OfferEffects."
         )
     return offer

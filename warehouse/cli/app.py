@@ -69,7 +69,12 @@ SHARED_OPTIONS = [
     ),
     _parameter(
         "memory_limit",
-        Annotated[str | None, typer.Option(metavar="SIZE", help="Spill to disk beyond this, such as 2GB.")],
+        Annotated[
+            str | None,
+            typer.Option(
+                metavar="SIZE", help="The most memory for DuckDB to use, such as 2GB. Larger work goes to disk."
+            ),
+        ],
         None,
     ),
     _parameter(

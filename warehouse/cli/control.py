@@ -37,7 +37,7 @@ def start(db: Warehouse, **given: Any) -> None:
 def end(db: Warehouse, **given: Any) -> None:
     """End the control group. It keeps its results."""
     rows = db.control.end(**given)
-    print("The control group has ended. Lists for later days may hold its members.")
+    print("The control group has ended. From now on, its members can be put on lists again.")
     _print_results(rows)
 
 

@@ -78,7 +78,7 @@ def rollback(db: Warehouse, **given: Any) -> None:
 @command(scores, Scores.exclude, "month")
 def exclude(db: Warehouse, **given: Any) -> None:
     """Keep a bad period out of curves and training."""
-    show(db.scores.exclude(**given), "The periods that the next refresh keeps out")
+    show(db.scores.exclude(**given), "The periods that are excluded, which the next refresh will not learn from")
 
 
 @command(scores, Scores.withdraw, "month")

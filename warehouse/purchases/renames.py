@@ -10,8 +10,14 @@ from liftdb.purchases.purchases import Purchases
 from liftdb.store.relations import Relation
 from liftdb.terms.periods import DAY
 
-MERGE_IDS = "If ids have changed, give their map to `liftdb merge --customers`."
-MERGE_CODES = "If codes have changed, give their map to `liftdb merge --categories`."
+MERGE_IDS = (
+    "If ids have changed, give `liftdb merge --customers` a file with each old id as CustomerId and its new id as "
+    "MergedInto."
+)
+MERGE_CODES = (
+    "If codes have changed, give `liftdb merge --categories` a file with each old code as CategoryCode and its new "
+    "code as MergedInto."
+)
 MOST_MOVED = 0.01  # The share of the scored whose ids may change unsaid, if no list, opt-out or control group has them.
 MOST_IDS = 5  # An id that takes over from more ids than this stands for deleted customers.
 NEARLY_ALL = 0.9  # A code that takes over less than this share of another's past is part of a split.

@@ -147,7 +147,9 @@ def drop_before(score_set: ScoreSet, text: str) -> pd.DataFrame:
     withdraw(score_set, datetime.date.min, first_kept.first_day - DAY)
     score_set.session.changes.withdrawn.add(score_set.name)
     if not current_period(score_set):
-        log.warning("No %s is left, so CustomerScores is empty until the next refresh.", first_kept.every)
+        log.warning(
+            "No %s is left with published scores, so CustomerScores is empty until the next refresh.", first_kept.every
+        )
     return summary(score_set)
 
 

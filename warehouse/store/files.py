@@ -163,7 +163,10 @@ def replacing(path: Path, folder: Path, *, along_with: Callable[[], None]) -> It
         if before:  # A read lock fails if a program has the file open for writing, and keeps such programs out.
             attach(guard, path, read_only=True)
         if _version(path) != before or _log_of(path).exists():
-            raise InputError(f"Another program wrote to {path} or its .wal meanwhile. That is kept; run this again.")
+            raise InputError(
+                f"Another program wrote to {path} or its .wal meanwhile. That program's changes are kept, and this "
+                "command's are not. Run it again."
+            )
         if os.name == "nt":
             guard.close()  # Windows replaces no open file, which is guard enough.
         with uninterrupted():

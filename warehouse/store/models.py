@@ -23,7 +23,10 @@ def save_model(
 ) -> None:
     """Store a model in place of any of that name, and make it known to the UDFs."""
     if model_kinds(session).get(name, model.kind) != model.kind:
-        raise InputError(f"A model of the other job is named {name!r} already. Choose another name.")
+        raise InputError(
+            f"The name {name!r} is taken already. Uplift experiments and score models cannot share a name. Choose "
+            "another name."
+        )
     drop_models(session, [name])
     description, forests = model.dump()
     session.insert(

@@ -90,7 +90,11 @@ def install_views(session: Session) -> None:
 
     hidden = list(filter(is_users, objects))
     for name in hidden:
-        log.warning("Your own %s hides liftdb's. Rename yours to get both.", name)
+        log.warning(
+            "You have a table, view or macro named %s, so liftdb's own of that name is hidden. Rename yours to get "
+            "both.",
+            name,
+        )
     default_set, *named_sets = all_sets(session)
     wanted = [(HIDDEN_VIEWS if name in hidden else "main", template, default_set) for name, template in objects.items()]
     wanted += [(each.name, template, each) for each in named_sets for template in per_set_templates()]

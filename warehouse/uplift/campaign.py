@@ -187,7 +187,8 @@ def _count_arms(
         )
     if skipped := sum(arm["incomplete"] for arm in arms):
         log.warning(
-            "Left out %s rows that have no %r or no %r. If a blank means the control arm or no sale, fill it in.",
+            "Left out %s rows that have no %r or no %r. If a blank means the control arm or no sale, fill it in, and "
+            "fit again.",
             f"{skipped:,}", assignment.treatment, outcome.name,
         )  # fmt: skip
     return sizes, {arm["label"]: arm["incomplete"] for arm in arms}

@@ -60,8 +60,8 @@ def _costs(session: Session, arms: Sequence[str], unplanned: Sequence[str], give
     costs = read_costs(given, arms, lambda label: find_label(session, label, arms))
     if unplanned:
         log.warning(
-            "No plan sends %s, because too few customers got it in the campaign. To allow it, fit again and name it "
-            "with --arm.",
+            "No plan sends %s, because too few customers got it in the campaign. To allow it, fit again, and give "
+            "--arm for each arm that you want to keep, this one included.",
             listing(unplanned),
         )
     return cost_of_each(costs, [arm for arm in arms if arm not in unplanned])

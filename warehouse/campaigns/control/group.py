@@ -65,9 +65,10 @@ def start_group(session: Session, share: float, on: str | None) -> Group:
     enrol(session)
     if earlier := [name for (name,) in session.rows("campaigns/control/group.lists_since", since=since)]:
         log.warning(
-            "These lists were made before the control group, and are still running when it starts: %s. Files that "
-            "are written from now on leave the group's members out. If those members were mailed already, the "
-            "group's results will miss what those lists added.",
+            "These lists were made before the control group, and are still running when it starts: %s. If one has "
+            "not been sent yet, write its file again with `liftdb list export`, which leaves the group's members "
+            "out. If it has been sent, the group got that mail too, so the group's results will be too low by what "
+            "it added.",
             listing(earlier),
         )
     return group
