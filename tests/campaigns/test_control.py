@@ -92,10 +92,10 @@ def test_its_results_are_the_adjusted_difference_and_a_record(july, cli):
     assert "A few large customers" in july.control.results(recount=True)["Note"][0]
 
 
-def test_a_start_in_days_that_are_loaded_is_named_and_one_before_them_refused(july, caplog):
+def test_a_start_in_days_that_are_loaded_is_named_and_one_before_them_refused(july_file, caplog):
     with pytest.raises(InputError, match="before the first purchase"):
-        july.control.start(0.2, on="2004-07-01")
-    july.control.start(0.2, on="2024-06-01")
+        july_file.control.start(0.2, on="2004-07-01")
+    july_file.control.start(0.2, on="2024-06-01")
     assert "The purchases through 2024-06-30 are already in" in caplog.text
 
 

@@ -27,31 +27,31 @@ def valued(db):
     return rows.assign(Gain=rows["Value"] * (with_offer - rows["Probability"]) - rows["Spend"])
 
 
-def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july, cli, tmp_path):
+def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july_file, cli, tmp_path):
     OFFERS.to_csv(tmp_path / "offers.csv", index=False)
-    command = ["list", "plan", july.store.path, "p", "--offers", tmp_path / "offers.csv", "--budget", 700]
+    command = ["list", "plan", july_file.store.path, "p", "--offers", tmp_path / "offers.csv", "--budget", 700]
     command += ["--max-per-customer", 2, "--holdout", 0.3, "--margin", 0.5, "-o", tmp_path / "p.csv"]
     assert "one of this command's inputs" in cli(*command[:-1], tmp_path / "offers.csv").err
     tried = cli(*command, "--dry-run").out
-    assert july.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
+    assert july_file.sql("from PlanOffers").empty and not (tmp_path / "p.csv").exists()
     assert "The budget limits" in tried and "minimum of duty" in tried and "by a first guess" in tried
     assert tried.startswith(cli(*command).out)
 
-    sent = pd.read_csv(tmp_path / "p.csv").merge(valued(july))
-    offers = july.sql("from PlanOffers").set_index("Offer")
+    sent = pd.read_csv(tmp_path / "p.csv").merge(valued(july_file))
+    offers = july_file.sql("from PlanOffers").set_index("Offer")
     assert sent["Offer"].value_counts().to_dict() == offers["Customers"].to_dict()
     assert offers.loc["duty", ["Customers", "LimitedBy"]].tolist() == [100, "MinCustomers"]
     assert offers.loc["tea 10%", "Customers"] <= 400
     assert 699 < sent["Spend"].sum() <= 700
     assert sent.groupby("Offer")["Gain"].sum().to_dict() == pytest.approx(offers["ExpectedGain"].to_dict(), abs=1e-3)
     assert not sent.duplicated(["CustomerId", "CategoryCode"]).any() and sent["CustomerId"].value_counts().max() == 2
-    assert july.list.export("p", tmp_path / "again.csv")["Rows"][0] == len(sent)
+    assert july_file.list.export("p", tmp_path / "again.csv")["Rows"][0] == len(sent)
     assert (tmp_path / "again.csv").read_text() == (tmp_path / "p.csv").read_text()
 
-    july.sql("insert into sales from july")
-    printed = cli("list", "results", july.store.path).out
+    july_file.sql("insert into sales from july")
+    printed = cli("list", "results", july_file.store.path).out
     assert "offer by offer" in printed
-    row, members = july.sql("from PlanOffers where Offer = 'tea 10%'").squeeze(), july.sql("from ListMembers")
+    row, members = july_file.sql("from PlanOffers where Offer = 'tea 10%'").squeeze(), july_file.sql("from ListMembers")
     tea = members[members["Arm"] == "tea 10%"]
     got, held = tea.groupby("HeldOut")["Outcome"].mean()
     assert row[["Effect", "Gain"]].tolist() == pytest.approx(
@@ -62,7 +62,7 @@ def test_a_plan_keeps_its_limits_for_the_contacted_and_is_measured_by_offer(july
     increase = optimize.brentq(lambda more: 1 - ((1 - chances) ** (1 + more)).mean() - got, -1, 9)
     assert row["Increase"] == pytest.approx(increase, abs=1e-3)
 
-    result, people = july.sql("from ListResults").squeeze(), members.query("not HeldOut")
+    result, people = july_file.sql("from ListResults").squeeze(), members.query("not HeldOut")
     discounts = (people["Outcome"] * people["Arm"].map(OFFERS.set_index("Offer")["Discount"])).sum()
     assert result["Profit"] == pytest.approx(
         0.5 * result["RevenueEffect"] * result["Contacted"] - sent["Cost"].sum() - discounts
@@ -145,7 +145,7 @@ def test_a_query_rules_out_by_contact_but_not_by_category(july, caplog):
     assert july.sql("select distinct StateCode from ListMembers join people using (CustomerId)").squeeze() == "FL"
     planned = july.list.plan("q", PLAIN, query="from CustomerScores where CategoryCode = '3705'")
     others = planned.query("CategoryCode != '3705'")["Customers"].sum()
-    assert f"limits no offer: {others:,} of the offers" in caplog.text
+    assert f"So {others:,} of the offers" in caplog.text
     with pytest.raises(InputError, match="no customer of the query is left"):
         july.list.plan("r", PLAIN, query="from people where false")
 

@@ -84,5 +84,5 @@ def test_rows_without_an_id_are_counted(people, caplog):
 
 def test_a_query_that_respells_a_suppressed_id_is_refused(people):
     people.suppress(ids("0042"))
-    with pytest.raises(InputError, match="'42': no known customer"):
+    with pytest.raises(InputError, match="'42', which belongs to no known customer"):
         people.list.create("a", f"select CustomerId::integer as CustomerId from ({EVERYONE}) where CustomerId = '0042'")

@@ -47,7 +47,7 @@ def _renew(score_set: ScoreSet, name: str) -> None:
         return
     before = score_set.session.value("campaigns/consent.unmatched", tables=score_set.tables, period=period)
     renew_customer_columns(score_set, period)
-    log.info("%s now shows these columns of %s.", view, name)
+    log.info("%s now shows the newly loaded columns of %s.", view, name)
     if (
         after := score_set.session.value("campaigns/consent.unmatched", tables=score_set.tables, period=period)
     ) > before:

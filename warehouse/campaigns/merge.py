@@ -26,7 +26,9 @@ log = logging.getLogger(__name__)
 def merge(session: Session, customers: Data | None, categories: Data | None, *, undo: bool) -> pd.DataFrame:
     sources = {kind: data for kind, data in [(CUSTOMERS, customers), (CATEGORIES, categories)] if data is not None}
     if not sources:
-        raise InputError("Give a map as --customers or as --categories.")
+        raise InputError(
+            "Give a file of old and new ids as --customers, or a file of old and new category codes as --categories."
+        )
     maps = {kind: read_map(session, kind, data) for kind, data in sources.items()}
     if not undo:
         for kind, given in maps.items():

@@ -71,9 +71,9 @@ def setups_in_use(session: Session) -> list[Setup]:
     return [setup for setup in [*map(stored_setup, sets_in_use(session)), *of_lists] if setup.reads_purchases]
 
 
-def members_of(name: str) -> str:
-    """Return a list's rows of _liftdb.list_members that count in its results, as a template reads them."""
-    return f"(from {definition('lib/lists').rows_of('list_members', name)} where not is_listed_twice)"
+def members_of(*names: str) -> str:
+    """Return the lists' rows of _liftdb.list_members that count in their results, as a template reads them."""
+    return f"(from {definition('lib/lists').rows_of_all('list_members', names)} where not is_listed_twice)"
 
 
 def change_list(session: Session, name: str, **values: object) -> None:

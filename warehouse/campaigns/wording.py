@@ -26,9 +26,9 @@ NO_PROFIT = (
 RUNNING = ("ahead", "behind", "too early to call")
 FORECASTS = {
     "kept": "That promise was kept.",
-    "within noise": "The list fell short of that, but by no more than luck explains.",
+    "within noise": "The list fell short of that promise, but by no more than luck explains.",
     "broken": "The list fell short of that promise by more than chance explains.",
-    "too little data": "The list fell short of that, but the numbers are too small to judge.",
+    "too little data": "The list fell short of that promise, but the numbers are too small to judge.",
 }
 
 

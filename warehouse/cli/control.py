@@ -21,7 +21,10 @@ def start(db: Warehouse, **given: Any) -> None:
     liftdb control start shop.duckdb --share 0.05
     """
     rows = db.control.start(**given)
-    print(f"From {rows['Since'][0]}, {100 * given['share']:g}% of all customers are left out of every new list.")
+    print(
+        f"From {rows['Since'][0]}, {100 * given['share']:g}% of all customers form the control group. The same people "
+        "are left out of every new list until you end the group."
+    )
     print(
         "The view ControlGroup names them. Keep them out of your other mailing tools too, and repeat that as new "
         "customers join the group."

@@ -26,7 +26,10 @@ TERMS = (
 def print_warnings(rows: "pd.DataFrame") -> None:
     """Print the doubt of a list that was just made, while that can still be put right."""
     for name, doubt in rows[["List", "Doubt"]].dropna().drop_duplicates().to_numpy():
-        print(f"The list {name} is in doubt, so liftdb will claim no effect for it. {doubt}")
+        print(
+            f"The list {name} is in doubt: its holdout is no fair comparison, so liftdb will claim no effect for it. "
+            f"{doubt}"
+        )
         print("If it is not sent yet, drop it and make it again under another name, which draws another holdout.")
 
 

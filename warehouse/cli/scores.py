@@ -143,7 +143,10 @@ def _show_segments(segments: "pd.DataFrame", whose: str) -> None:
     verdicts = ", ".join(f"{verdict} in {count:,}" for verdict, count in segments["Verdict"].value_counts().items())
     print(f"The scores of {whose} were checked in each market and category. The verdicts: {verdicts}.")
     if decayed := segments["Retrain"].sum():
-        print(f"The model has got worse in {decayed:,} of them. ScoreHealth marks those as Retrain.")
+        print(
+            f"The model now ranks customers worse than it did, in {decayed:,} of those markets and categories, which "
+            "ScoreHealth marks in its column Retrain. A refresh tries a new model by itself when that happens."
+        )
     columns = SEGMENT_COLUMNS[1:] if (segments["Market"] == "all").all() else SEGMENT_COLUMNS
     show(_filled(segments[columns].head(SHOWN_SEGMENTS)), "Those that need attention come first", FORMATS)
     if len(segments) > SHOWN_SEGMENTS:

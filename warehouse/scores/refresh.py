@@ -101,7 +101,11 @@ def _may_publish(run: Run, period: Period) -> bool:
     published = published_periods(run.score_set)
     current = max(published, default=period)
     if period < current and period in published:
-        log.warning("%s stays as published, since %s came after it.", period.title, current)
+        log.warning(
+            "%s stays as published, since %s came after it. Only the latest period can be scored again.",
+            period.title,
+            current,
+        )
         return False
     if period < current:
         log.warning(

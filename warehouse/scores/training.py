@@ -53,7 +53,7 @@ def train(run: Run, period: Period, history: Sequence[Period], incumbent: Ranker
 
     number = 1 + max((version.number for version in all_versions(score_set)), default=0)
     challenger = as_ranker(score_set, number, model)
-    log.info("Trying version %d on %s.", number, validated_on)
+    log.info("Trying version %d of the model on %s, which it did not train on.", number, validated_on)
     tallies = _validate(run, challenger, candidates, outcomes, sample)
     save_evidence(score_set, tallies.steps, number, validated_on)
     gains = describe(sample, model)
@@ -112,7 +112,7 @@ def _validate(run: Run, ranker: Ranker, candidates: Candidates, outcomes: Parts,
 
 def gather_evidence(run: Run, ranker: Ranker, period: Period) -> Tallies:
     """Record how a version ranks a period that it neither trained on nor published."""
-    log.info("Trying version %d on %s.", ranker.version, period)
+    log.info("Trying version %d of the model on %s, which it did not train on.", ranker.version, period)
     outcomes = outcomes_without_contacts(run, run.source, period).rows
     tallies = rehearse(run.backend, run.source.candidates(period), outcomes, ranker, run.setup)
     save_evidence(run.score_set, tallies.steps, ranker.version, period)
@@ -149,7 +149,11 @@ def _was_tried(run: Run, period: Period, model: ScoreModel) -> bool:
     """Return whether an earlier run for this period trained the very same trees."""
     for version in usable_versions(run.score_set, run.setup, period):
         if version.period == period and _trees(load_version(run.score_set, version.number).model) == _trees(model):
-            log.info("The same data gave version %d again, which stays %s.", version.number, version.status)
+            log.info(
+                "Training on the same data gave the same model as version %d, which stays %s.",
+                version.number,
+                version.status,
+            )
             return True
     return False
 

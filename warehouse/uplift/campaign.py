@@ -182,8 +182,8 @@ def _count_arms(
         )
     if assignment.cluster and (unplaced := sum(arm["without_cluster"] for arm in arms)):
         raise InputError(
-            f"The cluster {assignment.cluster!r} is blank in {unplaced:,} rows. Give each row the group that it was "
-            "assigned with or, if it was assigned alone, a value of its own."
+            f"The column {assignment.cluster!r}, which --cluster names, is blank in {unplaced:,} rows. Give each row "
+            "the group that it was assigned with or, if it was assigned alone, a value of its own."
         )
     if skipped := sum(arm["incomplete"] for arm in arms):
         log.warning(

@@ -42,7 +42,12 @@ def freeze(send: Send, members: Relation, eligible: Eligible | None, **columns: 
     is_late = _is_over(send)
     if is_late and send.kind != "record":
         span = f"the days to {send.window.last_day}" if send.window.is_dated else send.period
-        log.warning("The list is for %s, which is over. Refresh first to measure a new contact.", span)
+        log.warning(
+            "The list is for %s, which is over, so it counts purchases that have been made already. That suits a "
+            "mailing that was sent then. For a mailing that you will send now, load the latest sales, run `liftdb "
+            "scores refresh`, and make a new list.",
+            span,
+        )
     session.insert(
         "_liftdb.lists",
         list=name,

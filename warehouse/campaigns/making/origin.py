@@ -34,7 +34,7 @@ def set_read_by(session: Session, query: str) -> ScoreSet:
             "liftdb cannot tell which score set this list belongs to. The set decides the list's period, and what "
             f"counts as a conversion. Give --set: {names}."
         )
-    log.info("The list belongs to the set %s.", found[0].name)
+    log.info("The list belongs to the set %s, whose period and purchases will measure it.", found[0].name)
     return found[0]
 
 

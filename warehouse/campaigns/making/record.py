@@ -36,7 +36,9 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
     written, known = read_ids(session, [data], header_too=False), known_customers(session)
     ids = session.keep("purchases/erasures.not_erased_since", ids=written, day=send.window.first_day)
     if erased := count_people(session, written) - count_people(session, ids):
-        log.info("Kept %s erased customers out of the mailing.", f"{erased:,}")
+        log.info(
+            "Kept %s erased customers out of the mailing's record, since `liftdb forget` erased them.", f"{erased:,}"
+        )
     if not (people := count_people(session, ids)):
         raise InputError("The mailing has no customer ids, so there is nothing to record.")
     for given, other in misspelled(session, lookalikes(session, ids, known)):

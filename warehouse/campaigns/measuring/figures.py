@@ -10,7 +10,7 @@ from liftdb.store.session import Session
 def store_figures(session: Session, *stored: StoredList) -> None:
     """Work out all the lists' figures together, since planning these queries takes longer than running them."""
     names = [each.name for each in stored]
-    lists, members = (str(definition("lib/lists").rows_of_all(table, names)) for table in ("lists", "list_members"))
+    lists, members = str(definition("lib/lists").rows_of_all("lists", names)), members_of(*names)
     with session.scope():
         rows = session.keep("campaigns/measuring/figures.rows", lists=lists, members=members)
         _tally(session, names, rows)

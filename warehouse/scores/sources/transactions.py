@@ -70,8 +70,9 @@ class Transactions(ScoreSource):
         if not customers:
             raise InputError("--feature names a column of the customer table. Give that table with --customers.")
         log.info(
-            "Each refresh records %s, and models learn only from values that were recorded before a period. So these "
-            "columns begin to count at the third refresh, and not in a backtest.", listing(features),
+            "Each refresh records %s, since their values today may reflect what customers bought later. A model "
+            "needs one recorded period to learn from, and another to be tested on. So these columns begin to count "
+            "at the third refresh, two periods from now. A backtest cannot use them.", listing(features),
         )  # fmt: skip
         return replace(
             asked, feature_columns=readable_columns(session, customers, list(map(customers.column, features)))
