@@ -44,8 +44,8 @@ def everyone(run: Run):
     return run.backend.view("purchases/features.everything", rows="_liftdb.customer_numbers")
 
 
-def ours(run: Run, cutoff: pd.Timestamp, months: int) -> pd.DataFrame:
-    valued = value_customers(Purchases(run.backend, run.setup), everyone(run), Period(cutoff.date()), (), months)
+def ours(run: Run, cutoff: pd.Timestamp, months: int, excluded=()) -> pd.DataFrame:
+    valued = value_customers(Purchases(run.backend, run.setup), everyone(run), Period(cutoff.date()), excluded, months)
     assert not isinstance(valued, str), valued
     rows = run.session.con.sql(f"from {run.backend.named(valued.rows)}").df()
     return rows.set_index(rows["customer_id"].astype(int))

@@ -216,7 +216,8 @@ def _add_up(con: duckdb.DuckDBPyConnection, rows: Rows, suspects: Table) -> list
         verdicts.append(any(sums) and (labelled or rest_are_rates))  # Beside a label may be an average.
         if not verdicts[-1] and (labelled or any(sums)):
             log.warning(
-                "Kept the row %s of %s as data: it is not the sum of the others. If it is a total, remove it.",
+                "Kept the row %s of %s as data: it looks like a total, but it is not the sum of the others. If it is "
+                "a total, remove it.",
                 _shown([row]), rows.name
             )  # fmt: skip
     return verdicts

@@ -95,18 +95,20 @@ gaps as (select lag(day) over (order by day) + 1 as since, day - since as days f
 from gaps where since is not null order by days desc, since limit 1
 {% endmacro %}
 
-{# Whether a run of days with no purchase is out of the ordinary: at the pace of the half year around it, it would have
-   had `many`, and no run that ended before it, as last year's holidays did, was three quarters as long. #}
-{% macro is_unusual(days, gap, many) %}
-{% set days_around, as_long = 91, 0.75 %}
-with gaps as (select day, purchases, day - lag(day) over (order by day) - 1 as quiet_days from {{ days }}),
-around as (
-    select sum(purchases) / (max(day) - min(day) + 1) as pace from gaps
-    where day between {{ gap.first_day | literal }} - {{ days_around }}
-        and {{ gap.last_day | literal }} + {{ days_around }}
+{# The first day and the length of each run of days with no purchase that is out of the ordinary. At the pace of the
+   three months before it, it would have had `many`, and no earlier run, such as last year's holidays, was three
+   quarters as long. #}
+{% macro unusual_gaps(days, many) %}
+{% set days_before, as_long = 91, 0.75 %}
+with gaps as (
+    select day + 1 as since, lead(day) over (order by day) - since as days,
+        sum(purchases) over lately / (day - min(day) over lately + 1) as pace
+    from {{ days }}
+    window lately as (order by day range between {{ days_before }} preceding and current row)
 )
-select coalesce(pace * {{ gap.days }} >= {{ many }}, false) and not exists (
-    from gaps where day < {{ gap.first_day | literal }} and quiet_days >= {{ as_long * gap.days }}
-)
-from around
+select since, days from gaps
+qualify pace * days >= {{ many }}
+    and coalesce(max(days) over (order by since rows between unbounded preceding and 1 preceding), 0)
+        < {{ as_long }} * days
+order by since
 {% endmacro %}

@@ -1,8 +1,3 @@
-{% set most_periods = 24 %}
--- One row per earlier valuation of which a month has passed, the newest first.
-select Period::varchar as Since, max(Months) as Months, sum(Expected) as Expected, sum(Actual) as Actual,
-    count(*) filter (Verdict = 'too high') as TooHigh, count(*) filter (Verdict = 'too low') as TooLow
-from ValueChecks where Months > 0
-group by Period
-order by Period desc
-limit {{ most_periods }}
+{% import "value/checks.sql" as checks %}
+-- One row per valuation of the last year of which a month has passed, the newest first.
+select strftime(Period, '%-d %B %Y') as Since, * exclude (Period) from ({{ checks.by_period() }}) order by Period desc

@@ -62,13 +62,18 @@ from (
 where stored.period = found.period and stored.month = found.month and stored.tenth = found.tenth
 {% endmacro %}
 
-{# One row per period whose values are checked, oldest first, with the last day that is counted. It leaves out those
-   whose twelve months had ended when the latest month to be counted began. #}
+{% macro uncount(tables, period) %}
+update {{ tables }}.value_months set stamp = null, expected = null, actual = null, squares = null, turnover = null
+where stamp is not null
+    and first_day <= {{ period.last_day | literal }} and {{ period.first_day | literal }} <= last_day
+{% endmacro %}
+
+{# One row per period of the last year whose values are checked, oldest first. `check` and the report both read it. #}
 {% macro by_period() %}
-select Period, (Period + to_months(max(Months)))::date - 1 as last_day, count(*) filter (Verdict = 'too high'),
-    count(*) filter (Verdict = 'too low'), sum(Expected), sum(Actual)
+select Period, max(Months) as Months, count(*) filter (Verdict = 'too high') as TooHigh,
+    count(*) filter (Verdict = 'too low') as TooLow, sum(Expected) as Expected, sum(Actual) as Actual
 from ValueChecks where Months > 0
 group by Period
-qualify last_day > max(last_day) over () - interval 27 days
+qualify Period > max(Period) over () - interval 1 year
 order by Period
 {% endmacro %}

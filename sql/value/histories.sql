@@ -1,5 +1,5 @@
 {# What the value model reads. Weeks are counted back from the cut-off, and `span` has the cut-off, how many weeks of
-   history there are, and how many of them are recent. A mistyped day before all of those counts in the oldest. #}
+   history there are, and how many of them are recent. The odd days at its start count in the oldest week. #}
 {% from "purchases/reading.sql" import is_purchase %}
 
 {% set key_base = 2 ** 16 %}{# As in udfs/value/history.py. #}
@@ -23,7 +23,7 @@ with days as (
         {%- for mask in masks %},
         case when week // 64 = {{ mask }} then 1::ubigint << (week % 64)::ubigint else 0::ubigint end as week_{{ mask }}
         {%- endfor %}
-    from {{ days }} where day < {{ span.cutoff | literal }}
+    from {{ days }} where day >= {{ span.first_day | literal }} and day < {{ span.cutoff | literal }}
 ),
 sales as (
     select *, {{ whole_amount }} as spent, {{ is_purchase }} as is_purchase from {{ sales }} join days using (day)
@@ -70,7 +70,7 @@ baskets as (
     select {{ week("day", span) }} as week, {{ total(whole_amount) }} / average as size,
         round(1000 * greatest(least(size, {{ most_averages }}), -{{ most_averages }})) as basket
     from {{ sales }} join repeaters using (customer)
-    where day < {{ span.cutoff | literal }}
+    where day >= {{ span.first_day | literal }} and day < {{ span.cutoff | literal }}
     group by customer, average, week
 )
 select week, sum(basket) / 1e3 as total, sum(basket * basket) / 1e6 as squares from baskets group by week

@@ -22,3 +22,14 @@ from (
 ), (select unnest(range(1, {{ months + 1 }}))::integer as month)
 order by tenth, month;
 {% endmacro %}
+
+{# The customers who alone hold so much of a period's value that an amount of theirs is probably mistyped. #}
+{% macro giants(tables, period) %}
+{% set least_share = 0.25 %}
+with valued as not materialized (from {{ tables }}.customer_values where period = {{ period.first_day | literal }})
+select customer_id, share
+from (select customer, expected_spend / (select nullif(sum(expected_spend), 0) from valued) as share from valued)
+    join _liftdb.customer_numbers using (customer)
+where share > {{ least_share }}
+order by share desc
+{% endmacro %}

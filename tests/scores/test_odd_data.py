@@ -73,6 +73,12 @@ def test_the_end_of_a_small_feed_is_judged_by_its_recent_months(db):
     assert db.scores.setup(gifts, date="Date")["IsComplete"].tolist()[-2:] == [True, False]
 
 
+def test_weeks_that_are_missing_from_two_months_stop_a_refresh(db):
+    db.scores.setup(SALES[~SALES["Date"].between("2024-01-20", "2024-02-10")], **COLUMNS)
+    with pytest.raises(InputError, match="no rows for the days from 2024-01-20 to 2024-02-10"):
+        db.scores.refresh()
+
+
 def test_a_missing_month_stops_a_refresh_until_one_is_forced_past_it(db, caplog):
     db.scores.setup(SALES[SALES["Date"].dt.month.isin([1, 3, 4])], **COLUMNS)
     assert "no rows for '2024-02'" in caplog.text

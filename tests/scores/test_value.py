@@ -38,6 +38,23 @@ def test_a_subscription_is_worth_its_twelve_payments_less_refunds():
     assert values["return_chance"].min() > 0.95
 
 
+def test_a_hole_a_mistyped_year_and_an_excluded_month_leave_the_values_as_they_were():
+    sales = simulate(Shop(customers=4000), 14, 0, seed=5)
+
+    def values(rows, excluded=()):
+        with opened(rows) as run:
+            return ours(run, START, 12, excluded)["expected_spend"].sort_index()
+
+    def between(first, last):
+        return (START - sales["Day"]).dt.days.between(first, last)
+
+    clean, last_month = values(sales), Period(CUTOFF).previous
+    assert values(sales[~between(130, 180)]).sum() == pytest.approx(clean.sum(), rel=0.1)
+    doubled = sales.assign(Amount=sales["Amount"] * (1 + between(1, last_month.days)))
+    assert values(doubled, [last_month]).sum() == pytest.approx(clean.sum(), rel=0.07)
+    assert values(pd.concat([sales, sales.tail(1).assign(Day=pd.Timestamp("1924-04-15"))])).equals(clean)
+
+
 def test_checks_stay_quiet_until_customers_are_lost():
     sales = simulate(Shop(customers=3000), 14, 3, seed=4)
     assert not verdicts(sales, Period(CUTOFF), 1)["IsAlarm"].any()
@@ -71,7 +88,12 @@ def test_a_corrected_row_is_counted_and_check_names_values_that_missed(shop, cap
     assert_frame_equal(shop.sql("from ValueHistory order by all"), values)
     np.testing.assert_allclose(after["Actual"][10:], 3 * before["Actual"][10:])
     shop.check(as_of="2024-07-02")
-    assert "2024-07 (too low in" in caplog.text
+    assert "That is so for the values of '2024-07'" in caplog.text
+    caplog.clear()
+    shop.scores.exclude("2024-07")
+    shop.scores.refresh("2024-07")
+    shop.check(as_of="2024-07-02")
+    assert shop.sql(CHECKS)["Months"].tolist() == [1] * 10 + [0] * 10 and "further from" not in caplog.text
     shop.scores.withdraw("2024-07")
     assert (
         len(shop.sql(CHECKS)) == 10 and len(shop.sql("from CustomerValue")) == (values["Period"] == "2024-06-01").sum()

@@ -89,13 +89,17 @@ def fit_value(
     repeats = visitors - np.bincount(sample.records.first_week, minlength=len(visitors))
     visits, expected = fit_visits(records, np.bincount(places).astype(float), repeats)
 
-    is_usual = is_usual.copy()
-    is_usual[-FIRST_WEEKS:] = False
+    is_telling = np.arange(len(is_usual)) < len(is_usual) - FIRST_WEEKS
+    is_usual = is_usual & is_telling
     with np.errstate(divide="ignore", invalid="ignore"):  # A month with nothing in it is unknown.
         found, due = _monthly(repeats * is_usual), _monthly(expected * is_usual)
         smoothed, busyness = smooth(found / due, 1 / due)
         busyness *= found.sum() / (due @ smoothed)  # A mean of logs is too low, and passes over months with no visit.
         prices, coming_prices = _prices(sample, weekly, is_usual)
+        if is_usual.any() and (is_telling & ~is_usual).any():
+            # An odd month says nothing of next year, but what was spent in it must be read at its own prices.
+            actual, _ = _prices(sample, weekly, is_telling)
+            prices = actual * prices[is_usual].mean() / actual[is_usual].mean()
     baskets, pace, break_share = _fit_on_recent_weeks(sample, visits, prices)
     return ValueModel(
         everyone,

@@ -40,8 +40,8 @@ def _redefine(session: Session, stored: StoredList, *, is_named: bool) -> None:
         change_list(session, stored.name, **definition_now(score_set, stored.period))
     elif is_named:
         raise InputError(
-            f"The score set of {stored.name!r} is gone or has another target, so it cannot be recounted. Make a new "
-            "list for the set that you have now."
+            f"The score set of {stored.name!r} is gone or has another target, so it cannot be recounted. Any results "
+            "that the list has stay as they are."
         )
 
 

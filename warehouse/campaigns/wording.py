@@ -234,7 +234,9 @@ def _so_far(row: Row, look: Row | None) -> Point:
 
 def _of_forecast(row: Row) -> Point:
     """The fewest lapses are the best case, and so no figure to count on."""
-    detail = f"The forecast for the contacted customers was {whole(row['ExpectedConversions'])} {row['Counted']}"
+    detail = (
+        f"Without any mail, the forecast for these customers was {whole(row['ExpectedConversions'])} {row['Counted']}"
+    )
     if row["AtLeast"] is not None and row["Counted"] != "lapses":
         detail += f", with a promise of at least {whole(row['AtLeast'])}"
     detail += "."

@@ -43,8 +43,10 @@ def print_plan(offers: "pd.DataFrame", budget: float | None) -> None:
     )
     if (price := offers["BudgetPrice"].fillna(0).iloc[0]) > 0:
         print(f"The budget limits the plan: each extra 1.00 of budget would add about {price:,.2f} of profit.")
+    elif (offers["LimitedBy"] == "budget").any():
+        print("The budget is used up, but only by trying uncertain offers. A larger one would add no profit this time.")
     elif budget is not None:
-        print("By the best estimates, a larger budget would add no profit.")
+        print("A larger budget would add no profit.")
     if (learning_cost := offers["LearningCost"].sum()) > 0:
         print(
             f"The plan gives up {learning_cost:,.2f} of profit to try offers whose effect is still uncertain. What it "

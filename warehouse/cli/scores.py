@@ -84,7 +84,7 @@ def exclude(db: Warehouse, **given: Any) -> None:
 @command(scores, Scores.withdraw, "month")
 def withdraw(db: Warehouse, **given: Any) -> None:
     """Remove a published period."""
-    show(db.scores.withdraw(**given), "The periods still published")
+    show(db.scores.withdraw(**given).drop(columns="Month", errors="ignore"), "The periods still published")
 
 
 @command(scores, Scores.drop)

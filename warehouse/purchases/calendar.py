@@ -14,6 +14,7 @@ from liftdb.terms.periods import DAY, WEEKDAYS, Period
 
 log = logging.getLogger(__name__)
 FEWEST_EXPECTED = 50  # Where fewer purchases or buyers than this were expected, their absence may be chance.
+LONGEST_HOLIDAY = 14  # Days.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Span:
     @property
     def last_day(self) -> datetime.date:
         return self.first_day + (self.days - 1) * DAY
+
+    def meets(self, other: "Span | Period") -> bool:
+        return self.first_day <= other.last_day and other.first_day <= self.last_day
 
 
 class Calendar:
@@ -90,15 +94,19 @@ class Calendar:
         """Return the purchases of the periods that another can be compared with. The first may start late."""
         return {period: feed.volume for period, feed in list(self.feeds.items())[1:]}
 
-    @property
-    def periods_with_purchases(self) -> list[Period]:
-        """These are months where the periods are quarters, since a missing month would hide in its quarter."""
-        months = [Period(month) for month, is_stray in self._months.items() if not is_stray]
-        return months if self.every == "quarter" else list(self.feeds)
+    @cached_property
+    def unusual_gaps(self) -> list[Span]:
+        """The runs of days that would have had many purchases, in a shop that was never so long without one."""
+        found = self.session.rows("purchases/calendar.unusual_gaps", days=self.days, many=FEWEST_EXPECTED)
+        return [Span(*gap) for gap in found]
 
-    def is_unusual(self, gap: Span) -> bool:
-        """Return whether these days would have had many purchases, in a shop that was never so long without one."""
-        return self.session.value("purchases/calendar.is_unusual", days=self.days, gap=gap, many=FEWEST_EXPECTED)
+    @property
+    def holes(self) -> list[Span]:
+        """Those of the unusual gaps that are too long for a holiday, or that leave a whole period empty."""
+        return [gap for gap in self.unusual_gaps if gap.days > LONGEST_HOLIDAY or self.empty_periods(gap)]
+
+    def empty_periods(self, span: Span) -> list[Period]:
+        return [period for period in self.periods_of(span) if period not in self.feeds]
 
     def longest_gap(self, span: Span) -> Span:
         """Return the longest run of these days with no purchase."""
@@ -117,15 +125,12 @@ class Calendar:
             log.warning(
                 "A few purchases are dated %s, far apart from all the rest. Are those dates mistyped?", listing(strays)
             )
-        warn_of_gaps(name, self.periods_with_purchases)
-
-
-def missing_among(periods: Collection[Period]) -> list[Period]:
-    return [period for period in min(periods).through(max(periods)) if period not in periods]
+        months = [Period(month) for month, is_stray in self._months.items() if not is_stray]
+        warn_of_gaps(name, months if self.every == "quarter" else self.feeds)  # A missing month hides in a quarter.
 
 
 def warn_of_gaps(name: str, periods: Collection[Period]) -> None:
-    if missing := missing_among(periods):
+    if missing := [period for period in min(periods).through(max(periods)) if period not in periods]:
         log.warning(
             "%s has no rows for %s, although it has rows before and after. If you have those rows, load them. "
             "Without them, customers look less active than they were.", name, listing(missing)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
-from liftdb.purchases.calendar import FEWEST_EXPECTED, Span, missing_among
+from liftdb.purchases.calendar import FEWEST_EXPECTED, Span
 from liftdb.purchases.purchases import Purchases
 from liftdb.purchases.renames import MERGE_CODES, MERGE_IDS, moved_buyers
 from liftdb.sql import listing
@@ -19,7 +19,7 @@ OTHER_UNIT, FEWEST_PRICED = 10, 20  # A typical amount so many times the usual, 
 MOST_VANISHED = 0.5  # The share of a list's categories that may have no purchases, as when they are discontinued.
 LONGEST_CLOSURE = 2  # Days. A shop may shut for the weekend.
 MOST_DAYS_MISSING = 0.2  # A longer gap, as a share of a list's days, would leave its result far too low.
-DAYS_THAT_MATTER = 365  # A period that is missing from before these has next to no weight in the features.
+DAYS_THAT_MATTER = 365  # Days that are missing from before these have next to no weight in the features.
 LAST_DAYS = 7  # Ids that changed part of the way through a span show in its last days.
 
 
@@ -55,26 +55,23 @@ class Guards:
         """A reason if past purchases have other ids or codes than they had."""
         return self._compare_history() if self._compare_history else None
 
-    def missing_periods(self, before: Period, closed: Collection[str]) -> str | None:
-        """Return a reason if the last year lacks a whole period. `closed` has the labels of those known to be empty."""
-        lacking = [
-            period
-            for period in missing_among(self.calendar.periods_with_purchases)
-            if 0 < (before.first_day - period.first_day).days <= DAYS_THAT_MATTER
-            and period.label not in closed
-            and before.on(period.first_day) not in self.excluded
-            and self.calendar.is_unusual(Span(period.first_day, period.days))
-        ]
-        if lacking:
-            return (
-                f"{self.purchases.setup.source} has no rows for {listing(lacking)}, so customers would look less "
-                "active than they were. If the shop was closed then, --force is needed only this once."
-            )
+    def hole(self, before: Period, closures: Collection[str]) -> str | None:
+        """Return a reason if weeks are missing from the last year. `closures` are the first days of the known ones."""
+        for gap in self.calendar.holes:
+            is_known = str(gap.first_day) in closures or any(map(gap.meets, self.excluded))
+            if not is_known and gap.first_day < before.first_day <= gap.last_day + DAYS_THAT_MATTER * DAY:
+                empty = self.calendar.empty_periods(gap)
+                days = listing(empty) if empty else f"the days from {gap.first_day} to {gap.last_day}"
+                return (
+                    f"{self.purchases.setup.source} has no rows for {days}, so customers would look less active than "
+                    "they were. If the shop was closed then, later refreshes will remember it once one has gone on."
+                )
         return None
 
     def missing_days(self, span: Span) -> str | None:
         gap = self.calendar.longest_gap(span)
-        if gap.days > max(LONGEST_CLOSURE, MOST_DAYS_MISSING * span.days) and self.calendar.is_unusual(gap):
+        is_long = gap.days > max(LONGEST_CLOSURE, MOST_DAYS_MISSING * span.days)
+        if is_long and any(map(gap.meets, self.calendar.unusual_gaps)):
             return f"Nobody bought anything from {gap.first_day} to {gap.last_day}. Are those purchases missing?"
         return None
 

@@ -60,7 +60,7 @@ FIGURES: list[Chart | Table] = [
     ),
     Table(
         "value_checks",
-        "All earlier values",
+        "The values of the last year",
         "Each row counts only the months that have passed. A tenth's value is too high or too low if it missed by more "
         "than luck and the shop's usual ups and downs explain.",
         "value_checks",

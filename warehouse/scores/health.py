@@ -81,20 +81,15 @@ def _check_values(score_set: ScoreSet) -> str:
         checked = session.rows("value/checks.by_period")
     if not checked:
         return "The customers' values are first checked once a month has passed."
-    excluded, missed = excluded_periods(score_set), []
-    for first_day, last_day, too_high, too_low, *_ in checked:
-        if not any(each.first_day <= last_day and first_day <= each.last_day for each in excluded):
-            for verdict, tenths in {"too high": too_high, "too low": too_low}.items():
-                missed += [f"{Period(first_day, every)} ({verdict} in {tenths} of the tenths)"] if tenths else []
-    if missed:
+    if missed := [Period(first_day, every) for first_day, _, too_high, too_low, *_ in checked if too_high or too_low]:
         log.warning(
             "Customers' values were further from what they spent than chance explains. That is so for the values of "
-            "%s. See ValueChecks.", listing(reversed(missed), 5)
+            "%s. ValueChecks says which were too high and which too low.", listing(reversed(missed), 5)
         )  # fmt: skip
-    first_day, last_day, _, _, expected, actual = checked[0]
+    first_day, months, _, _, expected, actual = checked[0]
     return (
-        f"The customers who were valued in {Period(first_day, every)} were expected to spend {expected:,.0f} by "
-        f"{last_day}, and spent {actual:,.0f}."
+        f"The customers who were valued in {Period(first_day, every)} were expected to spend {expected:,.0f} in the "
+        f"{'month' if months == 1 else f'{months} months'} checked so far, and spent {actual:,.0f}."
     )
 
 

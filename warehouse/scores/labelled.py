@@ -39,7 +39,10 @@ def fit(
 ) -> pd.DataFrame:
     sets = "|".join(each.alias for each in all_sets(score_set.session))
     if re.fullmatch(rf"({sets})(_v\d+|/.*)?|\s*|\d{{4}}-[\dQ-]+/.*", name):
-        raise InputError(f"The name {name!r} is empty or kept for the refresh's models and curves. Choose another.")
+        raise InputError(
+            f"The name {name!r} is empty, or is like those that liftdb gives its own models, such as 'scores' and "
+            "'scores_v1'. Choose another."
+        )
     session, backend, name = score_set.session, Local(score_set.session), score_set.own_name(name)
     outcome, id = table.column(setup.outcome), id and table.column(id)
     taken = {outcome, id, *map(table.column, exclude)}

@@ -11,7 +11,7 @@ import pandas as pd
 from liftdb.purchases.calendar import Span
 from liftdb.purchases.engine import Parts
 from liftdb.purchases.purchases import Purchases
-from liftdb.scores.published import excluded_periods
+from liftdb.scores.published import current_period, excluded_periods
 from liftdb.scores.run import Run
 from liftdb.scores.sources.transactions import Transactions
 from liftdb.terms.periods import DAY, Period
@@ -29,8 +29,12 @@ SAMPLE = 20_000  # The customers that the model is fitted on.
 class Past:
     """The weeks before a cut-off."""
 
+    first_day: datetime.date  # Any purchases before it have mistyped dates.
     cutoff: datetime.date
-    weeks: int
+
+    @property
+    def weeks(self) -> int:
+        return (self.cutoff - self.first_day).days // 7
 
     @property
     def recent_weeks(self) -> int:
@@ -49,7 +53,8 @@ def publish_values(run: Run, period: Period, customers: Parts) -> None:
         return
     session, valued = run.session, value_customers(purchases, customers, period, excluded_periods(run.score_set))
     reason = f"No customer is valued in {period}. {valued}" if isinstance(valued, str) else None
-    for name, setting in {"valuing_set": run.score_set.name, "why_no_values": reason}.items():
+    settings = {"why_no_values": reason} if period == current_period(run.score_set) else {}
+    for name, setting in (settings | {"valuing_set": run.score_set.name}).items():
         if session.setting(name) != setting:
             session.save_setting(name, setting)
     if isinstance(valued, str):
@@ -58,6 +63,11 @@ def publish_values(run: Run, period: Period, customers: Parts) -> None:
     given = {"values": run.backend.in_warehouse(valued.rows), "shares": valued.shares.round(8).ravel().tolist()}
     with run.backend.in_bulk():
         session.run("value/publish.save", tables=run.score_set.tables, period=period, months=MONTHS, **given)
+    for id, share in session.rows("value/publish.giants", tables=run.score_set.tables, period=period):
+        log.warning(
+            "The customer %r has %.0f%% of the value of all customers. If one of their amounts is mistyped, correct "
+            "it and refresh again, since every total of the values is wrong until then.", id, 100 * share
+        )  # fmt: skip
 
 
 def value_customers(
@@ -65,7 +75,7 @@ def value_customers(
 ) -> Valued | str:
     """Return what the customers, who have a digest each, are worth over so many months, or else why nobody can say."""
     engine, sales = purchases.engine, purchases.sales
-    past = Past(period.first_day, (period.first_day - purchases.calendar.first_day).days // 7)
+    past = Past(purchases.calendar.first_day, period.first_day)
     if past.weeks < FEWEST_WEEKS:
         return f"Values need {FEWEST_WEEKS} weeks of purchases, and there are {past.weeks}."
     histories = engine.keep(
@@ -91,8 +101,10 @@ def value_customers(
 
 
 def _usual_weeks(purchases: Purchases, period: Period, past: Past, excluded: Collection[Period]) -> np.ndarray:
-    """Return whether each week, newest first, lies in periods that are whole and that the user has not excluded."""
-    usual = {each for each, feed in purchases.calendar.feeds.items() if feed.is_whole and each not in excluded}
+    """Return whether each week, newest first, lies in periods that are whole, have no hole, and are not excluded."""
+    calendar = purchases.calendar
+    odd = {*excluded, *(each for hole in calendar.holes for each in calendar.periods_of(hole))}
+    usual = {each for each, feed in calendar.feeds.items() if feed.is_whole and each not in odd}
     ends = (past.cutoff - (7 * week + 1) * DAY for week in range(past.weeks))
     return np.array([{period.on(end), period.on(end - 6 * DAY)} <= usual for end in ends])
 
@@ -105,14 +117,22 @@ def _shares(model: ValueModel, sample: History, months: int) -> np.ndarray:
 
 
 def check_values(run: Run) -> None:
-    """Count what the valued customers spent in each month that has passed since, or whose sales have changed."""
+    """Count what the valued customers spent in each month that has passed since, or whose sales have changed.
+
+    A month that meets an excluded period is not counted.
+    """
     if not (purchases := _purchases_to_value(run)):
         return
     session, calendar = run.session, purchases.calendar
     given = {"days": purchases.sales.days, "merges": session.setting("map_changes") or 0}
+    excluded = sorted(excluded_periods(run.score_set))
+    for period in excluded:
+        session.run("value/checks.uncount", tables=run.score_set.tables, period=period)
     due = session.rows("value/checks.due", tables=run.score_set.tables, **given)
     if months := [
-        (first, last, stamp) for first, last, stamp in due if calendar.covers(Span(first, (last - first).days + 1))
+        (first, last, stamp)
+        for first, last, stamp in due
+        if calendar.covers(span := Span(first, (last - first).days + 1)) and not any(map(span.meets, excluded))
     ]:
         spent = run.backend.view("value/checks.spent", sales=purchases.sales.rows, months=months)
         session.run("value/checks.save", score_set=run.score_set, months=months, spent=run.backend.in_warehouse(spent))

@@ -38,7 +38,10 @@ class Vetted:
         self.warn()
         if not self.features:
             reasons = "; ".join(f"{name!r}: {reason}" for name, reason in self.left_out.items())
-            advice = doubt or "Add what was known of customers before the contact."
+            advice = doubt or (
+                "Add columns to the results that say what was known of each customer before the contact, such as "
+                "their past spend."
+            )
             raise InputError(f"No column can be a feature ({reasons}). {advice}")
 
 

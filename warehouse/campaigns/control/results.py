@@ -70,7 +70,14 @@ def _measure(guards: Guards, group: Group, *, recount: bool, force: bool) -> str
     months, stored = _months(group, calendar), dict(session.rows("campaigns/control/results.stored", group=group))
     if months and calendar.first_day > group.since:
         is_done = group.until in stored and not recount
-        return None if is_done else f"The purchases start on {calendar.first_day}, after the group did."
+        return (
+            None
+            if is_done
+            else (
+                f"The purchases start on {calendar.first_day}, which is after the control group began, so its first "
+                "days cannot be measured. Load the earlier purchases."
+            )
+        )
     spends = None
     for month in months:
         if not calendar.covers(month):

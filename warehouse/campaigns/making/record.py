@@ -56,7 +56,10 @@ def record_list(session: Session, name: str, data: Data, set_name: str | None, r
     if not stored:
         freeze(send, members, None, is_foreign=not found)
     elif session.value("campaigns/making/members.differ", name=name, members=members):
-        raise InputError(f"The list {name!r} is frozen with other members. Choose another name, or drop it first.")
+        raise InputError(
+            f"The list {name!r} is frozen with other members. Choose another name. If the stored list was a mistake, "
+            "drop it first, and it then counts as never sent."
+        )
     else:
         reprice(send, stored)
 

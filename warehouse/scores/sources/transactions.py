@@ -10,7 +10,7 @@ from functools import partial
 
 from liftdb.inputs.features import readable_columns
 from liftdb.inputs.sources import Source
-from liftdb.purchases.calendar import Span, missing_among
+from liftdb.purchases.calendar import Span
 from liftdb.purchases.engine import Parts
 from liftdb.purchases.features import Features, of_categories, sum_up
 from liftdb.purchases.guards import Guards
@@ -201,7 +201,7 @@ class Transactions(ScoreSource):
             return f"{last.title} looks partial: its purchases stop on {self.feeds[last].last_day}."
         guards, span = Guards(self.purchases, excluded), Span(last.first_day, last.days)
         return (
-            guards.missing_periods(period, self.score_set.setting("closed_periods") or [])
+            guards.hole(period, self.score_set.setting("closures") or [])
             or guards.doubt_about(span)
             or guards.renamed_category(span, self.only, judged_from=span.first_day)
         )
@@ -211,9 +211,9 @@ class Transactions(ScoreSource):
 
     def note_history(self, period: Period) -> None:
         note_history(self.score_set, self.purchases, period)
-        missing = missing_among(self.purchases.calendar.periods_with_purchases)
-        if closed := [each.label for each in missing if each.first_day < period.first_day]:
-            self.score_set.save_setting("closed_periods", closed)
+        holes = self.purchases.calendar.holes
+        if closures := [str(gap.first_day) for gap in holes if gap.first_day < period.first_day]:
+            self.score_set.save_setting("closures", closures)
 
     def as_scored(self, period: Period, outcomes: Parts) -> Parts:
         return as_scored(self.backend, self.score_set, period, outcomes)
