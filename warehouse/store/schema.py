@@ -91,8 +91,7 @@ def install_views(session: Session) -> None:
     hidden = list(filter(is_users, objects))
     for name in hidden:
         log.warning(
-            "You have a table, view or macro named %s, so liftdb's own of that name is hidden. Rename yours to get "
-            "both.",
+            "Your own %s hides liftdb's view or macro of the same name. Rename yours to get both.",
             name,
         )
     default_set, *named_sets = all_sets(session)

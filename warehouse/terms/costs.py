@@ -20,7 +20,9 @@ def read_costs(given: object, arms: Sequence[str], find: Callable[[str], str | N
         label, _, number = str(each).rpartition("=")
         arm = find(label) if label else None
         if label and arm is None:
-            raise InputError(f"--cost names {label!r}, which is no treated arm. The arms: {listing(arms, 20)}.")
+            raise InputError(
+                f"--cost names {label!r}, which is not one of the treated arms. Those are {listing(arms, 20)}."
+            )
         if arm in costs:
             log.warning("--cost was given again for %s. Only the last counts.", repr(arm) if arm else "all arms")
         costs[arm] = read_amount("--cost", number)
