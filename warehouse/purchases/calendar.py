@@ -123,7 +123,7 @@ class Calendar:
             )  # fmt: skip
         if strays := [Period(month) for month, is_stray in self._months.items() if is_stray]:
             log.warning(
-                "A few purchases are dated %s, far apart from all the rest. Are those dates mistyped?", listing(strays)
+                "A few purchases are dated %s, apart from all the rest. Are those dates mistyped?", listing(strays)
             )
         months = [Period(month) for month, is_stray in self._months.items() if not is_stray]
         warn_of_gaps(name, months if self.every == "quarter" else self.feeds)  # A missing month hides in a quarter.

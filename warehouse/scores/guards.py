@@ -69,8 +69,8 @@ def warn_if_too_good(auc: float | None, gains: Mapping[str, float]) -> None:
     if (auc or 0) > TOO_GOOD_AUC:
         best = max(gains, key=gains.__getitem__)
         log.warning(
-            "An AUC of %.3f is almost perfect. The model relies most on %r. If that column is known only after the "
-            "outcome, leave it out.",
+            "An AUC of %.3f is almost perfect. If %r is known only after the outcome, leave it out: the model relies "
+            "most on that column.",
             auc,
             best,
         )
