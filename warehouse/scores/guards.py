@@ -69,7 +69,7 @@ def warn_if_too_good(auc: float | None, gains: Mapping[str, float]) -> None:
     if (auc or 0) > TOO_GOOD_AUC:
         best = max(gains, key=gains.__getitem__)
         log.warning(
-            "An AUC of %.3f is almost perfect. If %r is known only after the outcome, leave it out: the model relies "
+            "An AUC of %.3f is almost perfect. If %r is known only afterwards, leave it out: the model relies "
             "most on that column.",
             auc,
             best,
