@@ -283,7 +283,7 @@ def test_the_report_leads_with_a_doubt_and_survives_missing_intervals(db, tmp_pa
     db.uplift.policy("few", value=10, cost=0)
     db.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "Cannot tell: the arms do not look randomized." in page and "what follows cannot be trusted" in page
+    assert "It is in doubt, so no effect is claimed." in page and "do not act on what is marked as in doubt" in page
     assert "--strata sent" in page and "It raised" not in page
 
 

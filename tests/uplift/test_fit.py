@@ -166,7 +166,7 @@ def test_starbucks_was_split_as_planned(db, data, fit):
 @pytest.mark.full
 def test_welfare_is_harmful_and_its_row_numbers_are_no_feature(db, data, fit):
     verdict = fit(db, data / "welfare.csv", treatment="D", control=0, outcome="Y", id=None)
-    assert "lowered Y by 0.346" in verdict.Verdict[0]
+    assert "lowered Y by 34.6 percentage points" in verdict.Verdict[0]
     used = db.sql("from UpliftFeatures where Used").Feature
     assert set(used) == {"age", "polviews", "income", "educ", "marital", "sex"}
 
