@@ -103,8 +103,9 @@ def fit(db: Warehouse, **given: Any) -> None:
     best = checks.dropna(subset="ActualLift").tail(1)
     for top in best[best["MinLiftScore"] > 1].itertuples():
         print(
-            f"The best {top.Customers:,} of {checks['Customers'].max():,} rows kept out of all fitting converted at "
-            f"{top.ActualLift:.1f} times the average rate, where {top.PredictedLift:.1f} was predicted."
+            f"The best {top.Customers:,} of {checks['Customers'].max():,} rows kept out of all fitting, to test the "
+            f"model, converted at {top.ActualLift:.1f} times the average rate, where {top.PredictedLift:.1f} was "
+            "predicted."
         )
     if checks["MinLiftScore"].max() == 1:
         print("No group is predicted to convert at twice the average rate.")

@@ -61,7 +61,8 @@ def warn_if_implausible(
     elif ratio and not 1 / within <= ratio <= within:
         log.warning(
             "The mean Probability in %s is %.2g times the base rate. These rows are unlike those on which the lifts "
-            "were measured, so do not rely on their LiftScores.", name, ratio
+            "were measured, so do not rely on their LiftScores. If you scored only some of your customers, score "
+            "them all, and filter afterwards.", name, ratio
         )  # fmt: skip
 
 
