@@ -92,5 +92,10 @@ def demo(shared):
 
 
 @pytest.fixture
-def shop(published, tmp_path):
+def shop_file(published, tmp_path):
     return shops.copy(published, tmp_path)
+
+
+@pytest.fixture
+def shop(shop_file):
+    return shop_file

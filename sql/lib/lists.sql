@@ -18,7 +18,7 @@
 {%- endmacro %}
 
 {# One list's rows in a private table. #}
-{% macro rows_of(table, name) %}(from _liftdb.{{ table }} where list = {{ name | literal }}){% endmacro %}
+{% macro rows_of(table, name) %}{{ rows_of_all(table, [name]) }}{% endmacro %}
 
 {# The same for several lists. #}
 {% macro rows_of_all(table, names) -%}

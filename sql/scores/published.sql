@@ -62,11 +62,12 @@ create or replace table {{ tables }}.customers (customer integer);
 delete from {{ tables }}.evidence e
 where {{ span }} and exists (from {{ tables }}.score_periods p where p.period = e.period and p.version = e.version);
 
-{% for table in ["scores", "outcomes", "segments", "curves", "lift_checks", "score_bands", "segment_health", "score_periods"] -%}
+{% for table in [
+    "scores", "outcomes", "segments", "curves", "lift_checks", "score_bands", "segment_health", "score_periods",
+    "customer_values", "value_months",
+] -%}
 delete from {{ tables }}.{{ table }} where {{ span }};
 {% endfor %}
-delete from {{ tables }}.customer_values where {{ span }};
-delete from {{ tables }}.value_months where {{ span }};
 {% for table in feature_tables -%}
 delete from {{ tables }}.{{ table }} where exists (from {{ tables }}.category_features where {{ span }});
 {% endfor %}

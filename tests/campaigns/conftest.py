@@ -30,8 +30,3 @@ def july_file(before_july, tmp_path):
 def shop(published, tmp_path_factory):
     with shops.held(published, tmp_path_factory.mktemp("shop")) as db:
         yield db
-
-
-@pytest.fixture
-def shop_file(published, tmp_path):
-    return shops.copy(published, tmp_path)

@@ -34,11 +34,6 @@ def published(published):
 
 
 @pytest.fixture
-def shop_file(published, tmp_path):
-    return shops.copy(published, tmp_path)
-
-
-@pytest.fixture
 def shop(published, tmp_path_factory):
     with shops.held(published, tmp_path_factory.mktemp("held")) as db:
         yield db

@@ -69,14 +69,11 @@ def _measure(guards: Guards, group: Group, *, recount: bool, force: bool) -> str
     session, calendar = guards.purchases.session, guards.calendar
     months, stored = _months(group, calendar), dict(session.rows("campaigns/control/results.stored", group=group))
     if months and calendar.first_day > group.since:
-        is_done = group.until in stored and not recount
+        if group.until in stored and not recount:
+            return None
         return (
-            None
-            if is_done
-            else (
-                f"The purchases start on {calendar.first_day}, which is after the control group began, so its first "
-                "days cannot be measured. Load the earlier purchases."
-            )
+            f"The purchases start on {calendar.first_day}, which is after the control group began, so its first "
+            "days cannot be measured. Load the earlier purchases."
         )
     spends = None
     for month in months:
